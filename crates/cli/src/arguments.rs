@@ -1,0 +1,96 @@
+//! The commands and their flags.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use hg_protocol::Layout;
+
+/// See what fills a JVM's heap, from a heap dump.
+///
+/// Files are recognised by content: HPROF dumps (plain, gzip or zip), and the output of
+/// `jcmd PID VM.class_hierarchy -i`. The exit status is 0 when there is an answer, even from a
+/// damaged file, 1 when there is none, and 2 for wrong usage.
+#[derive(Parser)]
+#[command(version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Count the instances and bytes of each class, as the JVM itself does
+    #[command(after_help = "Examples:
+  heapglass histogram heap.hprof --limit 20
+  heapglass histogram heap.hprof.gz --filter 'com.example -Lambda' --format csv")]
+    Histogram(Histogram),
+    /// Count and list the instances of one or more classes
+    #[command(after_help = "Examples:
+  heapglass instances heap.hprof --class java.lang.String --class 'byte[]'
+  heapglass instances heap.hprof hierarchy.txt --class java.util.Map --assignable")]
+    Instances(Instances),
+}
+
+#[derive(Args)]
+pub(crate) struct Input {
+    /// Heap dumps, and any class hierarchy
+    #[arg(value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Which dump to read, where the files hold several [default: 1]
+    #[arg(long, value_name = "NUMBER")]
+    pub(crate) dump: Option<NonZero<usize>>,
+    /// Size objects by this layout, not the inferred one; for example 12/4/16/8
+    #[arg(long, value_name = "HEADER/REFERENCE/ARRAY_HEADER/ALIGNMENT")]
+    pub(crate) layout: Option<Layout>,
+    /// Threads to count with [default: one per processor]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub(crate) threads: Option<u16>,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub(crate) format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    Table,
+    Json,
+    Csv,
+}
+
+#[derive(Args)]
+pub(crate) struct Histogram {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// Keep classes whose names hold all these words, in any case; -WORD leaves classes out
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(crate) filter: Option<String>,
+    /// The order of the rows
+    #[arg(long, value_enum, default_value_t = Sort::Bytes)]
+    pub(crate) sort: Sort,
+    /// Print only the first rows
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Sort {
+    Bytes,
+    Instances,
+    Name,
+}
+
+#[derive(Args)]
+pub(crate) struct Instances {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// A class, spelled as in Java source; it covers that name in every loader
+    #[arg(long = "class", value_name = "NAME", required = true, num_args = 1..)]
+    pub(crate) classes: Vec<String>,
+    /// Include subclasses, arrays of them, and with a class hierarchy those that implement an interface
+    #[arg(long)]
+    pub(crate) assignable: bool,
+    /// Objects to list for each class; 0 only counts, which is faster
+    #[arg(long, value_name = "OBJECTS", default_value_t = 100)]
+    pub(crate) limit: u64,
+}

@@ -1,0 +1,39 @@
+//! The file system's byte sources.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hg_source::{RangedStream, Scratch, Source, Stream};
+use positioned_io::ReadAt;
+
+/// Clones share the open file, so each thread can have one.
+#[derive(Clone)]
+pub(crate) struct DiskFile(Arc<File>);
+
+impl From<File> for DiskFile {
+    fn from(file: File) -> Self {
+        DiskFile(Arc::new(file))
+    }
+}
+
+impl Source for DiskFile {
+    fn size(&self) -> u64 {
+        self.0.metadata().map_or(0, |metadata| metadata.len())
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        ReadAt::read_at(&*self.0, offset, buffer)
+    }
+
+    fn stream(self: Rc<Self>) -> Box<dyn Stream> {
+        Box::new(RangedStream(self))
+    }
+}
+
+impl Scratch for DiskFile {
+    fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        (&*self.0).write_all(bytes)
+    }
+}

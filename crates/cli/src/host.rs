@@ -1,0 +1,76 @@
+//! Gives the engine threads, temporary files and a progress bar.
+
+use std::io;
+use std::rc::Rc;
+
+use hg_engine::{Cancelled, Host, Job, Piece};
+use hg_protocol::{Phase, printable};
+use hg_source::{Scratch, Source};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use crate::files::DiskFile;
+
+pub(crate) struct Terminal {
+    /// Draws nothing unless standard error is a terminal.
+    bar: ProgressBar,
+    /// A packed dump is only written out for commands that read it twice.
+    keeps_copies: bool,
+}
+
+impl Terminal {
+    pub(crate) fn new(keeps_copies: bool) -> Terminal {
+        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {binary_bytes}/{binary_total_bytes}");
+        let style = style.expect("the template is valid").progress_chars("=> ");
+        Terminal { bar: ProgressBar::no_length().with_style(style), keeps_copies }
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+impl Host for Terminal {
+    type File = DiskFile;
+
+    fn piece_bytes(&self, size: u64) -> u64 {
+        // Many pieces each, so that no thread is left to finish alone.
+        match rayon::current_num_threads() as u64 {
+            1 => u64::MAX,
+            threads => (size / (16 * threads)).max(8 << 20),
+        }
+    }
+
+    async fn count(&self, file: &Rc<DiskFile>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled> {
+        let file = &**file;
+        let run = |job: Job| {
+            let mut stream = Rc::new(file.clone()).stream();
+            pollster::block_on(job.run(&mut *stream, async |bytes| self.advance(bytes).await))
+        };
+        // The bridge hands jobs out in order, which suits a disk's read-ahead.
+        jobs.into_iter().par_bridge().map(run).collect()
+    }
+
+    async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
+        if !self.keeps_copies {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        // It has no name, so the system removes it however this process ends.
+        Ok(Rc::new(DiskFile::from(tempfile::tempfile()?)))
+    }
+
+    fn begin(&self, phase: Phase, file: &str, total_bytes: u64) {
+        self.bar.update(|state| {
+            state.set_len(total_bytes);
+            state.set_pos(0);
+        });
+        self.bar.set_message(format!("{phase} {}", printable(file.rsplit(['/', '\\']).next().unwrap_or(file))));
+    }
+
+    async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
+        self.bar.inc(bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Opens the files of a command, and settles on one dump.
+
+use std::fs::File;
+use std::path::Path;
+
+use hg_engine::{Engine, folder_refusal};
+use hg_protocol::{Answer, DumpSummary, IndexState, Problem, Question};
+
+use crate::arguments::Input;
+use crate::files::DiskFile;
+use crate::host::Terminal;
+use crate::output::Failure;
+
+pub(crate) struct Opened {
+    engine: Engine,
+    pub(crate) dump: DumpSummary,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Opened {
+    pub(crate) fn new(input: &Input, needs_index: bool) -> Result<Opened, Failure> {
+        if input.files.is_empty() {
+            return Err(Failure::Usage("name at least one FILE to read".into()));
+        }
+        // Without a pool of its own size, the default one does.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
+        let (engine, terminal) = (Engine::default(), Terminal::new(needs_index));
+        let mut problems = Vec::new();
+        for path in &input.files {
+            let name = path.display().to_string();
+            problems.extend(match open_file(path, &name) {
+                Ok(file) => pollster::block_on(engine.open(&terminal, &name, file)).unwrap_or_default(),
+                Err(problem) => vec![problem],
+            });
+        }
+        let session = engine.session();
+        problems.extend(session.files.into_iter().flat_map(|file| file.problems));
+
+        let number = input.dump.map_or(1, usize::from);
+        let choices = || session.dumps.iter().zip(1..).map(|(dump, number)| format!("{number} for {}", dump.name)).collect::<Vec<_>>().join(", ");
+        let Some(id) = session.dumps.get(number - 1).map(|dump| dump.id) else {
+            if !session.dumps.is_empty() {
+                return Err(Failure::Usage(format!("there is no dump {number}; give --dump {}", choices())));
+            } else if problems.is_empty() {
+                problems.push(Problem::new("None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`."));
+            }
+            return Err(Failure::NoAnswer(problems, input.format));
+        };
+        if session.dumps.len() > 1 && input.dump.is_none() {
+            let total = session.dumps.len();
+            problems.push(Problem::new(format!("This is the first of {total} dumps. Choose with --dump: {}.", choices())));
+        }
+        if input.layout.is_some() {
+            engine.set_layout(id, input.layout);
+        }
+        if needs_index {
+            pollster::block_on(engine.index(&terminal, id)).unwrap_or_default();
+        }
+        let dump = engine.session().dumps.swap_remove(number - 1);
+        problems.extend_from_slice(&dump.problems);
+        if let IndexState::Failed(problem) = &dump.index {
+            problems.push(problem.clone());
+        }
+        Ok(Opened { engine, dump, problems })
+    }
+
+    pub(crate) fn ask(&self, question: &Question) -> Result<Answer, Problem> {
+        self.engine.answer(self.dump.id, question)
+    }
+}
+
+fn open_file(path: &Path, name: &str) -> Result<DiskFile, Problem> {
+    let unreadable = |error| Problem::new(format!("{name} cannot be read: {error}."));
+    match path.metadata().map_err(unreadable)? {
+        metadata if metadata.is_dir() => Err(folder_refusal(name)),
+        metadata if metadata.is_file() => File::open(path).map(DiskFile::from).map_err(unreadable),
+        _ => Err(Problem::new(format!("{name} is a pipe or a device, and a dump is read out of order. Save it to a file first."))),
+    }
+}

@@ -1,0 +1,120 @@
+//! `heapglass instances`
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use hg_protocol::{
+    Address, Answer, Bytes, Certainty, Grouped, IndexState, InstanceRow, Listing, Plural, Problem, Question, Selection,
+    Selector, printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{Format, Instances};
+use crate::input::Opened;
+use crate::output::{self, Align, Failure};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dump: &'a str,
+    results: Vec<Found<'a>>,
+    problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct Found<'a> {
+    class: &'a str,
+    count: Option<u64>,
+    shallow_bytes: Option<u64>,
+    certainty: Certainty,
+    objects: Vec<Address>,
+    details: &'a [InstanceRow],
+}
+
+impl<'a> From<&'a Listing> for Found<'a> {
+    fn from(listing: &'a Listing) -> Self {
+        let is_known = listing.certainty != Certainty::Unknown;
+        Found {
+            class: &listing.label,
+            count: is_known.then_some(listing.count),
+            shallow_bytes: is_known.then_some(listing.shallow_bytes),
+            certainty: listing.certainty,
+            objects: listing.objects.iter().map(|object| object.address).collect(),
+            details: &listing.objects,
+        }
+    }
+}
+
+pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
+    // `--class` takes several names, and so swallows any files that follow it.
+    while arguments.classes.len() > 1
+        && let Some(file) = arguments.classes.pop_if(|last| Path::new(last).is_file())
+    {
+        arguments.input.files.insert(0, file.into());
+    }
+    let mut opened = Opened::new(&arguments.input, arguments.limit > 0)?;
+    let selectors = arguments.classes.into_iter().map(Selector::Name).collect();
+    let selection = Selection { selectors, assignable: arguments.assignable, filter: String::new() };
+    let limit = if opened.dump.index == IndexState::Ready { arguments.limit } else { 0 };
+    let listings = match opened.ask(&Question::Listings { selection, limit }) {
+        Ok(Answer::Listings(listings)) => listings,
+        Ok(_) => unreachable!("an answer is of its question's kind"),
+        Err(problem) => return Err(Failure::NoAnswer([opened.problems, vec![problem]].concat(), arguments.input.format)),
+    };
+    for listing in listings.iter().filter(|listing| listing.certainty != Certainty::Estimate) {
+        let caveat = listing.caveat.as_ref();
+        opened.problems.extend(caveat.map(|caveat| Problem::new(format!("{}: {}", listing.label, caveat.message))));
+    }
+
+    output::warn(&opened.problems);
+    match arguments.input.format {
+        Format::Table => print_tables(&listings)?,
+        Format::Json => output::json(&Report {
+            dump: &opened.dump.name,
+            results: listings.iter().map(Found::from).collect(),
+            problems: &opened.problems,
+        })?,
+        Format::Csv => output::csv(
+            ["asked", "count", "address", "class", "shallow_bytes", "value"],
+            listings.iter().flat_map(csv_rows),
+        )?,
+    }
+    Ok(())
+}
+
+/// A row per object, or one without an object so that the count is still there.
+fn csv_rows(listing: &Listing) -> impl Iterator<Item = [String; 6]> {
+    let objects = listing.objects.iter().map(|object| {
+        [object.address.to_string(), object.class.clone(), object.shallow_bytes.to_string(), object.value.clone()]
+    });
+    objects.chain(listing.objects.is_empty().then(Default::default)).map(|[address, class, bytes, value]| {
+        let count = if listing.certainty == Certainty::Unknown { "unknown".into() } else { listing.count.to_string() };
+        [listing.label.clone(), count, address, class, bytes, value]
+    })
+}
+
+fn print_tables(listings: &[Listing]) -> io::Result<()> {
+    let mut out = output::stdout();
+    for (number, listing) in listings.iter().enumerate() {
+        let (count, bytes) = (Plural(listing.count, "instance"), Bytes(listing.shallow_bytes));
+        let summary = match listing.certainty {
+            Certainty::Exact => format!("{count}, {bytes}"),
+            Certainty::Estimate => format!("{count}, about {bytes}"),
+            Certainty::AtLeast => format!("at least {count}, {bytes}"),
+            Certainty::Unknown => "unknown".into(),
+        };
+        let spacer = if number > 0 && !listings[number - 1].objects.is_empty() { "\n" } else { "" };
+        writeln!(out, "{spacer}{}: {summary}", printable(&listing.label))?;
+        if listing.objects.is_empty() {
+            continue;
+        }
+        let columns = [("Address", Align::Right), ("Bytes", Align::Right), ("Class", Align::Left), ("Value", Align::Left)];
+        let cells = |object: &InstanceRow| {
+            [object.address.to_string(), Grouped(object.shallow_bytes).to_string(), object.class.clone(), object.value.clone()]
+        };
+        output::table(&mut out, columns, listing.objects.iter().map(cells))?;
+        if let more @ 1.. = listing.count - listing.objects.len() as u64 {
+            writeln!(out, "… and {} more; raise --limit to list them.", Grouped(more))?;
+        }
+    }
+    out.flush()
+}

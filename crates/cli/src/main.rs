@@ -1,0 +1,26 @@
+//! The engine behind a terminal. Knows how to find files and print answers, and nothing of their formats.
+
+mod arguments;
+mod files;
+mod histogram;
+mod host;
+mod input;
+mod instances;
+mod output;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use output::Failure;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Histogram(arguments) => histogram::run(&arguments),
+        Command::Instances(arguments) => instances::run(arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => Failure::report(failure),
+    }
+}

@@ -1,0 +1,102 @@
+//! Prints answers to standard output, and problems to standard error.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::process::ExitCode;
+
+use hg_protocol::{Problem, printable, spreadsheet_text};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::arguments::Format;
+
+pub(crate) enum Failure {
+    Usage(String),
+    NoAnswer(Vec<Problem>, Format),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Failure::Output(error)
+    }
+}
+
+impl Failure {
+    pub(crate) fn report(self) -> ExitCode {
+        match self {
+            // The reader, such as `head`, has all that it wanted.
+            Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Failure::Output(error) => complain("error", &format!("the answer cannot be written: {error}")),
+            Failure::Usage(message) => {
+                complain("error", &message);
+                return ExitCode::from(2);
+            }
+            Failure::NoAnswer(problems, format) => {
+                problems.iter().for_each(|problem| complain("error", &problem.message));
+                if format == Format::Json {
+                    let _ = json(&serde_json::json!({ "problems": problems }));
+                }
+            }
+        }
+        ExitCode::FAILURE
+    }
+}
+
+fn complain(level: &str, message: &str) {
+    // With standard error closed, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{level}: {}", printable(message));
+}
+
+pub(crate) fn warn(problems: &[Problem]) {
+    problems.iter().for_each(|problem| complain("warning", &problem.message));
+}
+
+pub(crate) fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::new(io::stdout().lock())
+}
+
+pub(crate) fn json(answer: &impl Serialize) -> io::Result<()> {
+    let mut out = stdout();
+    serde_json::to_writer_pretty(&mut out, answer)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+pub(crate) fn csv<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(header)?;
+    for row in rows {
+        writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
+    }
+    io::stdout().write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Align {
+    Left,
+    Right,
+}
+
+pub(crate) fn table<const N: usize>(
+    out: &mut impl Write,
+    columns: [(&str, Align); N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> io::Result<()> {
+    /// One very long cell sticks out, rather than pushing every row apart.
+    const WIDEST: usize = 48;
+    let rows = std::iter::once(columns.map(|(title, _)| title.to_string())).chain(rows);
+    let rows: Vec<[String; N]> = rows.map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST));
+    for row in &rows {
+        let mut line = String::new();
+        for ((cell, width), (_, align)) in row.iter().zip(widths).zip(columns) {
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            line.extend(match align {
+                Align::Left => [cell, &*padding, "  "],
+                Align::Right => [&*padding, cell, "  "],
+            });
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! What the engine needs from the program around it.
+
+use std::io;
+use std::rc::Rc;
+
+use hg_protocol::Phase;
+use hg_source::{Scratch, Source};
+
+use crate::count::{Job, Piece};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cancelled;
+
+#[expect(async_fn_in_trait, reason = "an engine stays on its thread, so its futures need not be Send")]
+pub trait Host {
+    type File: Source + 'static;
+
+    /// How much of a file of `size` bytes to give a worker at a time.
+    fn piece_bytes(&self, size: u64) -> u64;
+
+    /// Runs the jobs side by side. The pieces may come in any order, and the engine does again itself
+    /// any that are missing.
+    async fn count(&self, file: &Rc<Self::File>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled>;
+
+    /// Room for an unpacked copy. Without one a packed dump can be counted, but not indexed.
+    async fn scratch(&self) -> io::Result<Rc<dyn Scratch>>;
+
+    fn begin(&self, phase: Phase, file: &str, total_bytes: u64);
+
+    /// Notes progress, and lets other work run.
+    async fn advance(&self, bytes: u64) -> Result<(), Cancelled>;
+}

@@ -1,0 +1,202 @@
+//! Finds out what a file holds, and hands each part to its reader.
+
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::rc::Rc;
+
+use hg_heap::Heap;
+use hg_hprof::Header;
+use hg_protocol::{Grouped, Phase, Plural, Problem};
+use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, UnpackingStream, decode_text};
+use hg_vm::ClassHierarchy;
+
+use crate::count::Count;
+use crate::host::{Cancelled, Host};
+use crate::refusal::refusal;
+
+const MOST_ZIP_ENTRIES: usize = 10_000;
+const MOST_TEXT_MIB: u64 = 256;
+
+/// A dump's unpacked bytes, or why they cannot be read again.
+pub(crate) type Store = Result<Rc<dyn Source>, Problem>;
+
+pub(crate) struct FoundDump {
+    pub(crate) name: String,
+    pub(crate) epoch_millis: u64,
+    pub(crate) heap: Heap,
+    pub(crate) store: Store,
+    pub(crate) damage: Vec<Problem>,
+}
+
+/// All that one file held. With neither dumps nor hierarchies, `problems` says why not.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) dumps: Vec<FoundDump>,
+    pub(crate) hierarchies: Vec<ClassHierarchy>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+enum Stop {
+    Cancelled,
+    Refused(Problem),
+    Unreadable(io::Error),
+}
+
+impl From<Cancelled> for Stop {
+    fn from(_: Cancelled) -> Self {
+        Stop::Cancelled
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Stop::Unreadable(error)
+    }
+}
+
+fn refuse(name: &str, reason: impl std::fmt::Display) -> Stop {
+    Stop::Refused(Problem::new(format!("{name} cannot be read. {reason}")))
+}
+
+pub(crate) async fn open<H: Host>(host: &H, name: &str, file: Rc<H::File>) -> Result<Found, Cancelled> {
+    let reader = SourceReader::new(file.clone());
+    let mut opening = Opening { host, reader, reported: Cell::new(0), found: Found::default() };
+    let outcome = opening.file(name, file).await;
+    opening.note(name, outcome)?;
+    Ok(opening.found)
+}
+
+struct Opening<'a, H> {
+    host: &'a H,
+    reader: SourceReader,
+    /// How far into a packed file progress has been reported.
+    reported: Cell<u64>,
+    found: Found,
+}
+
+impl<H: Host> Opening<'_, H> {
+    fn note(&mut self, name: &str, outcome: Result<(), Stop>) -> Result<(), Cancelled> {
+        self.found.problems.push(match outcome {
+            Ok(()) => return Ok(()),
+            Err(Stop::Cancelled) => return Err(Cancelled),
+            Err(Stop::Refused(problem)) => problem,
+            Err(Stop::Unreadable(error)) => Problem::new(format!("{name} cannot be read: {}.", cause(&error.to_string()))),
+        });
+        Ok(())
+    }
+
+    async fn file(&mut self, name: &str, file: Rc<H::File>) -> Result<(), Stop> {
+        let (kind, head) = self.reader.sniff()?;
+        self.host.begin(if kind == Kind::Hprof { Phase::Count } else { Phase::Unpack }, name, file.size());
+        match kind {
+            Kind::Hprof => {
+                let header = Header::decode(&head).map_err(|error| refuse(name, error))?;
+                let count = Count::of_file(self.host, header.id_size, &file).await?;
+                self.add_dumps(name, header, count, Ok(file))
+            }
+            Kind::Zip => self.zip(name).await,
+            _ => self.content(name, self.reader.content()?).await,
+        }
+    }
+
+    async fn zip(&mut self, name: &str) -> Result<(), Stop> {
+        let Ok(mut archive) = Archive::open(&self.reader) else {
+            let message = format!("{name} is a zip file that is cut short or damaged. Only its first entry could be found.");
+            self.found.problems.push(Problem::new(message));
+            return self.content(name, self.reader.first_zip_entry()?).await;
+        };
+        let entries = archive.files();
+        if entries.is_empty() {
+            return Err(refuse(name, "It is a zip file with nothing in it."));
+        } else if entries.len() > MOST_ZIP_ENTRIES {
+            return Err(refuse(name, format!("It has more than the limit of {} entries.", Grouped(MOST_ZIP_ENTRIES as u64))));
+        }
+        for (entry, entry_name) in entries {
+            let entry_name = format!("{name}/{entry_name}");
+            let outcome = async { self.content(&entry_name, archive.content(entry)?).await }.await;
+            self.note(&entry_name, outcome)?;
+            self.host.advance(0).await?;
+        }
+        // A jar or a bundle of logs would bury the one message that matters.
+        const LISTED: usize = 5;
+        if let unlisted @ 2.. = self.found.problems.len().saturating_sub(LISTED) {
+            self.found.problems.truncate(LISTED);
+            let message = format!("{} in {name} cannot be read either.", Plural(unlisted as u64, "more file"));
+            self.found.problems.push(Problem::new(message));
+        }
+        Ok(())
+    }
+
+    async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
+        match content.kind {
+            Kind::Hprof => self.packed_dump(name, content).await,
+            Kind::Text if ClassHierarchy::recognises(&decode_text(&content.head)) => self.hierarchy(name, content),
+            Kind::Text => Err(Stop::Refused(refusal(name, Foreign::Unknown))),
+            Kind::Foreign(foreign) => Err(Stop::Refused(refusal(name, foreign))),
+            Kind::Zip | Kind::Gzip => Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one.")),
+        }
+    }
+
+    async fn packed_dump(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
+        let header = Header::decode(&content.head).map_err(|error| refuse(name, error))?;
+        let mut stream = UnpackingStream::new(content.reader, self.host.scratch().await);
+        let advance = async |_| {
+            let position = self.reader.position();
+            self.host.advance(position.saturating_sub(self.reported.replace(position))).await
+        };
+        let count = Count::of_stream(header.id_size, &mut stream, advance).await?;
+        let store = stream.into_copy().map(|copy| copy as Rc<dyn Source>).map_err(|error| {
+            Problem::new(format!(
+                "Instances cannot be listed, because the unpacked dump could not be stored: {}. Unpack {name} and open the result.",
+                cause(&error.to_string())
+            ))
+        });
+        self.add_dumps(name, header, count, store)
+    }
+
+    fn add_dumps(&mut self, name: &str, header: Header, count: Count, store: Store) -> Result<(), Stop> {
+        count.census.check_limits().map_err(|problem| refuse(name, problem.message))?;
+        let (heaps, mut damage) = count.census.into_heaps(header.id_size);
+        if let Some(failure) = count.failure {
+            damage.insert(0, Problem::new(format!("Reading stopped early: {}.", cause(&failure))));
+        }
+        if heaps.is_empty() {
+            let mut reasons = vec!["It is an HPROF file, but no heap is in it."];
+            reasons.extend(damage.iter().map(|problem| problem.message.trim_end_matches(" Totals cover what came before.")));
+            if damage.is_empty() {
+                reasons.push("If files ending in .p0, .p1 and so on lie beside it, the JVM died before merging them: append them in order.");
+            }
+            return Err(refuse(name, reasons.join(" ")));
+        }
+        let total = heaps.len();
+        for (heap, number) in heaps.into_iter().zip(1..) {
+            let name = if total == 1 { name.into() } else { format!("{name} (dump {number} of {total})") };
+            let (store, damage) = (store.clone(), damage.clone());
+            self.found.dumps.push(FoundDump { name, epoch_millis: header.epoch_millis, heap, store, damage });
+        }
+        Ok(())
+    }
+
+    fn hierarchy(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
+        let mut bytes = Vec::new();
+        if content.reader.take((MOST_TEXT_MIB << 20) + 1).read_to_end(&mut bytes)? as u64 > MOST_TEXT_MIB << 20 {
+            return Err(refuse(name, format!("It has more than the limit of {MOST_TEXT_MIB} MiB of text.")));
+        }
+        let hierarchy = ClassHierarchy::parse(&decode_text(&bytes));
+        if let Some(first) = hierarchy.unreadable_lines.first() {
+            let lines = Plural(hierarchy.unreadable_lines.len() as u64, "line");
+            self.found.problems.push(Problem::new(format!("{name} has {lines} that cannot be read, from line {first} on.")));
+        }
+        if hierarchy.classes.iter().all(|class| class.interfaces.is_none()) {
+            let message = format!("{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i.");
+            self.found.problems.push(Problem::new(message));
+        }
+        self.found.hierarchies.push(hierarchy);
+        Ok(())
+    }
+}
+
+/// An error's text, to follow a colon.
+pub(crate) fn cause(error: &str) -> &str {
+    error.trim_end_matches('.')
+}

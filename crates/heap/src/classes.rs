@@ -1,0 +1,182 @@
+//! The classes of one dump, with stand-ins for those that objects name and no record describes.
+
+use std::iter::successors;
+use std::ops::Index;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use hg_hprof::{ClassDump, Id, Value, ValueType};
+
+use crate::count::{Names, Tally};
+
+pub(crate) const OBJECT: &str = "java.lang.Object";
+pub(crate) const CLASS: &str = "java.lang.Class";
+pub(crate) const STRING: &str = "java.lang.String";
+/// How the name made up for a class without one starts.
+pub(crate) const NAMELESS: &str = "<unknown class";
+
+/// A deeper chain of superclasses is cut, as is a circular one.
+const DEEPEST: u32 = 1000;
+
+/// Classes are numbered so that each comes after its superclass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub(crate) u32);
+
+impl ClassId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: Rc<str>,
+    pub(crate) kind: ValueType,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub name: Rc<str>,
+    /// The class object, if the dump has a record of it.
+    pub object: Option<Id>,
+    pub superclass: Option<ClassId>,
+    pub loader: Id,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) statics: Vec<(Field, Value)>,
+    /// Whether it and all its superclasses have records.
+    pub(crate) is_complete: bool,
+    depth: u32,
+}
+
+impl Class {
+    pub(crate) fn declares(&self, field: &str) -> bool {
+        self.fields.iter().any(|own| &*own.name == field)
+    }
+
+    pub(crate) fn static_integer(&self, name: &str) -> Option<i64> {
+        self.statics.iter().find(|(field, _)| &*field.name == name)?.1.integer()
+    }
+
+    pub fn package(&self) -> &str {
+        self.name.rsplit_once('.').map_or("", |(package, _)| package)
+    }
+
+    pub(crate) fn simple_name(&self) -> &str {
+        self.name.rsplit_once('.').map_or(&self.name, |(_, simple)| simple)
+    }
+}
+
+pub struct Classes {
+    all: Vec<Class>,
+    by_object: HashMap<Id, ClassId>,
+    by_name: HashMap<Rc<str>, Vec<ClassId>>,
+    /// The class of each entry in the tally's three tables.
+    pub(crate) of_instances: Vec<ClassId>,
+    pub(crate) of_object_arrays: Vec<ClassId>,
+    pub(crate) of_primitive_arrays: [ClassId; 8],
+    pub(crate) of_class_objects: ClassId,
+}
+
+impl Classes {
+    pub(crate) fn new(names: &Names, dumps: Vec<ClassDump>, tally: &Tally) -> Classes {
+        let mut classes = Classes {
+            all: Vec::with_capacity(dumps.len()),
+            by_object: HashMap::default(),
+            by_name: HashMap::default(),
+            of_instances: Vec::new(),
+            of_object_arrays: Vec::new(),
+            of_primitive_arrays: [ClassId(0); 8],
+            of_class_objects: ClassId(0),
+        };
+        let name_of = |id: Id| names.class(id).unwrap_or_else(|| format!("{NAMELESS} {:#x}>", id.0).into());
+
+        let mut waiting: HashMap<Id, &ClassDump> = dumps.iter().rev().map(|dump| (dump.id, dump)).collect();
+        for dump in &dumps {
+            let lineage: Vec<_> = successors(waiting.remove(&dump.id), |sub| waiting.remove(&sub.superclass)).collect();
+            for dump in lineage.into_iter().rev() {
+                classes.add_record(name_of(dump.id), dump, names);
+            }
+        }
+
+        for instances in &tally.instances {
+            let recorded = classes.with_object(instances.class);
+            let class = recorded.unwrap_or_else(|| classes.add_stand_in(name_of(instances.class), Id::NULL));
+            classes.of_instances.push(class);
+        }
+        for &(id, _) in &tally.object_arrays {
+            let (recorded, name) = (classes.with_object(id), name_of(id));
+            let loader = recorded.map_or(Id::NULL, |class| classes[class].loader);
+            // Some old writers give the class of the elements.
+            let class = match recorded {
+                _ if !name.ends_with("[]") => classes.add_stand_in(format!("{name}[]").into(), loader),
+                Some(class) => class,
+                None => classes.add_stand_in(name, loader),
+            };
+            classes.of_object_arrays.push(class);
+        }
+        classes.of_primitive_arrays = ValueType::PRIMITIVES.map(|kind| classes.boot_or_stand_in(&format!("{}[]", kind.keyword())));
+        classes.of_class_objects = classes.boot_or_stand_in(CLASS);
+        classes
+    }
+
+    fn add_record(&mut self, name: Rc<str>, dump: &ClassDump, names: &Names) {
+        let superclass = self.with_object(dump.superclass).filter(|&class| self[class].depth < DEEPEST);
+        let field = |name, kind| Field { name: names.field(name), kind };
+        let class = self.add(Class {
+            name,
+            object: Some(dump.id),
+            superclass,
+            loader: dump.loader,
+            fields: dump.fields.iter().map(|&(name, kind)| field(name, kind)).collect(),
+            statics: dump.statics.iter().map(|&(name, kind, value)| (field(name, kind), value)).collect(),
+            is_complete: superclass.map_or(dump.superclass == Id::NULL, |class| self[class].is_complete),
+            depth: superclass.map_or(0, |class| self[class].depth + 1),
+        });
+        self.by_object.insert(dump.id, class);
+    }
+
+    fn add_stand_in(&mut self, name: Rc<str>, loader: Id) -> ClassId {
+        let (superclass, fields, statics) = (self.boot(OBJECT), Vec::new(), Vec::new());
+        self.add(Class { name, object: None, superclass, loader, fields, statics, is_complete: false, depth: 1 })
+    }
+
+    fn boot_or_stand_in(&mut self, name: &str) -> ClassId {
+        self.boot(name).unwrap_or_else(|| self.add_stand_in(name.into(), Id::NULL))
+    }
+
+    fn add(&mut self, class: Class) -> ClassId {
+        let id = ClassId(self.all.len() as u32);
+        self.by_name.entry(class.name.clone()).or_default().push(id);
+        self.all.push(class);
+        id
+    }
+
+    pub fn with_object(&self, id: Id) -> Option<ClassId> {
+        self.by_object.get(&id).copied()
+    }
+
+    pub fn named(&self, name: &str) -> &[ClassId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn boot(&self, name: &str) -> Option<ClassId> {
+        self.named(name).iter().copied().find(|&class| self[class].loader == Id::NULL)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (ClassId, &Class)> + ExactSizeIterator {
+        self.all.iter().enumerate().map(|(index, class)| (ClassId(index as u32), class))
+    }
+
+    /// The class, its superclass, and so on.
+    pub(crate) fn lineage(&self, class: ClassId) -> impl Iterator<Item = &Class> {
+        successors(Some(&self[class]), |class| Some(&self[class.superclass?]))
+    }
+}
+
+impl Index<ClassId> for Classes {
+    type Output = Class;
+
+    fn index(&self, class: ClassId) -> &Class {
+        &self.all[class.index()]
+    }
+}

@@ -1,0 +1,148 @@
+//! What a stretch of a file holds. Stretches merge in file order, and the whole splits into dumps.
+
+use hg_hprof::{ClassDump, Id, IdSize};
+use hg_protocol::{Grouped, Problem};
+use serde::{Deserialize, Serialize};
+
+use super::damage_log::DamageLog;
+use super::names::{Names, Symbols, Wanted};
+use super::tally::Tally;
+use super::watch::Watch;
+use crate::heap::Heap;
+
+/// Set well above what any JVM holds, so that a hostile file cannot fill the memory.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Limit {
+    Dumps,
+    Classes,
+    ArrayClasses,
+    Fields,
+    Symbols,
+}
+
+impl Limit {
+    pub(super) const MOST_DUMPS: usize = 1000;
+    const MOST_CLASSES: usize = 2_000_000;
+    const MOST_ARRAY_CLASSES: usize = 200_000;
+    const MOST_FIELDS: usize = 20_000_000;
+    const MOST_SYMBOL_MIB: usize = 768;
+
+    fn problem(self) -> Problem {
+        let (most, things) = match self {
+            Limit::Dumps => (Self::MOST_DUMPS, "dumps"),
+            Limit::Classes => (Self::MOST_CLASSES, "classes"),
+            Limit::ArrayClasses => (Self::MOST_ARRAY_CLASSES, "array classes"),
+            Limit::Fields => (Self::MOST_FIELDS, "declared fields"),
+            Limit::Symbols => (Self::MOST_SYMBOL_MIB, "MiB of names"),
+        };
+        Problem::new(format!("The file has more than the limit of {} {things}.", Grouped(most as u64)))
+    }
+}
+
+/// The records between two dump boundaries.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Part {
+    pub(super) symbols: Symbols,
+    pub(super) class_names: Vec<(Id, Id)>,
+    pub(super) classes: Vec<ClassDump>,
+    pub(super) field_count: usize,
+    pub(super) tally: Tally,
+    /// The offset of its first heap record.
+    pub(super) first_record: Option<u64>,
+    pub(super) has_segments: bool,
+    pub(super) has_end: bool,
+}
+
+impl Part {
+    fn absorb(&mut self, mut next: Part) {
+        self.symbols.absorb(next.symbols);
+        self.class_names.append(&mut next.class_names);
+        self.classes.append(&mut next.classes);
+        self.field_count += next.field_count;
+        self.tally.absorb(next.tally);
+        self.first_record = self.first_record.or(next.first_record);
+        self.has_segments |= next.has_segments;
+        self.has_end |= next.has_end;
+    }
+
+    pub(super) fn exceeded(&self) -> Option<Limit> {
+        let classes = self.classes.len().max(self.tally.instances.len()).max(self.class_names.len() / 2);
+        [
+            (classes > Limit::MOST_CLASSES, Limit::Classes),
+            (self.tally.object_arrays.len() > Limit::MOST_ARRAY_CLASSES, Limit::ArrayClasses),
+            (self.field_count > Limit::MOST_FIELDS, Limit::Fields),
+            (self.symbols.memory() >> 20 >= Limit::MOST_SYMBOL_MIB, Limit::Symbols),
+        ]
+        .into_iter()
+        .find_map(|(is_over, limit)| is_over.then_some(limit))
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Census {
+    pub(super) parts: Vec<Part>,
+    pub(super) damage: DamageLog,
+    pub(super) exceeded: Option<Limit>,
+    #[serde(skip)]
+    pub(super) watch: Option<Watch>,
+}
+
+impl Census {
+    /// Adds the stretch that comes right after this one.
+    pub fn absorb(&mut self, next: Census) {
+        let mut parts = next.parts.into_iter();
+        if let Some(last) = self.parts.last_mut() {
+            last.absorb(parts.next().unwrap_or_default());
+            self.exceeded = self.exceeded.or(last.exceeded());
+        }
+        self.parts.extend(parts);
+        self.damage.absorb(next.damage);
+        self.watch = self.watch.take().or(next.watch);
+        self.exceeded = self.exceeded.or(next.exceeded);
+    }
+
+    pub fn check_limits(&self) -> Result<(), Problem> {
+        self.exceeded.map_or(Ok(()), |limit| Err(limit.problem()))
+    }
+
+    /// What to look out for in the objects, going by the records before them.
+    pub fn watch(&self) -> Option<&Watch> {
+        self.watch.as_ref()
+    }
+
+    /// Each dump in the file, and what is wrong with the file as a whole.
+    pub fn into_heaps(self, id_size: IdSize) -> (Vec<Heap>, Vec<Problem>) {
+        let mut wanted = Wanted::default();
+        for part in &self.parts {
+            wanted.class_symbols.extend(part.class_names.iter().map(|entry| entry.1));
+            for class in &part.classes {
+                wanted.field_symbols.extend(class.fields.iter().map(|field| field.0));
+                wanted.field_symbols.extend(class.statics.iter().map(|field| field.0));
+            }
+        }
+        // A dump goes by the latest name before its end, or failing that by the first one after.
+        let mut names = Names::default();
+        for part in self.parts.iter().skip(1).rev() {
+            names.learn(&part.symbols, &part.class_names, &wanted);
+        }
+        let mut problems = self.damage.problems();
+        let starts: Vec<u64> = self.parts.iter().filter_map(|part| part.first_record).collect();
+        let stack_size = self.watch.and_then(|watch| watch.stack_size);
+        let mut heaps = Vec::new();
+        for part in self.parts {
+            names.learn(&part.symbols, &part.class_names, &wanted);
+            let Some(start) = part.first_record else { continue };
+            let end = starts.get(starts.partition_point(|&other| other <= start)).copied().unwrap_or(u64::MAX);
+            if part.has_segments && !part.has_end && !(end == u64::MAX && self.damage.is_cut()) {
+                problems.push(Problem::new(
+                    "The dump has no end record, so it was probably cut short and objects may be missing.",
+                ));
+            }
+            if !part.classes.is_empty() || part.tally.first.is_some() {
+                heaps.push(Heap::new(id_size, start..end, &names, part.classes, part.tally, stack_size));
+            }
+        }
+        problems.dedup();
+        (heaps, problems)
+    }
+}

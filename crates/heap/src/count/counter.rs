@@ -1,0 +1,149 @@
+//! Turns the records of one stretch of a file into a census.
+
+use hg_hprof::{Boundary, ClassDump, Damage, Id, IdSize, Object, Shape, Visitor};
+
+use super::census::{Census, Limit, Part};
+use super::tally::{InstanceTally, Lengths, Tally};
+use super::watch::Watch;
+use crate::id_table::IdTable;
+
+pub struct Counter {
+    census: Census,
+    part: Part,
+    slot_by_class: IdTable,
+    slot_by_array_class: IdTable,
+    id_size: IdSize,
+}
+
+impl Counter {
+    /// Only the stretch at the start of the file has no `watch` yet, and makes its own.
+    pub fn new(watch: Option<Watch>, id_size: IdSize) -> Self {
+        Counter {
+            census: Census { watch, ..Census::default() },
+            part: Part::default(),
+            slot_by_class: IdTable::default(),
+            slot_by_array_class: IdTable::default(),
+            id_size,
+        }
+    }
+
+    /// Once this is true, nothing is gained by reading on.
+    pub fn is_over_limit(&mut self) -> bool {
+        self.census.exceeded = self.census.exceeded.or(self.part.exceeded());
+        self.census.exceeded.is_some()
+    }
+
+    pub fn finish(mut self) -> Census {
+        self.watch();
+        self.census.parts.push(self.part);
+        self.census
+    }
+
+    fn watch(&mut self) -> &Watch {
+        // A whole-dump record starts a new part, so its names are in the one before.
+        let names = self.census.parts.first().unwrap_or(&self.part);
+        self.census.watch.get_or_insert_with(|| Watch::of(names, &self.part.classes, self.id_size))
+    }
+
+    fn start_part(&mut self) {
+        // The first part continues another stretch's last, so it closes even when it is empty.
+        if self.part.first_record.is_none() && !self.census.parts.is_empty() || self.is_over_limit() {
+            return;
+        }
+        self.census.parts.push(std::mem::take(&mut self.part));
+        (self.slot_by_class, self.slot_by_array_class) = Default::default();
+        if self.census.parts.len() > Limit::MOST_DUMPS {
+            self.census.exceeded = Some(Limit::Dumps);
+        }
+    }
+
+    #[cold]
+    fn add_class(&mut self, class: Id, first: Id, field_bytes: u32) -> u32 {
+        let is_watched = self.watch().covers(class);
+        let instances = &mut self.part.tally.instances;
+        instances.push(InstanceTally::new(class, first, field_bytes, is_watched));
+        self.slot_by_class.insert(class, instances.len() as u32 - 1);
+        instances.len() as u32 - 1
+    }
+
+    #[cold]
+    fn add_array_class(&mut self, class: Id) -> u32 {
+        let arrays = &mut self.part.tally.object_arrays;
+        arrays.push((class, Lengths::default()));
+        self.slot_by_array_class.insert(class, arrays.len() as u32 - 1);
+        arrays.len() as u32 - 1
+    }
+
+    #[cold]
+    fn watched(&mut self, id: Id, class: Id, fields: &[u8]) {
+        let stack_size = self.watch().stack_size.filter(|field| field.class == class);
+        let tally = &mut self.part.tally;
+        match stack_size {
+            Some(field) => *tally.chunks_by_stack_words.entry(field.words(fields).unwrap_or(0)).or_default() += 1,
+            None => tally.loaders.push((id, class)),
+        }
+    }
+}
+
+impl Visitor for Counter {
+    #[inline(always)]
+    fn object(&mut self, Object { id, shape }: Object, _: u64, data: &[u8]) {
+        self.part.tally.step_to(id);
+        match shape {
+            Shape::Instance { class, field_bytes } => {
+                let slot = self.slot_by_class.get(class).unwrap_or_else(|| self.add_class(class, id, field_bytes));
+                self.part.tally.last_slot = slot;
+                let instances = &mut self.part.tally.instances[slot as usize];
+                instances.count += 1;
+                if instances.is_watched {
+                    self.watched(id, class, data);
+                }
+                return;
+            }
+            Shape::PrimitiveArray { element, length } => {
+                self.part.tally.primitive_arrays[element.primitive_index()].add(length, Lengths::PRIMITIVE_PERIOD);
+            }
+            Shape::ObjectArray { class, length } => {
+                let slot = self.slot_by_array_class.get(class).unwrap_or_else(|| self.add_array_class(class));
+                self.part.tally.object_arrays[slot as usize].1.add(length, Lengths::REFERENCE_PERIOD);
+            }
+        }
+        (self.part.tally.last_slot, self.part.tally.last_array) = (Tally::NO_SLOT, Some(shape));
+    }
+
+    fn class(&mut self, class: ClassDump) {
+        self.part.field_count += class.fields.len() + class.statics.len();
+        self.part.classes.push(class);
+    }
+
+    fn symbol(&mut self, id: Id, text: &[u8]) {
+        self.part.symbols.push(id, text);
+    }
+
+    fn class_name(&mut self, class: Id, symbol: Id) {
+        self.part.class_names.push((class, symbol));
+    }
+
+    fn boundary(&mut self, boundary: Boundary) {
+        match boundary {
+            Boundary::WholeDump { at } => {
+                self.start_part();
+                self.part.first_record = Some(at);
+            }
+            Boundary::Segment { at } => {
+                self.part.first_record.get_or_insert(at);
+                self.part.has_segments = true;
+            }
+            Boundary::End => {
+                self.part.has_end = true;
+                self.start_part();
+                self.part.has_end = false;
+            }
+            Boundary::NextFile => self.start_part(),
+        }
+    }
+
+    fn damage(&mut self, damage: Damage) {
+        self.census.damage.push(damage);
+    }
+}

@@ -1,0 +1,178 @@
+//! One private table of counts, with the evidence of object sizes that comes with them.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use hg_hprof::{Id, Shape};
+use hg_protocol::Layout;
+use serde::{Deserialize, Serialize};
+
+/// A greater distance between two ids says nothing about a size.
+const NO_GAP: u64 = 1 << 31;
+const ARRAY_GAPS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct InstanceTally {
+    pub(crate) count: u64,
+    /// The least distance from an instance to the next object in the file: a bound on its size.
+    least_gap: u64,
+    pub(crate) times_least: u64,
+    pub(crate) class: Id,
+    pub(crate) first: Id,
+    pub(crate) field_bytes: u32,
+    #[serde(skip)]
+    pub(super) is_watched: bool,
+}
+
+impl InstanceTally {
+    pub(super) fn new(class: Id, first: Id, field_bytes: u32, is_watched: bool) -> Self {
+        InstanceTally { count: 0, least_gap: NO_GAP, times_least: 0, class, first, field_bytes, is_watched }
+    }
+
+    pub(crate) fn gap(&self) -> Option<u64> {
+        (self.least_gap < NO_GAP).then_some(self.least_gap)
+    }
+
+    #[inline(always)]
+    pub(super) fn see_gap(&mut self, gap: u64, times: u64) {
+        self.times_least += if gap == self.least_gap { times } else { 0 };
+        if gap < self.least_gap && gap != 0 {
+            (self.least_gap, self.times_least) = (gap, times);
+        }
+    }
+}
+
+/// Enough about many arrays' lengths to give their exact size in a layout that is not yet known.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Lengths {
+    sum: u64,
+    /// Padding repeats with a period of at most 256 bytes. Empty until an array is seen.
+    count_by_remainder: Vec<u64>,
+}
+
+impl Lengths {
+    pub(super) const PRIMITIVE_PERIOD: usize = 256;
+    pub(super) const REFERENCE_PERIOD: usize = 64;
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, length: u32, period: usize) {
+        self.sum += u64::from(length);
+        let remainder = length as usize % period;
+        if remainder >= self.count_by_remainder.len() {
+            self.grow(remainder + 1);
+        }
+        self.count_by_remainder[remainder] += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self, length: usize) {
+        self.count_by_remainder.resize(length.max(self.count_by_remainder.len()), 0);
+    }
+
+    fn absorb(&mut self, other: &Lengths) {
+        self.sum += other.sum;
+        self.grow(other.count_by_remainder.len());
+        self.count_by_remainder.iter_mut().zip(&other.count_by_remainder).for_each(|(sum, count)| *sum += count);
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.count_by_remainder.iter().sum()
+    }
+
+    pub(crate) fn bytes(&self, layout: Layout, width: u64) -> u64 {
+        let overhead = |length| crate::sizes::array_bytes(layout, width, length) - length * width;
+        self.sum * width + (0..).zip(&self.count_by_remainder).map(|(length, count)| count * overhead(length)).sum::<u64>()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ArrayGap {
+    pub(crate) array: Id,
+    pub(crate) shape: Shape,
+    pub(crate) gap: u64,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub(crate) instances: Vec<InstanceTally>,
+    pub(crate) object_arrays: Vec<(Id, Lengths)>,
+    pub(crate) primitive_arrays: [Lengths; 8],
+    /// The first arrays of the dump, with the distance to the next object.
+    pub(crate) array_gaps: Vec<ArrayGap>,
+    /// How often an object has a lower id than the one before it.
+    pub(crate) descents: u64,
+    pub(crate) chunks_by_stack_words: BTreeMap<u32, u64>,
+    /// Each class loader, with its own class.
+    pub(crate) loaders: Vec<(Id, Id)>,
+    pub(super) first: Option<Id>,
+    pub(super) last: Id,
+    /// The last object's place in `instances`, or none of them if it is an array.
+    pub(super) last_slot: u32,
+    /// The last object if it is an array, while `array_gaps` has room.
+    pub(super) last_array: Option<Shape>,
+}
+
+impl Tally {
+    pub(super) const NO_SLOT: u32 = u32::MAX;
+
+    /// Notes how far the last object is from `next`.
+    #[inline(always)]
+    pub(super) fn step_to(&mut self, next: Id) {
+        let gap = next.0.wrapping_sub(self.last.0);
+        self.descents += u64::from(next < self.last);
+        if let Some(instances) = self.instances.get_mut(self.last_slot as usize) {
+            instances.see_gap(gap, 1);
+        } else {
+            self.first.get_or_insert(next);
+            if self.array_gaps.len() < ARRAY_GAPS {
+                self.sample_array(gap);
+            }
+        }
+        self.last = next;
+    }
+
+    #[cold]
+    fn sample_array(&mut self, gap: u64) {
+        if let Some(shape) = self.last_array.filter(|_| (1..NO_GAP).contains(&gap)) {
+            self.array_gaps.push(ArrayGap { array: self.last, shape, gap });
+        }
+    }
+
+    /// Adds the stretch of the file that comes right after this one.
+    pub(super) fn absorb(&mut self, next: Tally) {
+        let Some(first) = next.first else { return };
+        self.step_to(first);
+        (self.last, self.last_array, self.last_slot) = (next.last, next.last_array, Self::NO_SLOT);
+
+        let slot_by_class: HashMap<Id, usize> = self.instances.iter().map(|tally| tally.class).zip(0..).collect();
+        for (theirs, their_slot) in next.instances.iter().zip(0..) {
+            let slot = slot_by_class.get(&theirs.class).copied().unwrap_or(self.instances.len());
+            if let Some(ours) = self.instances.get_mut(slot) {
+                ours.count += theirs.count;
+                ours.see_gap(theirs.least_gap, theirs.times_least);
+            } else {
+                self.instances.push(*theirs);
+            }
+            if their_slot == next.last_slot {
+                self.last_slot = slot as u32;
+            }
+        }
+        let slot_by_class: HashMap<Id, usize> = self.object_arrays.iter().map(|entry| entry.0).zip(0..).collect();
+        for (class, lengths) in next.object_arrays {
+            match slot_by_class.get(&class) {
+                Some(&slot) => self.object_arrays[slot].1.absorb(&lengths),
+                None => self.object_arrays.push((class, lengths)),
+            }
+        }
+        for (ours, theirs) in self.primitive_arrays.iter_mut().zip(&next.primitive_arrays) {
+            ours.absorb(theirs);
+        }
+        self.array_gaps.extend(next.array_gaps);
+        self.array_gaps.truncate(ARRAY_GAPS);
+        self.descents += next.descents;
+        for (words, chunks) in next.chunks_by_stack_words {
+            *self.chunks_by_stack_words.entry(words).or_default() += chunks;
+        }
+        self.loaders.extend(next.loaders);
+    }
+}

@@ -1,0 +1,66 @@
+//! The few classes whose instances need more than counting.
+
+use foldhash::{HashMap, HashSet};
+use hg_hprof::{ClassDump, Id, IdSize, ValueType};
+use serde::{Deserialize, Serialize};
+
+use super::census::Part;
+
+pub(crate) const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
+
+/// Where a virtual thread's stack chunk says how long it is.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct StackSizeField {
+    pub(crate) class: Id,
+    offset: usize,
+}
+
+impl StackSizeField {
+    pub(crate) fn words(self, fields: &[u8]) -> Option<u32> {
+        fields.get(self.offset..)?.first_chunk().map(|bytes| u32::from_be_bytes(*bytes))
+    }
+}
+
+/// Made from the classes that precede the first object, and handed to every worker.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Watch {
+    pub(crate) stack_size: Option<StackSizeField>,
+    pub(super) loader_classes: HashSet<Id>,
+}
+
+impl Watch {
+    pub(super) fn of(part: &Part, classes: &[ClassDump], id_size: IdSize) -> Watch {
+        let wanted = [&b"jdk/internal/vm/StackChunk"[..], b"java/lang/ClassLoader", b"size"];
+        let mut symbols = [None; 3];
+        for (id, text) in part.symbols.iter() {
+            if let Some(found) = wanted.iter().position(|name| *name == text) {
+                symbols[found] = Some(id);
+            }
+        }
+        let [chunk, loader, size] = symbols;
+        let class_named = |symbol| part.class_names.iter().find(|entry| Some(entry.1) == symbol).map(|entry| entry.0);
+
+        let stack_size = class_named(chunk).and_then(|class| {
+            let fields = &classes.iter().find(|dump| dump.id == class)?.fields;
+            let place = fields.iter().position(|&(name, kind)| Some(name) == size && kind == ValueType::Int)?;
+            let offset = fields[..place].iter().map(|(_, kind)| kind.width(id_size.bytes())).sum();
+            Some(StackSizeField { class, offset })
+        });
+
+        let mut subclasses: HashMap<Id, Vec<Id>> = HashMap::default();
+        for class in classes {
+            subclasses.entry(class.superclass).or_default().push(class.id);
+        }
+        let mut loader_classes = HashSet::default();
+        let mut pending = Vec::from_iter(class_named(loader));
+        while let Some(class) = pending.pop() {
+            loader_classes.insert(class);
+            pending.extend(subclasses.remove(&class).unwrap_or_default());
+        }
+        Watch { stack_size, loader_classes }
+    }
+
+    pub(super) fn covers(&self, class: Id) -> bool {
+        self.loader_classes.contains(&class) || self.stack_size.is_some_and(|field| field.class == class)
+    }
+}

@@ -1,0 +1,233 @@
+//! One dump after counting: its classes, and the histogram under a layout.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use hg_hprof::{ClassDump, Id, IdSize, ValueType};
+use hg_protocol::{Layout, LayoutBasis, Plural, Problem};
+
+use crate::classes::{ClassId, Classes, NAMELESS, OBJECT};
+use crate::count::{Names, STACK_CHUNK, StackSizeField, Tally};
+use crate::sizes::{Caveat, HiddenFields, Inference, Rules, infer, instance_sizes};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Row {
+    pub instances: u64,
+    pub bytes: u64,
+    pub caveat: Option<Caveat>,
+}
+
+/// What an object's size depends on, besides its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Instance,
+    Array(ValueType),
+    StackChunk,
+    ClassObject,
+}
+
+pub struct Heap {
+    pub id_size: IdSize,
+    /// Where in the file its heap records start, and where the next dump's do.
+    pub span: Range<u64>,
+    pub classes: Classes,
+    pub(crate) tally: Tally,
+    pub(crate) stack_size: Option<StackSizeField>,
+    pub(crate) form_by_class: Vec<Form>,
+    class_by_loader: HashMap<Id, ClassId>,
+    hidden: HiddenFields,
+    inference: Inference,
+    rules: Rules,
+    instance_bytes_by_class: Vec<u64>,
+    row_by_class: Vec<Row>,
+}
+
+impl Heap {
+    pub(crate) fn new(
+        id_size: IdSize,
+        span: Range<u64>,
+        names: &Names,
+        dumps: Vec<ClassDump>,
+        mut tally: Tally,
+        stack_size: Option<StackSizeField>,
+    ) -> Heap {
+        let classes = Classes::new(names, dumps, &tally);
+        let hidden = HiddenFields::of(&classes, &names.markers);
+        let inference = infer(id_size, &classes, &hidden, &tally);
+
+        let mut form_by_class = vec![Form::Instance; classes.iter().len()];
+        let primitive_arrays = classes.of_primitive_arrays.iter().zip(ValueType::PRIMITIVES.map(Form::Array));
+        let object_arrays = classes.of_object_arrays.iter().map(|class| (class, Form::Array(ValueType::Reference)));
+        let chunk = stack_size.and_then(|field| classes.with_object(field.class));
+        let others = chunk.iter().zip([Form::StackChunk]).chain([(&classes.of_class_objects, Form::ClassObject)]);
+        for (class, form) in object_arrays.chain(primitive_arrays).chain(others) {
+            form_by_class[class.index()] = form;
+        }
+        let loaders = std::mem::take(&mut tally.loaders).into_iter();
+        let class_by_loader = loaders.filter_map(|(loader, class)| Some((loader, classes.with_object(class)?))).collect();
+
+        let mut heap = Heap {
+            id_size,
+            span,
+            classes,
+            tally,
+            stack_size,
+            form_by_class,
+            class_by_loader,
+            hidden,
+            rules: inference.rules,
+            inference,
+            instance_bytes_by_class: Vec::new(),
+            row_by_class: Vec::new(),
+        };
+        heap.set_layout(None);
+        heap
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.rules.layout
+    }
+
+    /// The layout that applies without an override.
+    pub fn own_layout(&self) -> Layout {
+        self.inference.rules.layout
+    }
+
+    pub fn layout_basis(&self) -> LayoutBasis {
+        match self.inference.ids_are_addresses {
+            _ if self.layout() != self.own_layout() => LayoutBasis::Overridden,
+            true => LayoutBasis::Inferred,
+            false => LayoutBasis::Assumed,
+        }
+    }
+
+    /// Sizes everything again, which takes no reading.
+    pub fn set_layout(&mut self, layout: Option<Layout>) {
+        self.rules = self.inference.rules.with_layout(layout.unwrap_or(self.own_layout()));
+        let addresses = (self.layout_basis() == LayoutBasis::Inferred).then_some(&self.inference);
+        let sizes = instance_sizes(self.rules, &self.classes, &self.hidden, &self.tally, addresses);
+        self.instance_bytes_by_class = sizes.iter().map(|size| size.0).collect();
+        self.row_by_class = sizes.iter().map(|size| Row { caveat: size.1, ..Row::default() }).collect();
+        self.add_up_rows();
+    }
+
+    fn add_up_rows(&mut self) {
+        let mut rows = std::mem::take(&mut self.row_by_class);
+        let (classes, tally) = (&self.classes, &self.tally);
+        let mut add = |class: ClassId, instances: u64, bytes: u64| {
+            let row = &mut rows[class.index()];
+            row.instances += instances;
+            row.bytes = row.bytes.saturating_add(bytes);
+        };
+        for (instances, &class) in tally.instances.iter().zip(&classes.of_instances) {
+            if self.form_by_class[class.index()] == Form::StackChunk {
+                for (&words, &count) in &tally.chunks_by_stack_words {
+                    add(class, count, count.saturating_mul(self.object_bytes(class, words)));
+                }
+            } else {
+                add(class, instances.count, instances.count.saturating_mul(self.instance_bytes_by_class[class.index()]));
+            }
+        }
+        let object_arrays = tally.object_arrays.iter().map(|entry| (&entry.1, ValueType::Reference));
+        let primitive_arrays = tally.primitive_arrays.iter().zip(ValueType::PRIMITIVES);
+        let array_classes = classes.of_object_arrays.iter().chain(&classes.of_primitive_arrays);
+        for ((lengths, element), &class) in object_arrays.chain(primitive_arrays).zip(array_classes) {
+            add(class, lengths.count(), lengths.bytes(self.layout(), self.rules.width(element)));
+        }
+        for (class, _) in classes.iter().filter(|(_, class)| class.object.is_some()) {
+            add(classes.of_class_objects, 1, self.object_bytes(classes.of_class_objects, class.0 + 1));
+        }
+
+        rows[classes.of_class_objects.index()].caveat = Some(Caveat::ClassObjects);
+        if let Some(chunk) = classes.boot(STACK_CHUNK).filter(|chunk| self.form_by_class[chunk.index()] != Form::StackChunk) {
+            rows[chunk.index()].caveat = Some(Caveat::StackChunks);
+        }
+        if self.may_hold_fillers() {
+            rows[classes.of_primitive_arrays[ValueType::Int.primitive_index()].index()].caveat = Some(Caveat::Fillers);
+        }
+        self.row_by_class = rows;
+    }
+
+    /// ZGC and Shenandoah dump by following references, so out of address order, and meet no filler.
+    fn may_hold_fillers(&self) -> bool {
+        let instances: u64 = self.tally.instances.iter().map(|instances| instances.count).sum();
+        let has_filler_class = ["jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray"]
+            .iter()
+            .any(|name| self.classes.boot(name).is_some());
+        has_filler_class && self.tally.descents * 100 < instances
+    }
+
+    /// `extent` is an array's length, a stack chunk's words, or one more than the number of the class
+    /// that a class object stands for.
+    pub(crate) fn object_bytes(&self, class: ClassId, extent: u32) -> u64 {
+        let empty = self.instance_bytes_by_class[class.index()];
+        match self.form_by_class[class.index()] {
+            Form::Array(element) => crate::sizes::array_bytes(self.layout(), self.rules.width(element), extent.into()),
+            Form::StackChunk => self.rules.stack_chunk_bytes(empty, extent),
+            Form::ClassObject if extent > 0 => self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)]),
+            Form::ClassObject | Form::Instance => empty,
+        }
+    }
+
+    pub(crate) fn has_known_fields(&self, class: ClassId) -> bool {
+        self.row(class).caveat != Some(Caveat::WrongFields)
+    }
+
+    pub fn row(&self, class: ClassId) -> Row {
+        self.row_by_class[class.index()]
+    }
+
+    /// The sum of some classes' rows, with the first caveat among those that have instances.
+    pub fn total(&self, classes: impl IntoIterator<Item = ClassId>) -> Row {
+        classes.into_iter().map(|class| self.row(class)).fold(Row::default(), Row::plus)
+    }
+
+    pub fn grand_total(&self) -> Row {
+        self.total(self.classes.iter().map(|(class, _)| class))
+    }
+
+    pub fn loader_class(&self, loader: Id) -> Option<ClassId> {
+        self.class_by_loader.get(&loader).copied()
+    }
+
+    /// What makes this dump's figures less than exact, beyond damage to the file.
+    pub fn problems(&self) -> Vec<Problem> {
+        let mut messages = Vec::new();
+        for (caveat, what) in [
+            (Caveat::NoRecord, "whose class or superclass has no record in the dump"),
+            (Caveat::WrongFields, "whose fields do not match their class's record"),
+        ] {
+            let rows = self.row_by_class.iter().filter(|row| row.caveat == Some(caveat));
+            let (classes, objects) = rows.fold((0, 0), |(classes, objects), row| (classes + 1, objects + row.instances));
+            if classes > 0 {
+                let (objects, classes) = (Plural(objects, "object"), Plural(classes, "class"));
+                messages.push(format!("Sizes are estimates for {objects}, in {classes}, {what}."));
+            }
+        }
+        let nameless = self.classes.iter().filter(|(_, class)| class.name.starts_with(NAMELESS)).count();
+        if nameless > 0 {
+            messages.push(format!("The dump gives no name for {}.", Plural(nameless as u64, "class")));
+        }
+        if self.classes.boot(OBJECT).is_some_and(|object| self.classes[object].declares("shadow$_klass_")) {
+            messages.push("This is a converted Android dump. It is sized by HotSpot's rules, so all sizes are estimates.".into());
+        }
+        if self.layout_basis() == LayoutBasis::Assumed {
+            messages.push(format!(
+                "The ids in this dump are not addresses, so sizes come from the formula for the layout {}. \
+                 Override the layout if the JVM used another.",
+                self.layout()
+            ));
+        }
+        messages.into_iter().map(Problem::new).collect()
+    }
+}
+
+impl Row {
+    pub fn plus(self, other: Row) -> Row {
+        Row {
+            instances: self.instances + other.instances,
+            bytes: self.bytes.saturating_add(other.bytes),
+            caveat: self.caveat.or(other.caveat.filter(|_| other.instances > 0)),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Phase 2: numbers the objects in file order, and keeps what is needed to list and read each.
+
+mod builder;
+mod column;
+mod lookup;
+
+use std::collections::TryReserveError;
+
+use hg_hprof::Id;
+
+use crate::classes::ClassId;
+use crate::heap::Heap;
+pub use builder::IndexBuilder;
+use column::Column;
+use lookup::Lookup;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ObjectId(u32);
+
+#[derive(Debug)]
+pub struct OutOfMemory;
+
+impl From<TryReserveError> for OutOfMemory {
+    fn from(_: TryReserveError) -> Self {
+        OutOfMemory
+    }
+}
+
+fn with_room<T>(count: usize) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(count)?;
+    Ok(items)
+}
+
+/// Classes are renumbered by whether they have instances, so two bytes nearly always do.
+enum KindColumn {
+    Narrow(Vec<u16>),
+    Wide(Vec<u32>),
+}
+
+/// About 7 bytes per object, or 15 if the dump is not in address order.
+pub struct Index {
+    class_by_kind: Vec<ClassId>,
+    /// 2 bytes per object.
+    kind_by_object: KindColumn,
+    /// About 1.5 bytes per object; 4 out of address order.
+    address_by_object: Column,
+    /// About 2 bytes per object. Class objects have no data.
+    data_offset_by_object: Column,
+    /// About 1 byte per object. See [`Heap::object_bytes`].
+    extent_by_object: Column,
+    lookup: Lookup,
+}
+
+impl Index {
+    pub fn class(&self, object: ObjectId) -> ClassId {
+        self.class_by_kind[match &self.kind_by_object {
+            KindColumn::Narrow(kinds) => kinds[object.0 as usize].into(),
+            KindColumn::Wide(kinds) => kinds[object.0 as usize] as usize,
+        }]
+    }
+
+    pub fn address(&self, object: ObjectId) -> Id {
+        Id(self.address_by_object.get(object.0))
+    }
+
+    pub fn bytes(&self, heap: &Heap, object: ObjectId) -> u64 {
+        heap.object_bytes(self.class(object), self.extent(object))
+    }
+
+    pub(crate) fn extent(&self, object: ObjectId) -> u32 {
+        self.extent_by_object.get(object.0) as u32
+    }
+
+    pub(crate) fn data_offset(&self, object: ObjectId) -> u64 {
+        self.data_offset_by_object.get(object.0)
+    }
+
+    pub fn find(&self, address: Id) -> Option<ObjectId> {
+        self.lookup.find(&self.address_by_object, address.0).map(ObjectId)
+    }
+
+    /// The first `limit` objects of each set of classes, from one pass over the index.
+    pub fn list(&self, heap: &Heap, sets: &[&[ClassId]], limit: u64) -> Result<Vec<Vec<ObjectId>>, OutOfMemory> {
+        let mut sets_by_class = vec![Vec::new(); heap.classes.iter().len()];
+        let mut lists = Vec::new();
+        for (number, &set) in sets.iter().enumerate() {
+            set.iter().for_each(|class| sets_by_class[class.index()].push(number));
+            let wanted = heap.total(set.iter().copied()).instances.min(limit) as usize;
+            lists.push((with_room(wanted)?, wanted));
+        }
+        let sets_by_kind: Vec<&[usize]> = self.class_by_kind.iter().map(|class| &sets_by_class[class.index()][..]).collect();
+        match &self.kind_by_object {
+            KindColumn::Narrow(kinds) => fill_lists(kinds, &sets_by_kind, &mut lists),
+            KindColumn::Wide(kinds) => fill_lists(kinds, &sets_by_kind, &mut lists),
+        }
+        Ok(lists.into_iter().map(|(objects, _)| objects).collect())
+    }
+}
+
+fn fill_lists<K: Copy + Into<u32>>(kinds: &[K], sets_by_kind: &[&[usize]], lists: &mut [(Vec<ObjectId>, usize)]) {
+    let mut unfinished = lists.iter().filter(|(_, wanted)| *wanted > 0).count();
+    for (&kind, object) in kinds.iter().zip(0..) {
+        for &set in sets_by_kind[kind.into() as usize] {
+            let (objects, wanted) = &mut lists[set];
+            if objects.len() < *wanted {
+                objects.push(ObjectId(object));
+                unfinished -= usize::from(objects.len() == *wanted);
+            }
+            if unfinished == 0 {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Fills the index from a second walk over the heap records.
+
+use hg_hprof::{Id, Object, Shape, Visitor};
+
+use super::column::{BLOCK, Column};
+use super::lookup::{Lookup, MOST_RUNS};
+use super::{Index, KindColumn, OutOfMemory, with_room};
+use crate::classes::ClassId;
+use crate::count::StackSizeField;
+use crate::heap::Heap;
+use crate::id_table::IdTable;
+
+pub struct IndexBuilder {
+    index: Index,
+    kind_by_class: IdTable,
+    kind_by_array_class: IdTable,
+    kind_by_primitive: [u32; 8],
+    stack_size: Option<StackSizeField>,
+    /// Address, extent and kind of each class object. They come last, in address order.
+    class_objects: Vec<(Id, u32, u32)>,
+    /// Addresses, data offsets and extents of the block being filled.
+    block: [[u64; BLOCK]; 3],
+    count: u32,
+    expected: u32,
+    run_starts: Vec<u32>,
+    last: Id,
+    differs_from_count: bool,
+    is_out_of_memory: bool,
+}
+
+impl IndexBuilder {
+    pub fn new(heap: &Heap) -> Result<IndexBuilder, OutOfMemory> {
+        let expected = u32::try_from(heap.grand_total().instances).map_err(|_| OutOfMemory)?;
+        let classes = &heap.classes;
+        let class_by_kind: Vec<ClassId> =
+            classes.iter().map(|(class, _)| class).filter(|&class| heap.row(class).instances > 0).collect();
+        let kind = |class: ClassId| class_by_kind.binary_search(&class).map_or(u32::MAX, |kind| kind as u32);
+
+        let (mut kind_by_class, mut kind_by_array_class) = (IdTable::default(), IdTable::default());
+        for (instances, &class) in heap.tally.instances.iter().zip(&classes.of_instances) {
+            kind_by_class.insert(instances.class, kind(class));
+        }
+        for (&(id, _), &class) in heap.tally.object_arrays.iter().zip(&classes.of_object_arrays) {
+            kind_by_array_class.insert(id, kind(class));
+        }
+        let class_objects = classes.iter().filter_map(|(id, class)| Some((class.object?, id.0 + 1, kind(classes.of_class_objects))));
+        let mut class_objects: Vec<_> = class_objects.collect();
+        class_objects.sort_unstable();
+
+        let column = || Column::with_room(expected as usize);
+        Ok(IndexBuilder {
+            kind_by_class,
+            kind_by_array_class,
+            kind_by_primitive: classes.of_primitive_arrays.map(kind),
+            stack_size: heap.stack_size,
+            class_objects,
+            block: [[0; BLOCK]; 3],
+            count: 0,
+            expected,
+            run_starts: vec![0],
+            last: Id::NULL,
+            differs_from_count: false,
+            is_out_of_memory: false,
+            index: Index {
+                kind_by_object: if class_by_kind.len() <= 1 << 16 {
+                    KindColumn::Narrow(with_room(expected as usize)?)
+                } else {
+                    KindColumn::Wide(with_room(expected as usize)?)
+                },
+                class_by_kind,
+                address_by_object: column()?,
+                data_offset_by_object: column()?,
+                extent_by_object: column()?,
+                lookup: Lookup::Runs(Vec::new()),
+            },
+        })
+    }
+
+    #[inline(always)]
+    fn push(&mut self, id: Id, kind: u32, data_at: u64, extent: u32) {
+        if kind == u32::MAX || self.count == self.expected {
+            self.differs_from_count = true;
+            return;
+        }
+        match &mut self.index.kind_by_object {
+            KindColumn::Narrow(kinds) => kinds.push(kind as u16),
+            KindColumn::Wide(kinds) => kinds.push(kind),
+        }
+        if self.run_starts.len() <= MOST_RUNS && id < self.last {
+            self.run_starts.push(self.count);
+        }
+        self.last = id;
+        let place = self.count as usize % BLOCK;
+        (self.block[0][place], self.block[1][place], self.block[2][place]) = (id.0, data_at, extent.into());
+        self.count += 1;
+        if place == BLOCK - 1 {
+            self.close_block(BLOCK);
+        }
+    }
+
+    #[inline(never)]
+    fn close_block(&mut self, filled: usize) {
+        let index = &mut self.index;
+        let columns = [&mut index.address_by_object, &mut index.data_offset_by_object, &mut index.extent_by_object];
+        for (column, values) in columns.into_iter().zip(&self.block) {
+            self.is_out_of_memory |= column.push_block(&values[..filled]).is_err();
+        }
+    }
+
+    /// `Ok(None)` if the walk met other objects than the count did.
+    pub fn finish(mut self) -> Result<Option<Index>, OutOfMemory> {
+        for (id, extent, kind) in std::mem::take(&mut self.class_objects) {
+            self.push(id, kind, 0, extent);
+        }
+        self.close_block(self.count as usize % BLOCK);
+        if self.is_out_of_memory {
+            return Err(OutOfMemory);
+        }
+        if self.differs_from_count || self.count != self.expected {
+            return Ok(None);
+        }
+        self.index.lookup = if self.run_starts.len() <= MOST_RUNS {
+            self.run_starts.push(self.count);
+            Lookup::Runs(self.run_starts)
+        } else {
+            Lookup::buckets(&self.index.address_by_object, self.count)?
+        };
+        Ok(Some(self.index))
+    }
+}
+
+impl Visitor for IndexBuilder {
+    #[inline(always)]
+    fn object(&mut self, Object { id, shape }: Object, data_at: u64, data: &[u8]) {
+        let (kind, extent) = match shape {
+            Shape::Instance { class, .. } => {
+                let words = self.stack_size.filter(|field| field.class == class).and_then(|field| field.words(data));
+                (self.kind_by_class.get(class), words.unwrap_or(0))
+            }
+            Shape::ObjectArray { class, length } => (self.kind_by_array_class.get(class), length),
+            Shape::PrimitiveArray { element, length } => (Some(self.kind_by_primitive[element.primitive_index()]), length),
+        };
+        self.push(id, kind.unwrap_or(u32::MAX), data_at, extent);
+    }
+}

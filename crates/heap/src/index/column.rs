@@ -1,0 +1,88 @@
+//! A column of numbers that are close to their neighbours, in as few bits as each block of them needs.
+
+use super::{OutOfMemory, with_room};
+
+pub(super) const BLOCK: usize = 64;
+/// Fixed pages, because a growing vector would leave holes in a wasm memory.
+const PAGE_WORDS: usize = 8 << 10;
+
+/// Holds `(value - base) >> shift` for 64 values, which takes exactly `bits` words.
+#[derive(Clone, Copy)]
+struct Block {
+    base: u64,
+    page: u32,
+    word: u16,
+    shift: u8,
+    bits: u8,
+}
+
+pub(super) struct Column {
+    blocks: Vec<Block>,
+    pages: Vec<Vec<u64>>,
+}
+
+impl Column {
+    pub(super) fn with_room(values: usize) -> Result<Column, OutOfMemory> {
+        Ok(Column { blocks: with_room(values / BLOCK + 1)?, pages: Vec::new() })
+    }
+
+    /// Only the last block may be short.
+    pub(super) fn push_block(&mut self, values: &[u64]) -> Result<(), OutOfMemory> {
+        let base = values.iter().copied().min().unwrap_or(0);
+        let used = values.iter().fold(0, |used, value| used | (value - base));
+        let shift = used.trailing_zeros() % 64;
+        let bits = (64 - (used >> shift).leading_zeros()) as usize;
+        if self.pages.last().is_none_or(|page| page.len() + BLOCK >= PAGE_WORDS) {
+            self.pages.push(with_room(PAGE_WORDS)?);
+        }
+        let number = self.pages.len() - 1;
+        let page = &mut self.pages[number];
+        self.blocks.push(Block { base, page: number as u32, word: page.len() as u16, shift: shift as u8, bits: bits as u8 });
+
+        let (mut pending, mut pending_bits) = (0_u64, 0);
+        for value in values {
+            let value = (value - base) >> shift;
+            pending |= value << pending_bits;
+            pending_bits += bits;
+            if pending_bits >= 64 {
+                page.push(pending);
+                pending_bits -= 64;
+                pending = value.unbounded_shr((bits - pending_bits) as u32);
+            }
+        }
+        if pending_bits > 0 {
+            page.push(pending);
+        }
+        Ok(())
+    }
+
+    pub(super) fn get(&self, index: u32) -> u64 {
+        let block = self.blocks[index as usize / BLOCK];
+        let bit = index as usize % BLOCK * usize::from(block.bits);
+        let (page, word) = (&self.pages[block.page as usize], usize::from(block.word) + bit / 64);
+        let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
+        let skipped = (bit % 64) as u32;
+        let value = (low >> skipped | high.unbounded_shl(64 - skipped)) & u64::MAX.unbounded_shr(64 - u32::from(block.bits));
+        block.base + (value << block.shift)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn gives_back_what_was_pushed(raw in prop::collection::vec(any::<u64>(), 0..300), left in 0..64_u32, right in 0..=64_u32) {
+            let values: Vec<u64> = raw.iter().map(|value| value.unbounded_shr(right) << left).collect();
+            let mut column = Column::with_room(values.len()).unwrap();
+            values.chunks(BLOCK).for_each(|block| column.push_block(block).unwrap());
+            prop_assert_eq!((0..values.len() as u32).map(|index| column.get(index)).collect::<Vec<_>>(), values);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The sub-record that describes a class.
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::Undecodable;
+use crate::value::{Id, IdSize, Value, ValueType, read};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassDump {
+    pub id: Id,
+    pub superclass: Id,
+    pub loader: Id,
+    /// Name symbol, type and value of each static field.
+    pub statics: Vec<(Id, ValueType, Value)>,
+    /// Name symbol and type of the class's own instance fields, in the order of their values.
+    pub fields: Vec<(Id, ValueType)>,
+}
+
+impl ClassDump {
+    /// Decodes the sub-record at the start of `bytes`, and says how many it took.
+    pub(crate) fn decode(bytes: &[u8], id_size: IdSize) -> Result<(ClassDump, usize), Undecodable> {
+        let mut input = Input { bytes, at: 1, id_size };
+        let id = input.id()?;
+        input.at += 4; // trace
+        let (superclass, loader) = (input.id()?, input.id()?);
+        input.at += 4 * id_size.bytes() + 4; // signers, protection domain, two reserved, size
+        for _ in 0..input.count()? {
+            input.at += 2; // constant pool index
+            input.typed_value()?;
+        }
+        let mut class = ClassDump { id, superclass, loader, statics: Vec::new(), fields: Vec::new() };
+        for _ in 0..input.count()? {
+            let name = input.id()?;
+            let (kind, value) = input.typed_value()?;
+            class.statics.push((name, kind, value));
+        }
+        for _ in 0..input.count()? {
+            class.fields.push((input.id()?, input.value_type()?));
+        }
+        Ok((class, input.at))
+    }
+}
+
+struct Input<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    id_size: IdSize,
+}
+
+impl Input<'_> {
+    fn advance<T>(&mut self, value: Option<T>, width: usize) -> Result<T, Undecodable> {
+        self.at += width;
+        value.ok_or(Undecodable::Short)
+    }
+
+    fn id(&mut self) -> Result<Id, Undecodable> {
+        self.advance(self.id_size.read(self.bytes, self.at), self.id_size.bytes())
+    }
+
+    fn count(&mut self) -> Result<u16, Undecodable> {
+        self.advance(read(self.bytes, self.at).map(u16::from_be_bytes), 2)
+    }
+
+    fn value_type(&mut self) -> Result<ValueType, Undecodable> {
+        let code = self.advance(self.bytes.get(self.at).copied(), 1)?;
+        ValueType::from_code(code).ok_or(Undecodable::Invalid)
+    }
+
+    fn typed_value(&mut self) -> Result<(ValueType, Value), Undecodable> {
+        let kind = self.value_type()?;
+        let value = kind.read(&self.bytes[self.at..], self.id_size);
+        Ok((kind, self.advance(value, kind.width(self.id_size.bytes()))?))
+    }
+}

@@ -1,0 +1,138 @@
+//! Steps through the sub-records of a heap record, whose stated length may be wrong.
+
+use super::{AfterSkip, Extent, Need, Place, Until, View, Visitor, Walker};
+use crate::damage::Damage;
+use crate::object::{INSTANCE, Object, PRIMITIVE_ARRAY};
+use crate::plausible::{self, LOOKAHEAD};
+use crate::record::{RecordHeader, SubRecord, Undecodable};
+use crate::value::IdSize;
+
+/// Sub-records up to this length are always shown whole.
+const SMALL: u64 = 4 << 10;
+
+impl Walker {
+    pub(super) fn heap(&mut self, view: View, extent: Extent, visitor: &mut impl Visitor) -> Result<(), Need> {
+        let offset = self.cursor.offset;
+        let room = if let Extent::Stated { end, .. } = extent { end - offset } else { u64::MAX };
+        if room == 0 {
+            return self.leave_record(view, visitor);
+        }
+        if self.until == Until::FirstObject && matches!(view.bytes.first(), Some(INSTANCE..=PRIMITIVE_ARRAY)) {
+            self.stopped = true;
+            return Ok(());
+        }
+        let in_view = |count: u64| count.min(view.bytes.len() as u64) as usize;
+        let (bytes, last_start) = (&view.bytes[..in_view(room)], in_view(self.last_start() - offset));
+        let taken = match self.id_size {
+            IdSize::Four => whole_objects::<4>(bytes, last_start, offset, visitor),
+            IdSize::Eight => whole_objects::<8>(bytes, last_start, offset, visitor),
+        };
+        self.cursor.offset += taken as u64;
+        if taken == 0 { self.sub_record(view, extent, room, visitor) } else { Ok(()) }
+    }
+
+    /// At the stated end, which for a writer that died before patching the length is the very start.
+    fn leave_record(&mut self, view: View, visitor: &mut impl Visitor) -> Result<(), Need> {
+        view.require(RecordHeader::BYTES)?;
+        if !plausible::heap_boundary(view.bytes) {
+            view.require(LOOKAHEAD)?;
+            if !plausible::records(view.bytes, self.id_size)
+                && plausible::sub_records(view.bytes, self.id_size, u64::MAX)
+            {
+                self.distrust_length(visitor);
+                return Ok(());
+            }
+        }
+        self.cursor.place = Place::BetweenRecords;
+        Ok(())
+    }
+
+    fn distrust_length(&mut self, visitor: &mut impl Visitor) {
+        if let Place::Heap(Extent::Stated { at, end, .. }) = self.cursor.place {
+            visitor.damage(Damage::WrongLength { at, stated: end - at - RecordHeader::BYTES as u64 });
+            self.cursor.place = Place::Heap(Extent::Open);
+        }
+    }
+
+    /// Takes one step over whatever the fast loop would not.
+    fn sub_record(&mut self, view: View, extent: Extent, room: u64, visitor: &mut impl Visitor) -> Result<(), Need> {
+        view.require(Object::MAX_HEADER)?;
+        if plausible::heap_boundary(view.bytes) || (view.bytes.is_empty() && extent == Extent::Open) {
+            self.distrust_length(visitor);
+            if let (Extent::Unseen, Some(guess)) = (extent, &mut self.guess) {
+                guess.first_record_end = Some(self.cursor.offset);
+            }
+            self.cursor.place = Place::BetweenRecords;
+            return Ok(());
+        }
+        match SubRecord::decode(view.bytes, self.id_size) {
+            Ok((_, length)) if length > room => self.overrun(view, extent, room, visitor)?,
+            Ok((SubRecord::Root, length)) => self.skip(length, AfterSkip::Nothing),
+            Ok((SubRecord::Class(class), length)) => {
+                visitor.class(class);
+                self.cursor.offset += length;
+            }
+            Ok((SubRecord::Object(object), length)) => {
+                view.require(length.min(SMALL) as usize)?;
+                self.skip(length, AfterSkip::Visit(object));
+            }
+            Err(Undecodable::Short) if view.reaches_end => self.cut(None, visitor),
+            Err(Undecodable::Short) => return Err(Need(view.bytes.len() + (64 << 10))),
+            Err(Undecodable::Invalid) => self.abandon_record(view, extent),
+        }
+        Ok(())
+    }
+
+    /// A sub-record reaches past the end of its record, so one of their two lengths is wrong.
+    fn overrun(&mut self, view: View, extent: Extent, room: u64, visitor: &mut impl Visitor) -> Result<(), Need> {
+        view.require(2 * LOOKAHEAD)?;
+        let record_length_is_right = if room <= LOOKAHEAD as u64 {
+            plausible::skip(view.bytes, room).is_some_and(|next| plausible::records(next, self.id_size))
+        } else {
+            // A whole dump of more than 4 GiB states its length modulo 2^32.
+            matches!(extent, Extent::Stated { whole_dump: false, .. })
+        };
+        if record_length_is_right {
+            self.abandon_record(view, extent);
+        } else {
+            self.distrust_length(visitor);
+        }
+        Ok(())
+    }
+
+    /// Sub-records have no length, so the next safe place is the next record.
+    fn abandon_record(&mut self, view: View, extent: Extent) {
+        let (at, tag) = (self.cursor.offset, view.bytes[0]);
+        match extent {
+            Extent::Stated { end, .. } => {
+                self.skip(end - at, AfterSkip::Report(Damage::BadSubRecord { at, tag, lost: end - at }));
+                self.cursor.place = Place::BetweenRecords;
+            }
+            Extent::Open => self.lose_track(Some(tag)),
+            Extent::Unseen => self.stopped = true,
+        }
+    }
+}
+
+/// The fast loop. Visits objects that start before `last_start` and lie wholly in `bytes`.
+#[inline(never)]
+fn whole_objects<const ID_BYTES: usize>(
+    bytes: &[u8],
+    last_start: usize,
+    offset: u64,
+    visitor: &mut impl Visitor,
+) -> usize {
+    let id_size = if ID_BYTES == 4 { IdSize::Four } else { IdSize::Eight };
+    let mut at = 0;
+    while at < last_start {
+        let rest = &bytes[at..];
+        let Some(object) = Object::decode(rest, id_size) else { break };
+        let (header, length) = (object.header_bytes(id_size), object.record_bytes(id_size));
+        if length > rest.len() as u64 {
+            break;
+        }
+        visitor.object(object, offset + (at + header) as u64, &rest[header..length as usize]);
+        at += length as usize;
+    }
+    at
+}

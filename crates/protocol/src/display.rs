@@ -1,0 +1,96 @@
+//! Figures and hostile text, spelled the same way on the page and in the terminal.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// `1,234,567`
+pub struct Grouped(pub u64);
+
+impl fmt::Display for Grouped {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            0..1000 => write!(out, "{}", self.0),
+            number => write!(out, "{},{:03}", Grouped(number / 1000), number % 1000),
+        }
+    }
+}
+
+/// `1 class`, `1,200 classes`
+pub struct Plural(pub u64, pub &'static str);
+
+impl fmt::Display for Plural {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Plural(count, noun) = *self;
+        let ending = match count {
+            1 => "",
+            _ if noun.ends_with('s') => "es",
+            _ => "s",
+        };
+        write!(out, "{} {noun}{ending}", Grouped(count))
+    }
+}
+
+/// `2.2 MiB`
+pub struct Bytes(pub u64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.0 < 1024 {
+            return write!(out, "{} B", self.0);
+        }
+        let mut unit = 1024;
+        for name in ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] {
+            let tenths = (u128::from(self.0) * 10 + unit / 2) / unit;
+            if tenths < 10_240 {
+                return write!(out, "{}.{} {name}", tenths / 10, tenths % 10);
+            }
+            unit *= 1024;
+        }
+        Ok(())
+    }
+}
+
+/// Escapes whatever would move a terminal's cursor, reorder a line or hide in it.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{200E}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        match letter {
+            '\n' | '\r' | '\t' => escaped.extend(letter.escape_default()),
+            _ if is_unsafe(letter) => drop(write!(escaped, "\\u{:04x}", u32::from(letter))),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped.into()
+}
+
+/// One cell that a spreadsheet will show, not run.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{}", printable(text)).into() } else { printable(text) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spells_figures() {
+        assert_eq!(Grouped(1_002_030).to_string(), "1,002,030");
+        assert_eq!(format!("{}, {}", Plural(1, "class"), Plural(2000, "class")), "1 class, 2,000 classes");
+        let sizes = [1023, 1024, 2_304_448, (1 << 20) - 1, u64::MAX].map(|bytes| Bytes(bytes).to_string());
+        assert_eq!(sizes, ["1023 B", "1.0 KiB", "2.2 MiB", "1.0 MiB", "16.0 EiB"]);
+    }
+
+    #[test]
+    fn defuses_hostile_text() {
+        assert_eq!(printable("a\x1b[2J\n\u{202E}é"), "a\\u001b[2J\\n\\u202eé");
+        let cells = ["=SUM(A1)", " @x", "-1+2", "-12", "\t=1", "a=b"].map(spreadsheet_text);
+        assert_eq!(cells, ["'=SUM(A1)", "' @x", "'-1+2", "-12", "'\\t=1", "a=b"]);
+    }
+}

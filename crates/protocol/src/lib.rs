@@ -1,0 +1,79 @@
+//! Questions, answers and progress as plain values. Knows nothing of how an answer is found or shown.
+
+mod classes;
+mod display;
+mod instances;
+mod layout;
+mod messages;
+mod session;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use classes::{Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Loader, RowKind};
+pub use display::{Bytes, Grouped, Plural, printable, spreadsheet_text};
+pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
+pub use layout::{Layout, LayoutBasis};
+pub use messages::{Answer, Event, Question, Request};
+pub use session::{DumpId, DumpSummary, FileId, FileSummary, IndexState, Phase, Progress, Session};
+
+/// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address(pub u64);
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:#x}", self.0)
+    }
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let digits = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        digits.map(Address).ok_or("an address is 0x and up to 16 hexadecimal digits")
+    }
+}
+
+impl Serialize for Address {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Address {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// A plain statement of something that could not be read or told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Problem {
+        Problem { message: message.into() }
+    }
+}
+
+/// The rows of a table that are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rows {
+    pub first: u32,
+    pub count: u32,
+}
+
+impl Rows {
+    pub const ALL: Rows = Rows { first: 0, count: u32::MAX };
+
+    pub fn of<T>(self, all: &[T]) -> &[T] {
+        let rest = all.get(self.first as usize..).unwrap_or_default();
+        &rest[..rest.len().min(self.count as usize)]
+    }
+}

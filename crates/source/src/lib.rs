@@ -1,0 +1,59 @@
+//! Byte sources: ranged and sequential reads, gzip and zip, and telling file kinds apart.
+//! Knows nothing of what the bytes mean, nor of the file system or browser that holds them.
+
+mod cache;
+mod kind;
+mod stream;
+mod unpack;
+mod window;
+
+use std::io;
+use std::rc::Rc;
+
+pub use cache::BlockCache;
+pub use kind::{Foreign, Kind, decode_text};
+pub use stream::{RangedStream, Stream, UnpackingStream};
+pub use unpack::{Archive, Content, SourceReader};
+pub use window::Window;
+
+/// Bytes that can be read at any offset.
+pub trait Source {
+    fn size(&self) -> u64;
+
+    /// Reads at least one byte, unless `offset` is at or past the end.
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Prepares to read forward through a long stretch.
+    fn stream(self: Rc<Self>) -> Box<dyn Stream>;
+
+    /// Fills `buffer` as far as the source reaches.
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.read_at(offset + filled as u64, &mut buffer[filled..])? {
+                0 => break,
+                count => filled += count,
+            }
+        }
+        Ok(filled)
+    }
+}
+
+/// Temporary storage for the unpacked copy of a dump. Dropping it removes the copy.
+pub trait Scratch: Source {
+    fn append(&self, bytes: &[u8]) -> io::Result<()>;
+}
+
+impl Source for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        io::Read::read(&mut &self[offset.min(self.size()) as usize..], buffer)
+    }
+
+    fn stream(self: Rc<Self>) -> Box<dyn Stream> {
+        Box::new(RangedStream(self))
+    }
+}

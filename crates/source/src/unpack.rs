@@ -1,0 +1,140 @@
+//! Takes gzip and zip wrappers off a file's content.
+
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::rc::Rc;
+
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
+use zip::ZipArchive;
+
+use crate::{Kind, Source};
+
+/// A source as `std` readers want it. Clones share the position, which gives unpacking its progress.
+#[derive(Clone)]
+pub struct SourceReader {
+    source: Rc<dyn Source>,
+    position: Rc<Cell<u64>>,
+}
+
+impl SourceReader {
+    pub fn new(source: Rc<dyn Source>) -> Self {
+        SourceReader { source, position: Rc::default() }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.position.get()
+    }
+
+    /// Starts again at offset 0, with reads large enough for a browser.
+    fn rewound(&self) -> BufReader<SourceReader> {
+        self.position.set(0);
+        BufReader::with_capacity(1 << 20, self.clone())
+    }
+
+    /// What the source is, and its first bytes.
+    pub fn sniff(&self) -> io::Result<(Kind, Vec<u8>)> {
+        let mut head = vec![0; Kind::HEAD_BYTES];
+        let filled = self.source.fill(0, &mut head)?;
+        head.truncate(filled);
+        Ok((Kind::of(&head), head))
+    }
+
+    pub fn content(&self) -> io::Result<Content<'static>> {
+        Content::of(self.rewound())
+    }
+
+    /// The first entry of a zip file that has lost its directory, which is at the end.
+    pub fn first_zip_entry(&self) -> io::Result<Content<'static>> {
+        let mut reader = self.rewound();
+        let mut header = [0; 30];
+        reader.read_exact(&mut header)?;
+        let field = |at: usize| u16::from_le_bytes([header[at], header[at + 1]]);
+        reader.seek_relative(i64::from(field(26)) + i64::from(field(28)))?; // name and extra field
+        match field(8) {
+            0 => Content::of(reader),
+            8 => Content::of(DeflateDecoder::new(reader)),
+            _ => Err(io::Error::other("the zip file has no directory")),
+        }
+    }
+}
+
+impl Read for SourceReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read_at(self.position(), buffer)?;
+        self.position.set(self.position() + count as u64);
+        Ok(count)
+    }
+}
+
+impl Seek for SourceReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::End(step) => self.source.size().checked_add_signed(step),
+            SeekFrom::Current(step) => self.position().checked_add_signed(step),
+        };
+        self.position.set(position.ok_or(io::ErrorKind::InvalidInput)?);
+        Ok(self.position())
+    }
+}
+
+/// What is under any gzip layers, to be read once from the start.
+pub struct Content<'a> {
+    pub kind: Kind,
+    pub head: Vec<u8>,
+    pub reader: Box<dyn Read + 'a>,
+}
+
+impl<'a> Content<'a> {
+    const MOST_LAYERS: usize = 4;
+
+    fn of(reader: impl Read + 'a) -> io::Result<Self> {
+        let mut reader: Box<dyn Read + 'a> = Box::new(reader);
+        for _ in 0..=Self::MOST_LAYERS {
+            let mut head = Vec::new();
+            // What came before a failure is still worth reading, so the failure waits its turn.
+            let rest: Box<dyn Read + 'a> = match reader.by_ref().take(Kind::HEAD_BYTES as u64).read_to_end(&mut head) {
+                Ok(_) => reader,
+                Err(error) if head.is_empty() => return Err(error),
+                Err(error) => Box::new(Failed(Some(error))),
+            };
+            let whole = Cursor::new(head.clone()).chain(rest);
+            match Kind::of(&head) {
+                Kind::Gzip => reader = Box::new(gunzip(BufReader::with_capacity(64 << 10, whole))),
+                kind => return Ok(Content { kind, head, reader: Box::new(whole) }),
+            }
+        }
+        Err(io::Error::other(format!("it is gzipped more than {} times over", Self::MOST_LAYERS)))
+    }
+}
+
+/// The JVM writes a member per megabyte, and most decoders stop after the first.
+fn gunzip(reader: impl BufRead) -> impl Read {
+    MultiGzDecoder::new(reader)
+}
+
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
+pub struct Archive(ZipArchive<BufReader<SourceReader>>);
+
+impl Archive {
+    pub fn open(reader: &SourceReader) -> io::Result<Archive> {
+        Ok(Archive(ZipArchive::new(reader.rewound())?))
+    }
+
+    /// The number and name of each entry, less folders and the attribute files that macOS adds.
+    pub fn files(&self) -> Vec<(usize, String)> {
+        let names = self.0.file_names().map(|name| name.map(String::from).unwrap_or_default());
+        names.enumerate().filter(|(_, name)| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX/")).collect()
+    }
+
+    pub fn content(&mut self, entry: usize) -> io::Result<Content<'_>> {
+        Content::of(self.0.by_index(entry)?)
+    }
+}

@@ -1,0 +1,70 @@
+//! A reusable buffer that slides forward over a stream.
+
+use std::io;
+
+use crate::Stream;
+
+pub struct Window<'a> {
+    stream: &'a mut dyn Stream,
+    buffer: Vec<u8>,
+    /// The stream offset of `buffer[0]`.
+    start: u64,
+    filled: usize,
+    failure: Option<io::Error>,
+}
+
+impl<'a> Window<'a> {
+    pub fn new(stream: &'a mut dyn Stream) -> Self {
+        Window { stream, buffer: Vec::new(), start: 0, filled: 0, failure: None }
+    }
+
+    /// The bytes from `offset` on: at least `count`, unless the stream ends or fails first.
+    /// `offset` must not decrease from one call to the next.
+    pub async fn at(&mut self, offset: u64, count: usize) -> &[u8] {
+        let passed = (offset - self.start).min(self.filled as u64) as usize;
+        if self.filled - passed >= count {
+            return &self.buffer[passed..self.filled];
+        }
+        self.buffer.copy_within(passed..self.filled, 0);
+        (self.start, self.filled) = (offset, self.filled - passed);
+        let chunk = self.stream.chunk_bytes();
+        while self.filled < count && self.failure.is_none() {
+            if self.buffer.len() < self.filled + chunk {
+                self.buffer.resize(self.filled + chunk, 0);
+            }
+            match self.stream.read(offset + self.filled as u64, &mut self.buffer[self.filled..][..chunk]).await {
+                Ok(0) => break,
+                Ok(read) => self.filled += read,
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        &self.buffer[..self.filled]
+    }
+
+    /// Why the stream ended early, if it did.
+    pub fn into_failure(self) -> Option<io::Error> {
+        self.failure
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+    use crate::{Source, UnpackingStream};
+
+    #[test]
+    fn slides_and_skips_alike_over_both_kinds_of_stream() {
+        let bytes: Vec<u8> = (0..3_000_000_u32).map(|n| (n % 251) as u8).collect();
+        let unpacking = UnpackingStream::new(&bytes[..], Err(io::ErrorKind::Unsupported.into()));
+        for mut stream in [Rc::new(bytes.clone()).stream(), Box::new(unpacking) as Box<dyn Stream + '_>] {
+            let mut window = Window::new(&mut *stream);
+            for (offset, count) in [(0, 1), (9, 600_000), (10, 4), (2_000_000, 1), (2_999_990, 50)] {
+                let seen = pollster::block_on(window.at(offset as u64, count));
+                assert!(seen.len() >= count.min(bytes.len() - offset) && bytes[offset..].starts_with(seen));
+            }
+            assert!(pollster::block_on(window.at(4_000_000, 1)).is_empty());
+        }
+    }
+}
