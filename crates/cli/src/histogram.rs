@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use hg_protocol::{
-    Address, Answer, Bytes, Certainty, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped, Layout,
-    LayoutBasis, Plural, Problem, Question, Rows,
+    Address, Answer, Bytes, Certainty, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped,
+    Layout, LayoutBasis, Plural, Problem, Question, Rows,
 };
 use serde::Serialize;
 
@@ -56,7 +56,8 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
         Sort::Instances => ClassSort::Instances,
         Sort::Name => ClassSort::Name,
     };
-    let view = ClassView { filter: arguments.filter.clone().unwrap_or_default(), sort, ..ClassView::default() };
+    let view =
+        ClassView { filter: arguments.filter.clone().unwrap_or_default(), sort, ..ClassView::default() };
     let Ok(Answer::Classes(mut table)) = opened.ask(&Question::Classes(view, Rows::ALL)) else {
         unreachable!("an open dump always has a histogram");
     };
@@ -95,7 +96,13 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
 
 fn print_table(table: &ClassTable, dump: &DumpSummary) -> io::Result<()> {
     let mut out = output::stdout();
-    let columns = [("Instances", Align::Right), ("Bytes", Align::Right), ("Share", Align::Right), ("Class", Align::Left), ("Loader", Align::Left)];
+    let columns = [
+        ("Instances", Align::Right),
+        ("Bytes", Align::Right),
+        ("Share", Align::Right),
+        ("Class", Align::Left),
+        ("Loader", Align::Left),
+    ];
     let cells = |row: &ClassRow| {
         let mark = if row.certainty == Certainty::Exact { "" } else { "~" };
         [
@@ -108,7 +115,12 @@ fn print_table(table: &ClassTable, dump: &DumpSummary) -> io::Result<()> {
     };
     output::table(&mut out, columns, table.rows.iter().map(cells))?;
     let (objects, classes) = (Plural(table.instances, "object"), Plural(table.classes.into(), "class"));
-    writeln!(out, "\n{objects} in {classes} take {} ({}).", Plural(table.shallow_bytes, "byte"), Bytes(table.shallow_bytes))?;
+    writeln!(
+        out,
+        "\n{objects} in {classes} take {} ({}).",
+        Plural(table.shallow_bytes, "byte"),
+        Bytes(table.shallow_bytes)
+    )?;
     let Layout { header, reference, array_header, alignment } = dump.layout;
     writeln!(
         out,

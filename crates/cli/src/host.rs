@@ -66,7 +66,8 @@ impl Host for Terminal {
             state.set_len(total_bytes);
             state.set_pos(0);
         });
-        self.bar.set_message(format!("{phase} {}", printable(file.rsplit(['/', '\\']).next().unwrap_or(file))));
+        self.bar
+            .set_message(format!("{phase} {}", printable(file.rsplit(['/', '\\']).next().unwrap_or(file))));
     }
 
     async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {

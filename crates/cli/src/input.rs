@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use hg_engine::{Engine, folder_refusal};
+use hg_engine::Engine;
 use hg_protocol::{Answer, DumpSummary, IndexState, Problem, Question};
 
 use crate::arguments::Input;
@@ -23,7 +23,8 @@ impl Opened {
             return Err(Failure::Usage("name at least one FILE to read".into()));
         }
         // Without a pool of its own size, the default one does.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
+        let _ =
+            rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
         let (engine, terminal) = (Engine::default(), Terminal::new(needs_index));
         let mut problems = Vec::new();
         for path in &input.files {
@@ -37,18 +38,31 @@ impl Opened {
         problems.extend(session.files.into_iter().flat_map(|file| file.problems));
 
         let number = input.dump.map_or(1, usize::from);
-        let choices = || session.dumps.iter().zip(1..).map(|(dump, number)| format!("{number} for {}", dump.name)).collect::<Vec<_>>().join(", ");
+        let choices = || {
+            session
+                .dumps
+                .iter()
+                .zip(1..)
+                .map(|(dump, number)| format!("{number} for {}", dump.name))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         let Some(id) = session.dumps.get(number - 1).map(|dump| dump.id) else {
             if !session.dumps.is_empty() {
                 return Err(Failure::Usage(format!("there is no dump {number}; give --dump {}", choices())));
             } else if problems.is_empty() {
-                problems.push(Problem::new("None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`."));
+                problems.push(Problem::new(
+                    "None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`.",
+                ));
             }
             return Err(Failure::NoAnswer(problems, input.format));
         };
         if session.dumps.len() > 1 && input.dump.is_none() {
             let total = session.dumps.len();
-            problems.push(Problem::new(format!("This is the first of {total} dumps. Choose with --dump: {}.", choices())));
+            problems.push(Problem::new(format!(
+                "This is the first of {total} dumps. Choose with --dump: {}.",
+                choices()
+            )));
         }
         if input.layout.is_some() {
             engine.set_layout(id, input.layout);
@@ -72,8 +86,10 @@ impl Opened {
 fn open_file(path: &Path, name: &str) -> Result<DiskFile, Problem> {
     let unreadable = |error| Problem::new(format!("{name} cannot be read: {error}."));
     match path.metadata().map_err(unreadable)? {
-        metadata if metadata.is_dir() => Err(folder_refusal(name)),
+        metadata if metadata.is_dir() => Err(Problem::folder(name)),
         metadata if metadata.is_file() => File::open(path).map(DiskFile::from).map_err(unreadable),
-        _ => Err(Problem::new(format!("{name} is a pipe or a device, and a dump is read out of order. Save it to a file first."))),
+        _ => Err(Problem::new(format!(
+            "{name} is a pipe or a device, and a dump is read out of order. Save it to a file first."
+        ))),
     }
 }

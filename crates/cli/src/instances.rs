@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use hg_protocol::{
-    Address, Answer, Bytes, Certainty, Grouped, IndexState, InstanceRow, Listing, Plural, Problem, Question, Selection,
-    Selector, printable,
+    Address, Answer, Bytes, Certainty, Grouped, IndexState, InstanceRow, Listing, Plural, Problem, Question,
+    Selection, Selector, printable,
 };
 use serde::Serialize;
 
@@ -58,11 +58,15 @@ pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
     let listings = match opened.ask(&Question::Listings { selection, limit }) {
         Ok(Answer::Listings(listings)) => listings,
         Ok(_) => unreachable!("an answer is of its question's kind"),
-        Err(problem) => return Err(Failure::NoAnswer([opened.problems, vec![problem]].concat(), arguments.input.format)),
+        Err(problem) => {
+            return Err(Failure::NoAnswer([opened.problems, vec![problem]].concat(), arguments.input.format));
+        }
     };
     for listing in listings.iter().filter(|listing| listing.certainty != Certainty::Estimate) {
         let caveat = listing.caveat.as_ref();
-        opened.problems.extend(caveat.map(|caveat| Problem::new(format!("{}: {}", listing.label, caveat.message))));
+        opened
+            .problems
+            .extend(caveat.map(|caveat| Problem::new(format!("{}: {}", listing.label, caveat.message))));
     }
 
     output::warn(&opened.problems);
@@ -84,10 +88,19 @@ pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
 /// A row per object, or one without an object so that the count is still there.
 fn csv_rows(listing: &Listing) -> impl Iterator<Item = [String; 6]> {
     let objects = listing.objects.iter().map(|object| {
-        [object.address.to_string(), object.class.clone(), object.shallow_bytes.to_string(), object.value.clone()]
+        [
+            object.address.to_string(),
+            object.class.clone(),
+            object.shallow_bytes.to_string(),
+            object.value.clone(),
+        ]
     });
     objects.chain(listing.objects.is_empty().then(Default::default)).map(|[address, class, bytes, value]| {
-        let count = if listing.certainty == Certainty::Unknown { "unknown".into() } else { listing.count.to_string() };
+        let count = if listing.certainty == Certainty::Unknown {
+            "unknown".into()
+        } else {
+            listing.count.to_string()
+        };
         [listing.label.clone(), count, address, class, bytes, value]
     })
 }
@@ -107,9 +120,19 @@ fn print_tables(listings: &[Listing]) -> io::Result<()> {
         if listing.objects.is_empty() {
             continue;
         }
-        let columns = [("Address", Align::Right), ("Bytes", Align::Right), ("Class", Align::Left), ("Value", Align::Left)];
+        let columns = [
+            ("Address", Align::Right),
+            ("Bytes", Align::Right),
+            ("Class", Align::Left),
+            ("Value", Align::Left),
+        ];
         let cells = |object: &InstanceRow| {
-            [object.address.to_string(), Grouped(object.shallow_bytes).to_string(), object.class.clone(), object.value.clone()]
+            [
+                object.address.to_string(),
+                Grouped(object.shallow_bytes).to_string(),
+                object.class.clone(),
+                object.value.clone(),
+            ]
         };
         output::table(&mut out, columns, listing.objects.iter().map(cells))?;
         if let more @ 1.. = listing.count - listing.objects.len() as u64 {

@@ -62,7 +62,10 @@ pub(crate) fn json(answer: &impl Serialize) -> io::Result<()> {
     out.flush()
 }
 
-pub(crate) fn csv<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> io::Result<()> {
+pub(crate) fn csv<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header)?;
     for row in rows {
@@ -86,7 +89,9 @@ pub(crate) fn table<const N: usize>(
     const WIDEST: usize = 48;
     let rows = std::iter::once(columns.map(|(title, _)| title.to_string())).chain(rows);
     let rows: Vec<[String; N]> = rows.map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST));
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST)
+    });
     for row in &rows {
         let mut line = String::new();
         for ((cell, width), (_, align)) in row.iter().zip(widths).zip(columns) {

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use hg_heap::{ClassId, Heap, Interfaces, Row};
 use hg_hprof::Id;
-use hg_protocol::{Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, RowKind, Rows, Selector};
+use hg_protocol::{
+    Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, RowKind, Rows, Selector,
+};
 
 use crate::dump::Dump;
 use crate::filter::Filter;
@@ -81,7 +83,12 @@ impl Subject {
 }
 
 impl Dump {
-    pub(crate) fn class_table(&mut self, view: &ClassView, rows: Rows, interfaces: &Interfaces) -> ClassTable {
+    pub(crate) fn class_table(
+        &mut self,
+        view: &ClassView,
+        rows: Rows,
+        interfaces: &Interfaces,
+    ) -> ClassTable {
         let tree = match self.remembered.classes.take() {
             Some((remembered, tree)) if remembered == *view => tree,
             _ => self.class_tree(view, interfaces),
@@ -89,7 +96,9 @@ impl Dump {
         let lines = rows.of(&tree.lines);
         let loaders: Vec<Id> = lines.iter().filter_map(|line| line.subject.loader(&self.heap)).collect();
         self.name_loaders(loaders);
-        let most = |figure: fn(Row) -> u64| tree.lines.iter().map(|line| figure(line.figures.row)).max().unwrap_or(0);
+        let most = |figure: fn(Row) -> u64| {
+            tree.lines.iter().map(|line| figure(line.figures.row)).max().unwrap_or(0)
+        };
         let table = ClassTable {
             row_count: tree.lines.len() as u32,
             rows: lines.iter().map(|line| self.class_row(line, interfaces)).collect(),
@@ -108,7 +117,8 @@ impl Dump {
         let loader = subject.loader(&self.heap).map(|loader| self.loader(loader));
         let caveat = figures.caveat(interfaces);
         let is_class = matches!(subject, Subject::Class(_));
-        let is_sum = !is_class || matches!(subject, Subject::Class(class) if self.heap.row(class) != figures.row);
+        let is_sum =
+            !is_class || matches!(subject, Subject::Class(class) if self.heap.row(class) != figures.row);
         ClassRow {
             kind: if is_class { RowKind::Class } else { RowKind::Group },
             name: match (subject, &loader) {
@@ -120,7 +130,9 @@ impl Dump {
             shallow_bytes: figures.row.bytes,
             certainty: figures.certainty(),
             caveat: match figures.certainty() {
-                Certainty::Estimate if is_sum => Some("One of the classes in this sum is an estimate.".into()),
+                Certainty::Estimate if is_sum => {
+                    Some("One of the classes in this sum is an estimate.".into())
+                }
                 _ => caveat,
             },
             selector: subject.selector(&self.heap),
@@ -131,7 +143,8 @@ impl Dump {
 
     fn class_tree(&self, view: &ClassView, interfaces: &Interfaces) -> ClassTree {
         let (heap, filter) = (&self.heap, Filter::new(&view.filter));
-        let passing: Vec<ClassId> = heap.classes.iter().filter(|(_, class)| filter.passes(&class.name)).map(|(id, _)| id).collect();
+        let passing: Vec<ClassId> =
+            heap.classes.iter().filter(|(_, class)| filter.passes(&class.name)).map(|(id, _)| id).collect();
         let is_flat = view.grouping == Grouping::Class;
         let leaf = |&class: &ClassId| {
             let figures = if is_flat && view.assignable {
@@ -146,8 +159,12 @@ impl Dump {
         let leaves = passing.iter().filter_map(leaf);
         let roots = match view.grouping {
             Grouping::Class => leaves.map(|(_, node)| node).collect(),
-            Grouping::Package => grouped(leaves, |class| (heap.classes[class].package(), Subject::Package(class))),
-            Grouping::Loader => grouped(leaves, |class| (heap.classes[class].loader, Subject::Loader(heap.classes[class].loader))),
+            Grouping::Package => {
+                grouped(leaves, |class| (heap.classes[class].package(), Subject::Package(class)))
+            }
+            Grouping::Loader => grouped(leaves, |class| {
+                (heap.classes[class].loader, Subject::Loader(heap.classes[class].loader))
+            }),
             Grouping::Superclass => by_superclass(heap, leaves.collect()),
         };
         ClassTree {
@@ -176,7 +193,9 @@ fn by_superclass(heap: &Heap, mut leaves: HashMap<ClassId, Node>) -> Vec<Node> {
     // Subclasses have higher numbers, so each group is whole by the time that it is reached.
     for (id, class) in heap.classes.iter().rev() {
         let node = match (children.remove(&Some(id)), leaves.remove(&id)) {
-            (Some(subclasses), own) => Some(Node::group(Subject::Subclasses(id), subclasses.into_iter().chain(own).collect())),
+            (Some(subclasses), own) => {
+                Some(Node::group(Subject::Subclasses(id), subclasses.into_iter().chain(own).collect()))
+            }
             (None, own) => own,
         };
         if let Some(node) = node {
@@ -207,7 +226,8 @@ fn flatten(heap: &Heap, roots: Vec<Node>, view: &ClassView) -> Vec<Line> {
     };
     push_sorted(&mut pending, roots, 0);
     while let Some((Node { subject, figures, children }, depth)) = pending.pop() {
-        let is_open = (!children.is_empty()).then(|| (depth < view.open_depth) != toggled.contains(&subject.selector(heap)));
+        let is_open = (!children.is_empty())
+            .then(|| (depth < view.open_depth) != toggled.contains(&subject.selector(heap)));
         lines.push(Line { subject, figures, depth, is_open });
         if is_open == Some(true) {
             push_sorted(&mut pending, children, depth + 1);

@@ -40,7 +40,10 @@ impl Job {
         stream: &mut dyn Stream,
         advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
     ) -> Result<Piece, Cancelled> {
-        let (mut walker, mut counter) = (Walker::new(self.id_size, self.from, self.until), Counter::new(self.watch.clone(), self.id_size));
+        let (mut walker, mut counter) = (
+            Walker::new(self.id_size, self.from, self.until),
+            Counter::new(self.watch.clone(), self.id_size),
+        );
         let failure = walk(stream, &mut walker, &mut counter, async |counter, bytes| {
             advance(bytes).await.map(|()| !counter.is_over_limit())
         })
@@ -74,7 +77,11 @@ impl Count {
         Ok(count)
     }
 
-    pub(crate) async fn of_file<H: Host>(host: &H, id_size: IdSize, file: &Rc<H::File>) -> Result<Count, Cancelled> {
+    pub(crate) async fn of_file<H: Host>(
+        host: &H,
+        id_size: IdSize,
+        file: &Rc<H::File>,
+    ) -> Result<Count, Cancelled> {
         let mut count = Count::new(id_size);
         let advance = async |bytes| host.advance(bytes).await;
         count.extend(&mut *file.clone().stream(), Until::FirstObject, advance).await?;
@@ -82,8 +89,10 @@ impl Count {
         let (first, size) = (count.cursor.offset(), file.size());
         let step = host.piece_bytes(size);
         let jobs = (0..size.saturating_sub(first).div_ceil(step)).map(|number| first + number * step);
-        let jobs: Vec<Job> = jobs.map(|start| count.job(Cursor::guess_from(start), Until::Offset(start + step))).collect();
-        let mut pieces = if jobs.len() > 1 && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
+        let jobs: Vec<Job> =
+            jobs.map(|start| count.job(Cursor::guess_from(start), Until::Offset(start + step))).collect();
+        let mut pieces =
+            if jobs.len() > 1 && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
         pieces.retain(|piece| piece.failure.is_none());
         pieces.sort_by_key(|piece| piece.guess.map(|guess| guess.start));
 

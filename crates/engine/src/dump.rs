@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use hg_heap::{Heap, Index, Interfaces, ObjectId, Previewer, Types};
 use hg_hprof::Id;
-use hg_protocol::{Address, ClassView, DumpId, DumpSummary, FileId, IndexState, InstanceView, Loader, Problem};
+use hg_protocol::{
+    Address, ClassView, DumpId, DumpSummary, FileId, IndexState, InstanceView, Loader, Problem,
+};
 use hg_source::BlockCache;
 
 use crate::class_table::ClassTree;
@@ -73,8 +75,10 @@ impl Dump {
 
     /// The class and name come as they become known: the first while counting, the second once shown.
     pub(crate) fn loader(&self, id: Id) -> Loader {
-        let index = self.indexed.as_ref().and_then(|indexed| indexed.as_ref().ok()).map(|indexed| &indexed.index);
-        let class = self.heap.loader_class(id).or_else(|| index.and_then(|index| Some(index.class(index.find(id)?))));
+        let index =
+            self.indexed.as_ref().and_then(|indexed| indexed.as_ref().ok()).map(|indexed| &indexed.index);
+        let class =
+            self.heap.loader_class(id).or_else(|| index.and_then(|index| Some(index.class(index.find(id)?))));
         Loader {
             address: (id != Id::NULL).then_some(Address(id.0)),
             class: class.map(|class| self.heap.classes[class].name.to_string()),

@@ -39,7 +39,8 @@ impl State {
 
     fn files_changed(&mut self) {
         self.interfaces = Interfaces::default();
-        for class in self.files.iter().flat_map(|(_, hierarchies)| hierarchies).flat_map(|tree| &tree.classes) {
+        for class in self.files.iter().flat_map(|(_, hierarchies)| hierarchies).flat_map(|tree| &tree.classes)
+        {
             self.interfaces.add(&class.name, class.is_interface, class.interfaces.as_deref());
         }
         self.forget_answers();
@@ -53,7 +54,12 @@ impl State {
 
 impl Engine {
     /// Reads a file of any kind and counts its dumps. Returns why it was refused, if it was.
-    pub async fn open<H: Host>(&self, host: &H, name: &str, file: H::File) -> Result<Vec<Problem>, Cancelled> {
+    pub async fn open<H: Host>(
+        &self,
+        host: &H,
+        name: &str,
+        file: H::File,
+    ) -> Result<Vec<Problem>, Cancelled> {
         let found = open(host, name, Rc::new(file)).await?;
         let holds = match (found.dumps.len(), found.hierarchies.len()) {
             (0, 0) => return Ok(found.problems),
@@ -67,7 +73,10 @@ impl Engine {
             let dump = Dump::new(DumpId(state.take_id()), id, found);
             state.dumps.push(dump);
         }
-        state.files.push((FileSummary { id, name: name.into(), holds, problems: found.problems }, found.hierarchies));
+        state.files.push((
+            FileSummary { id, name: name.into(), holds, problems: found.problems },
+            found.hierarchies,
+        ));
         state.files_changed();
         Ok(Vec::new())
     }
@@ -100,11 +109,18 @@ impl Engine {
 
     pub fn answer(&self, dump: DumpId, question: &Question) -> Result<Answer, Problem> {
         let State { dumps, interfaces, .. } = &mut *self.0.borrow_mut();
-        let dump = dumps.iter_mut().find(|open| open.id == dump).ok_or_else(|| Problem::new("The dump is closed."))?;
+        let dump = dumps
+            .iter_mut()
+            .find(|open| open.id == dump)
+            .ok_or_else(|| Problem::new("The dump is closed."))?;
         Ok(match question {
             Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows, interfaces)),
-            Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit, interfaces)?),
-            Question::Instances(view, rows) => Answer::Instances(dump.instance_table(view, *rows, interfaces)?),
+            Question::Listings { selection, limit } => {
+                Answer::Listings(dump.listings(selection, *limit, interfaces)?)
+            }
+            Question::Instances(view, rows) => {
+                Answer::Instances(dump.instance_table(view, *rows, interfaces)?)
+            }
         })
     }
 
@@ -118,8 +134,16 @@ impl Engine {
             let Some(dump) = state.dump(id).filter(|dump| dump.indexed.is_none()) else { return Ok(()) };
             let (heap, span) = (&dump.heap, &dump.heap.span);
             let walker = Walker::new(heap.id_size, Cursor::record_at(span.start), Until::Offset(span.end));
-            let bytes = dump.store.as_ref().map_or(0, |store| span.end.min(store.size()).saturating_sub(span.start));
-            (dump.name.clone(), dump.store.clone(), walker, IndexBuilder::new(heap), heap.grand_total().instances, bytes)
+            let bytes =
+                dump.store.as_ref().map_or(0, |store| span.end.min(store.size()).saturating_sub(span.start));
+            (
+                dump.name.clone(),
+                dump.store.clone(),
+                walker,
+                IndexBuilder::new(heap),
+                heap.grand_total().instances,
+                bytes,
+            )
         };
         let too_big = |_: OutOfMemory| {
             Problem::new(format!(
@@ -136,8 +160,11 @@ impl Engine {
                 let go_on = async |_: &mut _, bytes| host.advance(bytes).await.map(|()| true);
                 let failure = walk(&mut *store.clone().stream(), &mut walker, &mut builder, go_on).await?;
                 builder.finish().map_err(too_big).and_then(|index| {
-                    let reason = failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
-                    let changed = || Problem::new(format!("{name} cannot be indexed: {}. Open it again.", cause(&reason)));
+                    let reason =
+                        failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
+                    let changed = || {
+                        Problem::new(format!("{name} cannot be indexed: {}. Open it again.", cause(&reason)))
+                    };
                     Ok(Indexed { index: index.ok_or_else(changed)?, file: BlockCache::new(store) })
                 })
             }

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use hg_heap::{ClassId, Interfaces, ObjectId, OutOfMemory, Previewer};
-use hg_protocol::{Address, InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Rows, Selection};
+use hg_protocol::{
+    Address, InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Rows, Selection,
+};
 
 use crate::dump::{Dump, Indexed};
 use crate::open::cause;
@@ -20,8 +22,14 @@ impl Dump {
         }
     }
 
-    pub(crate) fn listings(&mut self, selection: &Selection, limit: u64, interfaces: &Interfaces) -> Result<Vec<Listing>, Problem> {
-        let picks: Vec<_> = selection.selectors.iter().map(|selector| self.pick(selector, selection, interfaces)).collect();
+    pub(crate) fn listings(
+        &mut self,
+        selection: &Selection,
+        limit: u64,
+        interfaces: &Interfaces,
+    ) -> Result<Vec<Listing>, Problem> {
+        let picks: Vec<_> =
+            selection.selectors.iter().map(|selector| self.pick(selector, selection, interfaces)).collect();
         let sets: Vec<&[ClassId]> = picks.iter().map(|picked| &picked.classes[..]).collect();
         let lists = match limit {
             0 => vec![Vec::new(); sets.len()],
@@ -42,31 +50,45 @@ impl Dump {
         Ok(listings)
     }
 
-    pub(crate) fn instance_table(&mut self, view: &InstanceView, rows: Rows, interfaces: &Interfaces) -> Result<InstanceTable, Problem> {
+    pub(crate) fn instance_table(
+        &mut self,
+        view: &InstanceView,
+        rows: Rows,
+        interfaces: &Interfaces,
+    ) -> Result<InstanceTable, Problem> {
         let objects = match self.remembered.instances.take().filter(|(remembered, _)| remembered == view) {
             Some((_, objects)) => objects,
             None => self.sorted_objects(view, interfaces)?,
         };
-        let table = self.instance_rows(rows.of(&objects)).map(|rows| InstanceTable { row_count: objects.len() as u32, rows });
+        let table = self
+            .instance_rows(rows.of(&objects))
+            .map(|rows| InstanceTable { row_count: objects.len() as u32, rows });
         self.remembered.instances = Some((view.clone(), objects));
         table
     }
 
     fn sorted_objects(&self, view: &InstanceView, interfaces: &Interfaces) -> Result<Vec<ObjectId>, Problem> {
         let (heap, index, selection) = (&self.heap, &self.require_index()?.index, &view.selection);
-        let picked = selection.selectors.iter().flat_map(|selector| self.pick(selector, selection, interfaces).classes);
+        let picked = selection
+            .selectors
+            .iter()
+            .flat_map(|selector| self.pick(selector, selection, interfaces).classes);
         let mut classes: Vec<ClassId> = picked.collect();
         classes.sort_unstable();
         classes.dedup();
         let mut objects = index.list(heap, &[&classes], u64::MAX).map_err(too_many)?.swap_remove(0);
         match view.sort {
             InstanceSort::Address => objects.sort_unstable_by_key(|&object| index.address(object)),
-            InstanceSort::Bytes => sort_by_few_keys(&mut objects, |object| Reverse(index.bytes(heap, object))).map_err(too_many)?,
+            InstanceSort::Bytes => {
+                sort_by_few_keys(&mut objects, |object| Reverse(index.bytes(heap, object)))
+                    .map_err(too_many)?
+            }
             InstanceSort::Class => {
                 classes.sort_by_key(|&class| &heap.classes[class].name);
                 let mut rank_by_class = vec![0_u32; heap.classes.iter().len()];
                 classes.iter().zip(0..).for_each(|(class, rank)| rank_by_class[class.index()] = rank);
-                sort_by_few_keys(&mut objects, |object| rank_by_class[index.class(object).index()]).map_err(too_many)?;
+                sort_by_few_keys(&mut objects, |object| rank_by_class[index.class(object).index()])
+                    .map_err(too_many)?;
             }
         }
         if view.reversed {
@@ -92,7 +114,11 @@ impl Dump {
         for place in order {
             rows[place].value = previewer.preview(objects[place]).map_err(|error| {
                 let error = error.to_string();
-                Problem::new(format!("{} can no longer be read: {}. Was it moved or changed? Open it again.", self.name, cause(&error)))
+                Problem::new(format!(
+                    "{} can no longer be read: {}. Was it moved or changed? Open it again.",
+                    self.name,
+                    cause(&error)
+                ))
             })?;
         }
         Ok(rows)

@@ -16,4 +16,3 @@ mod walk;
 pub use count::{Job, Piece};
 pub use engine::Engine;
 pub use host::{Cancelled, Host};
-pub use refusal::folder_refusal;

@@ -80,7 +80,9 @@ impl<H: Host> Opening<'_, H> {
             Ok(()) => return Ok(()),
             Err(Stop::Cancelled) => return Err(Cancelled),
             Err(Stop::Refused(problem)) => problem,
-            Err(Stop::Unreadable(error)) => Problem::new(format!("{name} cannot be read: {}.", cause(&error.to_string()))),
+            Err(Stop::Unreadable(error)) => {
+                Problem::new(format!("{name} cannot be read: {}.", cause(&error.to_string())))
+            }
         });
         Ok(())
     }
@@ -101,7 +103,9 @@ impl<H: Host> Opening<'_, H> {
 
     async fn zip(&mut self, name: &str) -> Result<(), Stop> {
         let Ok(mut archive) = Archive::open(&self.reader) else {
-            let message = format!("{name} is a zip file that is cut short or damaged. Only its first entry could be found.");
+            let message = format!(
+                "{name} is a zip file that is cut short or damaged. Only its first entry could be found."
+            );
             self.found.problems.push(Problem::new(message));
             return self.content(name, self.reader.first_zip_entry()?).await;
         };
@@ -109,7 +113,10 @@ impl<H: Host> Opening<'_, H> {
         if entries.is_empty() {
             return Err(refuse(name, "It is a zip file with nothing in it."));
         } else if entries.len() > MOST_ZIP_ENTRIES {
-            return Err(refuse(name, format!("It has more than the limit of {} entries.", Grouped(MOST_ZIP_ENTRIES as u64))));
+            return Err(refuse(
+                name,
+                format!("It has more than the limit of {} entries.", Grouped(MOST_ZIP_ENTRIES as u64)),
+            ));
         }
         for (entry, entry_name) in entries {
             let entry_name = format!("{name}/{entry_name}");
@@ -121,7 +128,8 @@ impl<H: Host> Opening<'_, H> {
         const LISTED: usize = 5;
         if let unlisted @ 2.. = self.found.problems.len().saturating_sub(LISTED) {
             self.found.problems.truncate(LISTED);
-            let message = format!("{} in {name} cannot be read either.", Plural(unlisted as u64, "more file"));
+            let message =
+                format!("{} in {name} cannot be read either.", Plural(unlisted as u64, "more file"));
             self.found.problems.push(Problem::new(message));
         }
         Ok(())
@@ -130,10 +138,14 @@ impl<H: Host> Opening<'_, H> {
     async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         match content.kind {
             Kind::Hprof => self.packed_dump(name, content).await,
-            Kind::Text if ClassHierarchy::recognises(&decode_text(&content.head)) => self.hierarchy(name, content),
+            Kind::Text if ClassHierarchy::recognises(&decode_text(&content.head)) => {
+                self.hierarchy(name, content)
+            }
             Kind::Text => Err(Stop::Refused(refusal(name, Foreign::Unknown))),
             Kind::Foreign(foreign) => Err(Stop::Refused(refusal(name, foreign))),
-            Kind::Zip | Kind::Gzip => Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one.")),
+            Kind::Zip | Kind::Gzip => {
+                Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one."))
+            }
         }
     }
 
@@ -162,7 +174,11 @@ impl<H: Host> Opening<'_, H> {
         }
         if heaps.is_empty() {
             let mut reasons = vec!["It is an HPROF file, but no heap is in it."];
-            reasons.extend(damage.iter().map(|problem| problem.message.trim_end_matches(" Totals cover what came before.")));
+            reasons.extend(
+                damage
+                    .iter()
+                    .map(|problem| problem.message.trim_end_matches(" Totals cover what came before.")),
+            );
             if damage.is_empty() {
                 reasons.push("If files ending in .p0, .p1 and so on lie beside it, the JVM died before merging them: append them in order.");
             }
@@ -179,16 +195,21 @@ impl<H: Host> Opening<'_, H> {
 
     fn hierarchy(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         let mut bytes = Vec::new();
-        if content.reader.take((MOST_TEXT_MIB << 20) + 1).read_to_end(&mut bytes)? as u64 > MOST_TEXT_MIB << 20 {
+        if content.reader.take((MOST_TEXT_MIB << 20) + 1).read_to_end(&mut bytes)? as u64
+            > MOST_TEXT_MIB << 20
+        {
             return Err(refuse(name, format!("It has more than the limit of {MOST_TEXT_MIB} MiB of text.")));
         }
         let hierarchy = ClassHierarchy::parse(&decode_text(&bytes));
         if let Some(first) = hierarchy.unreadable_lines.first() {
             let lines = Plural(hierarchy.unreadable_lines.len() as u64, "line");
-            self.found.problems.push(Problem::new(format!("{name} has {lines} that cannot be read, from line {first} on.")));
+            self.found
+                .problems
+                .push(Problem::new(format!("{name} has {lines} that cannot be read, from line {first} on.")));
         }
         if hierarchy.classes.iter().all(|class| class.interfaces.is_none()) {
-            let message = format!("{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i.");
+            let message =
+                format!("{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i.");
             self.found.problems.push(Problem::new(message));
         }
         self.found.hierarchies.push(hierarchy);

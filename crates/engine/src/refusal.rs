@@ -5,10 +5,6 @@ use hg_source::Foreign;
 
 const CAPTURE: &str = "Take one with `jcmd PID GC.heap_dump heap.hprof`.";
 
-pub fn folder_refusal(name: &str) -> Problem {
-    Problem::new(format!("{name} is a folder. Open the files in it, or a zip of it."))
-}
-
 pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
     let reason = match foreign {
         Foreign::Empty => {

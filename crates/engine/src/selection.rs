@@ -64,18 +64,22 @@ impl Dump {
         };
         match selector {
             Selector::Name(name) => self.pick_name(name, selection.assignable, interfaces),
-            Selector::Class(address) | Selector::Subclasses(address) => match classes.with_object(Id(address.0)) {
-                None => Picked {
-                    label: address.to_string(),
-                    not_found: Some(format!("No class is at {address} in this dump.")),
-                    ..Picked::default()
-                },
-                Some(root) if matches!(selector, Selector::Subclasses(_)) => {
-                    let label = format!("{} and subclasses", classes[root].name);
-                    those(label, &|id| std::iter::successors(Some(id), |&id| classes[id].superclass).any(|id| id == root))
+            Selector::Class(address) | Selector::Subclasses(address) => {
+                match classes.with_object(Id(address.0)) {
+                    None => Picked {
+                        label: address.to_string(),
+                        not_found: Some(format!("No class is at {address} in this dump.")),
+                        ..Picked::default()
+                    },
+                    Some(root) if matches!(selector, Selector::Subclasses(_)) => {
+                        let label = format!("{} and subclasses", classes[root].name);
+                        those(label, &|id| {
+                            std::iter::successors(Some(id), |&id| classes[id].superclass).any(|id| id == root)
+                        })
+                    }
+                    Some(class) => self.pick_class(class, selection.assignable, interfaces),
                 }
-                Some(class) => self.pick_class(class, selection.assignable, interfaces),
-            },
+            }
             Selector::Package(name) => those(package_label(name).into(), &|id| classes[id].package() == name),
             Selector::Loader(address) => {
                 those(self.loader(Id(address.0)).to_string(), &|id| classes[id].loader.0 == address.0)
@@ -104,8 +108,12 @@ impl Dump {
         } else {
             self.picked(asked.into(), self.heap.classes.named(&name).to_vec(), 0)
         };
-        if picked.classes.is_empty() && self.heap.classes.named(name.trim_end_matches("[]")).is_empty() && self.heap.classes.named(&name).is_empty() {
-            let suggestion = self.near_name(&name).map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
+        if picked.classes.is_empty()
+            && self.heap.classes.named(name.trim_end_matches("[]")).is_empty()
+            && self.heap.classes.named(&name).is_empty()
+        {
+            let suggestion =
+                self.near_name(&name).map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
             picked.not_found = Some(format!("No class of this name is in the dump.{suggestion}"));
         }
         picked

@@ -92,7 +92,8 @@ impl Classes {
 
         let mut waiting: HashMap<Id, &ClassDump> = dumps.iter().rev().map(|dump| (dump.id, dump)).collect();
         for dump in &dumps {
-            let lineage: Vec<_> = successors(waiting.remove(&dump.id), |sub| waiting.remove(&sub.superclass)).collect();
+            let lineage: Vec<_> =
+                successors(waiting.remove(&dump.id), |sub| waiting.remove(&sub.superclass)).collect();
             for dump in lineage.into_iter().rev() {
                 classes.add_record(name_of(dump.id), dump, names);
             }
@@ -114,7 +115,8 @@ impl Classes {
             };
             classes.of_object_arrays.push(class);
         }
-        classes.of_primitive_arrays = ValueType::PRIMITIVES.map(|kind| classes.boot_or_stand_in(&format!("{}[]", kind.keyword())));
+        classes.of_primitive_arrays =
+            ValueType::PRIMITIVES.map(|kind| classes.boot_or_stand_in(&format!("{}[]", kind.keyword())));
         classes.of_class_objects = classes.boot_or_stand_in(CLASS);
         classes
     }
@@ -137,7 +139,16 @@ impl Classes {
 
     fn add_stand_in(&mut self, name: Rc<str>, loader: Id) -> ClassId {
         let (superclass, fields, statics) = (self.boot(OBJECT), Vec::new(), Vec::new());
-        self.add(Class { name, object: None, superclass, loader, fields, statics, is_complete: false, depth: 1 })
+        self.add(Class {
+            name,
+            object: None,
+            superclass,
+            loader,
+            fields,
+            statics,
+            is_complete: false,
+            depth: 1,
+        })
     }
 
     fn boot_or_stand_in(&mut self, name: &str) -> ClassId {

@@ -57,14 +57,17 @@ impl Heap {
 
         let mut form_by_class = vec![Form::Instance; classes.iter().len()];
         let primitive_arrays = classes.of_primitive_arrays.iter().zip(ValueType::PRIMITIVES.map(Form::Array));
-        let object_arrays = classes.of_object_arrays.iter().map(|class| (class, Form::Array(ValueType::Reference)));
+        let object_arrays =
+            classes.of_object_arrays.iter().map(|class| (class, Form::Array(ValueType::Reference)));
         let chunk = stack_size.and_then(|field| classes.with_object(field.class));
-        let others = chunk.iter().zip([Form::StackChunk]).chain([(&classes.of_class_objects, Form::ClassObject)]);
+        let others =
+            chunk.iter().zip([Form::StackChunk]).chain([(&classes.of_class_objects, Form::ClassObject)]);
         for (class, form) in object_arrays.chain(primitive_arrays).chain(others) {
             form_by_class[class.index()] = form;
         }
         let loaders = std::mem::take(&mut tally.loaders).into_iter();
-        let class_by_loader = loaders.filter_map(|(loader, class)| Some((loader, classes.with_object(class)?))).collect();
+        let class_by_loader =
+            loaders.filter_map(|(loader, class)| Some((loader, classes.with_object(class)?))).collect();
 
         let mut heap = Heap {
             id_size,
@@ -125,7 +128,11 @@ impl Heap {
                     add(class, count, count.saturating_mul(self.object_bytes(class, words)));
                 }
             } else {
-                add(class, instances.count, instances.count.saturating_mul(self.instance_bytes_by_class[class.index()]));
+                add(
+                    class,
+                    instances.count,
+                    instances.count.saturating_mul(self.instance_bytes_by_class[class.index()]),
+                );
             }
         }
         let object_arrays = tally.object_arrays.iter().map(|entry| (&entry.1, ValueType::Reference));
@@ -139,11 +146,21 @@ impl Heap {
         }
 
         rows[classes.of_class_objects.index()].caveat = Some(Caveat::ClassObjects);
-        if let Some(chunk) = classes.boot(STACK_CHUNK).filter(|chunk| self.form_by_class[chunk.index()] != Form::StackChunk) {
+        if let Some(chunk) =
+            classes.boot(STACK_CHUNK).filter(|chunk| self.form_by_class[chunk.index()] != Form::StackChunk)
+        {
             rows[chunk.index()].caveat = Some(Caveat::StackChunks);
         }
+        let class_class = &classes[classes.of_class_objects];
+        let is_before_modules = class_class.declares("cachedConstructor") && !class_class.declares("module");
+        if let Some(object) =
+            classes.boot(OBJECT).filter(|_| is_before_modules && self.inference.ids_are_addresses)
+        {
+            rows[object.index()].caveat = Some(Caveat::DeletedHandle);
+        }
         if self.may_hold_fillers() {
-            rows[classes.of_primitive_arrays[ValueType::Int.primitive_index()].index()].caveat = Some(Caveat::Fillers);
+            rows[classes.of_primitive_arrays[ValueType::Int.primitive_index()].index()].caveat =
+                Some(Caveat::Fillers);
         }
         self.row_by_class = rows;
     }
@@ -162,9 +179,13 @@ impl Heap {
     pub(crate) fn object_bytes(&self, class: ClassId, extent: u32) -> u64 {
         let empty = self.instance_bytes_by_class[class.index()];
         match self.form_by_class[class.index()] {
-            Form::Array(element) => crate::sizes::array_bytes(self.layout(), self.rules.width(element), extent.into()),
+            Form::Array(element) => {
+                crate::sizes::array_bytes(self.layout(), self.rules.width(element), extent.into())
+            }
             Form::StackChunk => self.rules.stack_chunk_bytes(empty, extent),
-            Form::ClassObject if extent > 0 => self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)]),
+            Form::ClassObject if extent > 0 => {
+                self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)])
+            }
             Form::ClassObject | Form::Instance => empty,
         }
     }
@@ -198,7 +219,8 @@ impl Heap {
             (Caveat::WrongFields, "whose fields do not match their class's record"),
         ] {
             let rows = self.row_by_class.iter().filter(|row| row.caveat == Some(caveat));
-            let (classes, objects) = rows.fold((0, 0), |(classes, objects), row| (classes + 1, objects + row.instances));
+            let (classes, objects) =
+                rows.fold((0, 0), |(classes, objects), row| (classes + 1, objects + row.instances));
             if classes > 0 {
                 let (objects, classes) = (Plural(objects, "object"), Plural(classes, "class"));
                 messages.push(format!("Sizes are estimates for {objects}, in {classes}, {what}."));

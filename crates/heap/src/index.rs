@@ -81,7 +81,12 @@ impl Index {
     }
 
     /// The first `limit` objects of each set of classes, from one pass over the index.
-    pub fn list(&self, heap: &Heap, sets: &[&[ClassId]], limit: u64) -> Result<Vec<Vec<ObjectId>>, OutOfMemory> {
+    pub fn list(
+        &self,
+        heap: &Heap,
+        sets: &[&[ClassId]],
+        limit: u64,
+    ) -> Result<Vec<Vec<ObjectId>>, OutOfMemory> {
         let mut sets_by_class = vec![Vec::new(); heap.classes.iter().len()];
         let mut lists = Vec::new();
         for (number, &set) in sets.iter().enumerate() {
@@ -89,7 +94,8 @@ impl Index {
             let wanted = heap.total(set.iter().copied()).instances.min(limit) as usize;
             lists.push((with_room(wanted)?, wanted));
         }
-        let sets_by_kind: Vec<&[usize]> = self.class_by_kind.iter().map(|class| &sets_by_class[class.index()][..]).collect();
+        let sets_by_kind: Vec<&[usize]> =
+            self.class_by_kind.iter().map(|class| &sets_by_class[class.index()][..]).collect();
         match &self.kind_by_object {
             KindColumn::Narrow(kinds) => fill_lists(kinds, &sets_by_kind, &mut lists),
             KindColumn::Wide(kinds) => fill_lists(kinds, &sets_by_kind, &mut lists),
@@ -98,7 +104,11 @@ impl Index {
     }
 }
 
-fn fill_lists<K: Copy + Into<u32>>(kinds: &[K], sets_by_kind: &[&[usize]], lists: &mut [(Vec<ObjectId>, usize)]) {
+fn fill_lists<K: Copy + Into<u32>>(
+    kinds: &[K],
+    sets_by_kind: &[&[usize]],
+    lists: &mut [(Vec<ObjectId>, usize)],
+) {
     let mut unfinished = lists.iter().filter(|(_, wanted)| *wanted > 0).count();
     for (&kind, object) in kinds.iter().zip(0..) {
         for &set in sets_by_kind[kind.into() as usize] {

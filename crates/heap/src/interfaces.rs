@@ -26,8 +26,11 @@ impl Interfaces {
     /// `interfaces` is `None` if the source does not list them.
     pub fn add(&mut self, name: &str, is_interface: bool, interfaces: Option<&[String]>) {
         let name = source_name(name);
-        let interfaces: Option<BTreeSet<Rc<str>>> = interfaces.map(|all| all.iter().map(|name| loose(name).into()).collect());
-        for declared in [self.by_loose_name.entry(loose(&name)).or_default(), self.by_name.entry(name).or_default()] {
+        let interfaces: Option<BTreeSet<Rc<str>>> =
+            interfaces.map(|all| all.iter().map(|name| loose(name).into()).collect());
+        for declared in
+            [self.by_loose_name.entry(loose(&name)).or_default(), self.by_name.entry(name).or_default()]
+        {
             declared.may_be_interface |= is_interface;
             match (&mut declared.interfaces, &interfaces) {
                 (Some(known), Some(new)) if known != new => {
@@ -53,7 +56,8 @@ impl Interfaces {
 /// may turn letters outside ASCII into any number of question marks.
 pub(crate) fn loose(name: &str) -> String {
     let stem = name.split_once("+0x").map_or(name, |(stem, _)| stem);
-    let mut letters: Vec<char> = stem.chars().map(|letter| if letter.is_ascii() { letter } else { '?' }).collect();
+    let mut letters: Vec<char> =
+        stem.chars().map(|letter| if letter.is_ascii() { letter } else { '?' }).collect();
     letters.dedup_by(|a, b| (*a, *b) == ('?', '?'));
     letters.into_iter().collect()
 }

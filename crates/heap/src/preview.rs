@@ -61,7 +61,8 @@ impl<'a> Previewer<'a> {
     pub fn loader_name(&mut self, loader: ObjectId) -> io::Result<Option<String>> {
         let lineage = self.heap.classes.lineage(self.index.class(loader));
         let depth = lineage.take_while(|class| &*class.name != "java.lang.ClassLoader").count();
-        let name = self.fields(loader)?.into_iter().find(|(at, field, _)| *at == depth && &*field.name == "name");
+        let name =
+            self.fields(loader)?.into_iter().find(|(at, field, _)| *at == depth && &*field.name == "name");
         let Some(name) = name.and_then(|(_, _, value)| self.target(value)) else { return Ok(None) };
         Ok(self.string(name, NESTED_TEXT_UNITS)?.map(|text| String::from_utf16_lossy(&text.units)))
     }
@@ -109,7 +110,9 @@ impl<'a> Previewer<'a> {
         }
         let name = printable(self.heap.classes[self.index.class(object)].simple_name());
         Ok(match self.form(object) {
-            Form::Array(_) => name.replacen("[]", &format!("[{}]", Grouped(self.index.extent(object).into())), 1),
+            Form::Array(_) => {
+                name.replacen("[]", &format!("[{}]", Grouped(self.index.extent(object).into())), 1)
+            }
             _ => name.into_owned(),
         })
     }
@@ -117,13 +120,21 @@ impl<'a> Previewer<'a> {
     /// Each field with its value, and how many classes up it is declared.
     fn fields(&mut self, object: ObjectId) -> io::Result<Vec<(usize, &'a Field, Value)>> {
         let (heap, class) = (self.heap, self.index.class(object));
-        if matches!(self.form(object), Form::Array(_)) || self.index.data_offset(object) == 0 || !heap.has_known_fields(class) {
+        if matches!(self.form(object), Form::Array(_))
+            || self.index.data_offset(object) == 0
+            || !heap.has_known_fields(class)
+        {
             return Ok(Vec::new());
         }
         let lineage = heap.classes.lineage(class).enumerate();
-        let fields: Vec<_> = lineage.flat_map(|(depth, class)| class.fields.iter().map(move |field| (depth, field))).take(FIELDS).collect();
+        let fields: Vec<_> = lineage
+            .flat_map(|(depth, class)| class.fields.iter().map(move |field| (depth, field)))
+            .take(FIELDS)
+            .collect();
         let width = |field: &Field| field.kind.width(heap.id_size.bytes());
-        let bytes = self.file.read(self.index.data_offset(object), fields.iter().map(|(_, field)| width(field)).sum())?;
+        let bytes = self
+            .file
+            .read(self.index.data_offset(object), fields.iter().map(|(_, field)| width(field)).sum())?;
         let mut rest = &bytes[..];
         let value = |(depth, field): (usize, &'a Field)| {
             Some((depth, field, field.kind.read(rest.split_off(..width(field))?, heap.id_size)?))
@@ -132,10 +143,17 @@ impl<'a> Previewer<'a> {
     }
 
     /// Up to `count` elements from `first` on.
-    fn elements(&mut self, array: ObjectId, element: ValueType, first: u32, count: u32) -> io::Result<Vec<Value>> {
+    fn elements(
+        &mut self,
+        array: ObjectId,
+        element: ValueType,
+        first: u32,
+        count: u32,
+    ) -> io::Result<Vec<Value>> {
         let count = count.min(self.index.extent(array).saturating_sub(first)) as usize;
         let width = element.width(self.heap.id_size.bytes());
-        let bytes = self.file.read(self.index.data_offset(array) + u64::from(first) * width as u64, count * width)?;
+        let bytes =
+            self.file.read(self.index.data_offset(array) + u64::from(first) * width as u64, count * width)?;
         Ok(bytes.chunks(width).filter_map(|bytes| element.read(bytes, self.heap.id_size)).collect())
     }
 
@@ -154,7 +172,9 @@ impl<'a> Previewer<'a> {
             return Ok(None);
         }
         let units = self.units(array, element, 0, TEXT_UNITS)?;
-        let is_letter = |&unit: &u16| matches!(unit, 9 | 10 | 13 | 32..127) || (element == ValueType::Char && unit >= 160);
+        let is_letter = |&unit: &u16| {
+            matches!(unit, 9 | 10 | 13 | 32..127) || (element == ValueType::Char && unit >= 160)
+        };
         let is_text = !units.is_empty() && units.iter().all(is_letter);
         Ok(is_text.then(|| Text { units, is_cut: self.index.extent(array) > TEXT_UNITS }))
     }
@@ -162,10 +182,13 @@ impl<'a> Previewer<'a> {
     /// `None` unless it is a string whose array is in the dump.
     fn string(&mut self, string: ObjectId, most: u32) -> io::Result<Option<Text>> {
         let fields = self.fields(string)?;
-        let field = |name: &str| fields.iter().find(|(_, field, _)| &*field.name == name).map(|field| field.2);
+        let field =
+            |name: &str| fields.iter().find(|(_, field, _)| &*field.name == name).map(|field| field.2);
         let number = |name| field(name)?.integer().and_then(|number| u32::try_from(number).ok());
         let Some(array) = field("value").and_then(|value| self.target(value)) else { return Ok(None) };
-        let Form::Array(element @ (ValueType::Byte | ValueType::Char)) = self.form(array) else { return Ok(None) };
+        let Form::Array(element @ (ValueType::Byte | ValueType::Char)) = self.form(array) else {
+            return Ok(None);
+        };
         let length = self.index.extent(array);
         if element == ValueType::Byte && number("coder") == Some(1) {
             let [high, low] = if self.is_big_endian() { [0, 1] } else { [1, 0] };
@@ -182,7 +205,9 @@ impl<'a> Previewer<'a> {
     /// UTF-16 strings are in the byte order of the machine that was dumped.
     fn is_big_endian(&self) -> bool {
         let classes = &self.heap.classes;
-        classes.boot("java.lang.StringUTF16").is_some_and(|class| classes[class].static_integer("HI_BYTE_SHIFT") == Some(8))
+        classes
+            .boot("java.lang.StringUTF16")
+            .is_some_and(|class| classes[class].static_integer("HI_BYTE_SHIFT") == Some(8))
     }
 }
 

@@ -20,6 +20,7 @@ use packing::{Packed, Packing};
 pub enum Caveat {
     ClassObjects,
     Fillers,
+    DeletedHandle,
     NoRecord,
     WrongFields,
     StackChunks,
@@ -32,11 +33,18 @@ impl fmt::Display for Caveat {
             Caveat::ClassObjects => {
                 "A dump gives no size for class objects, and leaves out archived ones that were never loaded."
             }
-            Caveat::Fillers => "Includes the collector's padding, which the JVM's histogram lists as FillerElement[].",
+            Caveat::Fillers => {
+                "Includes the collector's padding, which the JVM's histogram lists as FillerElement[]."
+            }
+            Caveat::DeletedHandle => {
+                "The JVM counts one more: up to JDK 8 it hides its marker for deleted JNI handles from dumps."
+            }
             Caveat::NoRecord => "The dump has no record of this class or of a superclass.",
             Caveat::WrongFields => "The instances do not have the fields that their class declares.",
             Caveat::StackChunks => "The frames in these stack chunks are not counted.",
-            Caveat::Padded => "The instances lie further apart than their fields explain, so the distance is used.",
+            Caveat::Padded => {
+                "The instances lie further apart than their fields explain, so the distance is used."
+            }
         })
     }
 }
@@ -85,7 +93,7 @@ impl Rules {
     /// A class object holds the class's static fields after its own.
     pub(crate) fn class_object_bytes(self, empty: u64, class: &Class) -> u64 {
         let real = class.statics.iter().map(|(field, _)| field).filter(|field| !field.name.starts_with('<'));
-        align(self.layout, empty + self.packing.static_bytes(self, real.map(|field| field.kind)))
+        align(self.layout, empty + packing::static_bytes(self, real.map(|field| field.kind)))
     }
 
     /// A stack chunk holds its frames, and a bit for each place in them that could be a reference.
@@ -105,27 +113,34 @@ pub(crate) fn instance_sizes(
     tally: &Tally,
     inference: Option<&Inference>,
 ) -> Vec<(u64, Option<Caveat>)> {
-    let mut sizes: Vec<_> = rules.instance_bytes(classes, hidden).into_iter().map(|bytes| (bytes, None)).collect();
+    let mut sizes: Vec<_> =
+        rules.instance_bytes(classes, hidden).into_iter().map(|bytes| (bytes, None)).collect();
     let visible = rules.instance_bytes(classes, &HiddenFields::default());
     let mut dumped_bytes: Vec<u64> = Vec::with_capacity(sizes.len());
     for (_, class) in classes.iter() {
         let own: usize = class.fields.iter().map(|field| field.kind.width(rules.id_size.bytes())).sum();
-        dumped_bytes.push(own as u64 + class.superclass.map_or(0, |superclass| dumped_bytes[superclass.index()]));
+        dumped_bytes
+            .push(own as u64 + class.superclass.map_or(0, |superclass| dumped_bytes[superclass.index()]));
     }
     for (instances, &class) in tally.instances.iter().zip(&classes.of_instances) {
         let (formula, visible) = (sizes[class.index()].0, visible[class.index()]);
-        let gap = inference.and(instances.gap()).filter(|gap| gap.is_multiple_of(rules.layout.alignment.into()));
+        let gap =
+            inference.and(instances.gap()).filter(|gap| gap.is_multiple_of(rules.layout.alignment.into()));
         let fields_agree = dumped_bytes[class.index()] == u64::from(instances.field_bytes);
         sizes[class.index()] = match gap {
             _ if !fields_agree => {
                 // The values are as wide as ids at most, so this bounds the size too.
-                let bound = align(rules.layout, u64::from(rules.layout.header) + u64::from(instances.field_bytes));
+                let bound =
+                    align(rules.layout, u64::from(rules.layout.header) + u64::from(instances.field_bytes));
                 let caveat = if classes[class].is_complete { Caveat::WrongFields } else { Caveat::NoRecord };
                 (gap.map_or(bound, |gap| gap.min(bound)), Some(caveat))
             }
             // Objects cannot overlap, so this VM has less hidden in the class than others do.
             Some(gap) if (visible..formula).contains(&gap) => (gap, None),
-            Some(gap) if inference.is_some_and(|found| found.is_packed) && is_padded(instances, gap, formula, visible) => {
+            Some(gap)
+                if inference.is_some_and(|found| found.is_packed)
+                    && is_padded(instances, gap, formula, visible) =>
+            {
                 (gap, Some(Caveat::Padded))
             }
             _ => (formula, classes[class].object.is_none().then_some(Caveat::NoRecord)),

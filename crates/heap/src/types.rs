@@ -51,8 +51,10 @@ impl Types {
             heap.classes.iter().map(|(id, class)| ((&*class.name, class.loader), id)).collect();
         for (id, class) in heap.classes.iter().filter(|&(id, _)| heap.row(id).instances > 0) {
             let (element, dimensions) = split(&class.name);
-            let element_class = if dimensions == 0 { Some(&id) } else { by_name_and_loader.get(&(element, class.loader)) };
-            let lineage: Vec<&Class> = element_class.into_iter().flat_map(|&id| heap.classes.lineage(id)).collect();
+            let element_class =
+                if dimensions == 0 { Some(&id) } else { by_name_and_loader.get(&(element, class.loader)) };
+            let lineage: Vec<&Class> =
+                element_class.into_iter().flat_map(|&id| heap.classes.lineage(id)).collect();
             types.add(id, class, &lineage, interfaces);
         }
         types
@@ -71,7 +73,9 @@ impl Types {
         for fewer in 0..dimensions {
             ARRAY_SUPERTYPES.iter().for_each(|&name| extends(name.into(), fewer, Id::NULL));
         }
-        if element == OBJECT || (dimensions > 0 && ValueType::PRIMITIVES.iter().any(|kind| kind.keyword() == element)) {
+        if element == OBJECT
+            || (dimensions > 0 && ValueType::PRIMITIVES.iter().any(|kind| kind.keyword() == element))
+        {
             return;
         }
         extends(OBJECT.into(), dimensions, Id::NULL);
@@ -91,23 +95,29 @@ impl Types {
     pub fn members(&self, name: &str, loader: Option<Id>) -> Members {
         let (element, dimensions) = split(name);
         let subclasses = self.members_by_superclass.get(&(element.into(), dimensions)).into_iter().flatten();
-        let mut classes: Vec<ClassId> =
-            subclasses.filter(|member| loader.is_none_or(|loader| loader == member.1)).map(|member| member.0).collect();
+        let mut classes: Vec<ClassId> = subclasses
+            .filter(|member| loader.is_none_or(|loader| loader == member.1))
+            .map(|member| member.0)
+            .collect();
         let may_be_interface = self.possible_interfaces.contains(element);
         if may_be_interface {
-            classes.extend(self.members_by_interface.get(&(loose(element).into(), dimensions)).into_iter().flatten());
+            classes.extend(
+                self.members_by_interface.get(&(loose(element).into(), dimensions)).into_iter().flatten(),
+            );
         }
         classes.sort_unstable();
         classes.dedup();
         let undecided = self.undecided_by_dimensions.get(&dimensions).filter(|_| may_be_interface);
-        let undecided = undecided.map_or(0, |all| all.len() - classes.iter().filter(|class| all.contains(class)).count());
+        let undecided =
+            undecided.map_or(0, |all| all.len() - classes.iter().filter(|class| all.contains(class)).count());
         Members { classes, undecided }
     }
 }
 
 /// In a dump an interface looks like a subclass of `Object` with no fields, instances or subclasses.
 fn possible_interfaces(heap: &Heap, interfaces: &Interfaces) -> HashSet<Rc<str>> {
-    let superclasses: HashSet<ClassId> = heap.classes.iter().filter_map(|(_, class)| class.superclass).collect();
+    let superclasses: HashSet<ClassId> =
+        heap.classes.iter().filter_map(|(_, class)| class.superclass).collect();
     let looks_like_one = |&(id, class): &(ClassId, &Class)| {
         class.fields.is_empty()
             && heap.row(id).instances == 0

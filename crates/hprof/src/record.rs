@@ -38,7 +38,9 @@ impl RecordHeader {
         const LONGEST_SYMBOL: u32 = 65_535;
         const LONGEST_TABLE: u32 = 1 << 27;
         let (id, length) = (id_size.bytes() as u32, self.length);
-        let table = |head: u32, row: u32| (head..LONGEST_TABLE).contains(&length) && (length - head).is_multiple_of(row);
+        let table = |head: u32, row: u32| {
+            (head..LONGEST_TABLE).contains(&length) && (length - head).is_multiple_of(row)
+        };
         Some(match self.tag {
             UTF8 => (id..=id + LONGEST_SYMBOL).contains(&length),
             LOAD_CLASS => length == 8 + 2 * id,
@@ -80,9 +82,8 @@ impl SubRecord {
             0x01 => root(id),
             0x04 | 0x06 => root(4),
             0x02 | 0x03 | 0x08 => root(8),
-            CLASS_DUMP => {
-                ClassDump::decode(bytes, id_size).map(|(class, length)| (SubRecord::Class(class), length as u64))
-            }
+            CLASS_DUMP => ClassDump::decode(bytes, id_size)
+                .map(|(class, length)| (SubRecord::Class(class), length as u64)),
             INSTANCE..=PRIMITIVE_ARRAY => match Object::decode(bytes, id_size) {
                 Some(object) => Ok((SubRecord::Object(object), object.record_bytes(id_size))),
                 None if bytes.len() < Object::MAX_HEADER => Err(Undecodable::Short),

@@ -27,8 +27,12 @@ pub trait Visitor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Boundary {
     /// A record that holds a whole dump.
-    WholeDump { at: u64 },
-    Segment { at: u64 },
+    WholeDump {
+        at: u64,
+    },
+    Segment {
+        at: u64,
+    },
     /// Closes a run of segments.
     End,
     /// The header of another file, appended to this one.
@@ -47,7 +51,10 @@ enum Place {
     BetweenRecords,
     Heap(Extent),
     /// Looking for a record after damage. `tag` is that of the sub-record that could not be read.
-    Lost { since: u64, tag: Option<u8> },
+    Lost {
+        since: u64,
+        tag: Option<u8>,
+    },
     /// Looking for an object to start from.
     Guessing,
     Finished,
@@ -56,7 +63,11 @@ enum Place {
 /// What is known about where the current heap record ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Extent {
-    Stated { at: u64, end: u64, whole_dump: bool },
+    Stated {
+        at: u64,
+        end: u64,
+        whole_dump: bool,
+    },
     /// Its length proved wrong, so it ends where the next record is seen.
     Open,
     /// The walk began in the middle of it.
@@ -250,7 +261,8 @@ impl Walker {
     }
 
     fn lose_track(&mut self, tag: Option<u8>) {
-        self.cursor = Cursor { offset: self.cursor.offset + 1, place: Place::Lost { since: self.cursor.offset, tag } };
+        self.cursor =
+            Cursor { offset: self.cursor.offset + 1, place: Place::Lost { since: self.cursor.offset, tag } };
     }
 
     /// Moves to the first offset in view that `accepts` takes. `Ok(false)` if the file ends first.
@@ -262,7 +274,13 @@ impl Walker {
         if found.is_none() && !view.reaches_end { Err(Need(LOOKAHEAD + 1)) } else { Ok(found.is_some()) }
     }
 
-    fn recover(&mut self, view: View, at: u64, tag: Option<u8>, visitor: &mut impl Visitor) -> Result<(), Need> {
+    fn recover(
+        &mut self,
+        view: View,
+        at: u64,
+        tag: Option<u8>,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         let found = self.search(view, plausible::record_start)?;
         let lost = self.cursor.offset - at;
         visitor.damage(match tag {

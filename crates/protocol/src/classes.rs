@@ -103,7 +103,10 @@ pub struct Loader {
 impl fmt::Display for Loader {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Some(address) = self.address else { return out.write_str("boot") };
-        let simple_name = self.class.as_deref().and_then(|class| class.rsplit(['.', '$']).find(|part| part.starts_with(char::is_alphabetic)));
+        let simple_name = self
+            .class
+            .as_deref()
+            .and_then(|class| class.rsplit(['.', '$']).find(|part| part.starts_with(char::is_alphabetic)));
         write!(out, "{} {address}", self.name.as_deref().or(simple_name).unwrap_or("loader"))
     }
 }

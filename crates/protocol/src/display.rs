@@ -53,7 +53,8 @@ impl fmt::Display for Bytes {
 /// Escapes whatever would move a terminal's cursor, reorder a line or hide in it.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |letter: char| {
-        letter.is_control() || matches!(letter, '\u{200E}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+        letter.is_control()
+            || matches!(letter, '\u{200E}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_unsafe) {
         return text.into();

@@ -60,6 +60,11 @@ impl Problem {
     pub fn new(message: impl Into<String>) -> Problem {
         Problem { message: message.into() }
     }
+
+    /// Only the page and the command line can tell a folder, so the engine never sees one.
+    pub fn folder(name: &str) -> Problem {
+        Problem::new(format!("{name} is a folder. Open the files in it, or a zip of it."))
+    }
 }
 
 /// The rows of a table that are wanted.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClassTable, ClassView, DumpId, FileId, InstanceTable, InstanceView, Layout, Listing, Problem, Progress, Rows,
-    Selection, Session,
+    ClassTable, ClassView, DumpId, FileId, InstanceTable, InstanceView, Layout, Listing, Problem, Progress,
+    Rows, Selection, Session,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,14 +16,21 @@ pub enum Request {
     Cancel,
     Close(FileId),
     SetLayout(DumpId, Option<Layout>),
-    Ask { ticket: u32, dump: DumpId, question: Question },
+    Ask {
+        ticket: u32,
+        dump: DumpId,
+        question: Question,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Question {
     Classes(ClassView, Rows),
     /// One listing per selector, in order. With a limit of 0 it needs no index.
-    Listings { selection: Selection, limit: u64 },
+    Listings {
+        selection: Selection,
+        limit: u64,
+    },
     Instances(InstanceView, Rows),
 }
 
@@ -40,11 +47,17 @@ pub enum Event {
     Ready,
     Progress(Progress),
     /// Ends an `Open`, with a problem for each file that could not be read.
-    Opened { session: Session, refusals: Vec<Problem> },
+    Opened {
+        session: Session,
+        refusals: Vec<Problem>,
+    },
     /// Ends an `Index`, whatever came of it.
-    Indexed { session: Session, wasm_bytes: u64 },
+    Indexed(Session),
     Changed(Session),
-    Answered { ticket: u32, answer: Result<Answer, Problem> },
+    Answered {
+        ticket: u32,
+        answer: Result<Answer, Problem>,
+    },
     /// The worker cannot go on.
     Crashed(Problem),
 }

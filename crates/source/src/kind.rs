@@ -53,7 +53,9 @@ impl Kind {
             _ if head.starts_with(b"\0\x12portable heap dump") => Foreign::Phd,
             [b'F', b'L', b'R', 0, 0, 0, ..] => Foreign::OldJfr,
             [b'F', b'L', b'R', 0, ..] => Foreign::Jfr,
-            [0x7F, b'E', b'L', b'F', ..] if matches!(head.get(16..18), Some([4, 0] | [0, 4])) => Foreign::ElfCore,
+            [0x7F, b'E', b'L', b'F', ..] if matches!(head.get(16..18), Some([4, 0] | [0, 4])) => {
+                Foreign::ElfCore
+            }
             [0x28, 0xB5, 0x2F, 0xFD, ..] => Foreign::Archive("zstd"),
             [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Foreign::Archive("xz"),
             [b'7', b'z', 0xBC, 0xAF, ..] => Foreign::Archive("7z"),

@@ -93,11 +93,12 @@ impl<'a> Content<'a> {
         for _ in 0..=Self::MOST_LAYERS {
             let mut head = Vec::new();
             // What came before a failure is still worth reading, so the failure waits its turn.
-            let rest: Box<dyn Read + 'a> = match reader.by_ref().take(Kind::HEAD_BYTES as u64).read_to_end(&mut head) {
-                Ok(_) => reader,
-                Err(error) if head.is_empty() => return Err(error),
-                Err(error) => Box::new(Failed(Some(error))),
-            };
+            let rest: Box<dyn Read + 'a> =
+                match reader.by_ref().take(Kind::HEAD_BYTES as u64).read_to_end(&mut head) {
+                    Ok(_) => reader,
+                    Err(error) if head.is_empty() => return Err(error),
+                    Err(error) => Box::new(Failed(Some(error))),
+                };
             let whole = Cursor::new(head.clone()).chain(rest);
             match Kind::of(&head) {
                 Kind::Gzip => reader = Box::new(gunzip(BufReader::with_capacity(64 << 10, whole))),
@@ -131,7 +132,10 @@ impl Archive {
     /// The number and name of each entry, less folders and the attribute files that macOS adds.
     pub fn files(&self) -> Vec<(usize, String)> {
         let names = self.0.file_names().map(|name| name.map(String::from).unwrap_or_default());
-        names.enumerate().filter(|(_, name)| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX/")).collect()
+        names
+            .enumerate()
+            .filter(|(_, name)| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX/"))
+            .collect()
     }
 
     pub fn content(&mut self, entry: usize) -> io::Result<Content<'_>> {

@@ -32,7 +32,11 @@ impl<'a> Window<'a> {
             if self.buffer.len() < self.filled + chunk {
                 self.buffer.resize(self.filled + chunk, 0);
             }
-            match self.stream.read(offset + self.filled as u64, &mut self.buffer[self.filled..][..chunk]).await {
+            match self
+                .stream
+                .read(offset + self.filled as u64, &mut self.buffer[self.filled..][..chunk])
+                .await
+            {
                 Ok(0) => break,
                 Ok(read) => self.filled += read,
                 Err(error) => self.failure = Some(error),

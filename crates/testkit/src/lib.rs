@@ -1,0 +1,11 @@
+//! Describes a heap in a few lines, writes it as real HPROF bytes, and opens those in memory.
+//! It knows each object's size by the obvious formula, and shares no code with the reader for it.
+
+mod heap;
+mod host;
+mod write;
+
+pub use heap::{Class, Heap};
+pub use hg_hprof::ValueType;
+pub use host::{MemoryHost, Opened};
+pub use write::{Framing, Written, gzip, record};

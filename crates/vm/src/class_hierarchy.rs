@@ -26,7 +26,9 @@ pub struct ClassHierarchy {
 
 impl ClassHierarchy {
     pub fn recognises(text: &str) -> bool {
-        text.lines().any(|line| line.trim() == ROOT || line.trim_start().strip_prefix("|--").and_then(class).is_some())
+        text.lines().any(|line| {
+            line.trim() == ROOT || line.trim_start().strip_prefix("|--").and_then(class).is_some()
+        })
     }
 
     /// Lines that are not part of a tree, such as prompts, are passed over.
@@ -38,7 +40,9 @@ impl ClassHierarchy {
                 hierarchy.close_tree(tree_start);
                 tree_start = hierarchy.classes.len();
             }
-            if line.starts_with('|') && hierarchy.read_line(line.trim_start_matches(['|', ' ', '\t'])).is_none() {
+            if line.starts_with('|')
+                && hierarchy.read_line(line.trim_start_matches(['|', ' ', '\t'])).is_none()
+            {
                 hierarchy.unreadable_lines.push(number);
                 // The line may have been one of this class's interfaces, and the next ones are not.
                 if let Some(last) = hierarchy.classes.last_mut() {
@@ -77,7 +81,9 @@ fn class(text: &str) -> Option<DeclaredClass> {
 
 fn without_loader(text: &str) -> Option<&str> {
     let (name, loader) = text.trim().rsplit_once('/')?;
-    let is_address = |digits: &str| matches!(digits.len(), 8 | 16) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let is_address = |digits: &str| {
+        matches!(digits.len(), 8 | 16) && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
     (loader == "null" || loader.strip_prefix("0x").is_some_and(is_address)).then_some(name)
 }
 
@@ -96,7 +102,8 @@ java.lang.Object/null
 ";
 
     fn summary(text: &str) -> Vec<String> {
-        let describe = |class: &DeclaredClass| format!("{} {} {:?}", class.name, class.is_interface, class.interfaces);
+        let describe =
+            |class: &DeclaredClass| format!("{} {} {:?}", class.name, class.is_interface, class.interfaces);
         ClassHierarchy::parse(text).classes.iter().map(describe).collect()
     }
 
@@ -109,14 +116,19 @@ java.lang.Object/null
             "p.C$$Lambda/0x0000000100061840 false Some([])",
         ];
         assert_eq!(summary(TREE), expected);
-        let as_saved = format!("PS C:\\> jcmd 4242 VM.class_hierarchy -i\n\n{TREE}$ ").replace('\n', " \r\n\r\n  ");
+        let as_saved =
+            format!("PS C:\\> jcmd 4242 VM.class_hierarchy -i\n\n{TREE}$ ").replace('\n', " \r\n\r\n  ");
         assert!(ClassHierarchy::recognises(&as_saved));
         assert_eq!(summary(&as_saved), expected);
     }
 
     #[test]
     fn a_tree_printed_without_interfaces_says_nothing_about_them() {
-        let bare: String = TREE.lines().filter(|line| !line.contains("implements")).map(|line| format!("{line}\n")).collect();
+        let bare: String = TREE
+            .lines()
+            .filter(|line| !line.contains("implements"))
+            .map(|line| format!("{line}\n"))
+            .collect();
         let both = ClassHierarchy::parse(&format!("{bare}{TREE}"));
         let listed: Vec<bool> = both.classes.iter().map(|class| class.interfaces.is_some()).collect();
         assert_eq!(listed, [false, false, false, false, true, true, true, true]);
@@ -124,8 +136,11 @@ java.lang.Object/null
 
     #[test]
     fn a_torn_line_leaves_its_class_undecided() {
-        let torn = TREE.replace("|--p.C$$Lambda/0x0000000100061840/null", "|  |  implements java.lang.Compar");
-        let torn = ClassHierarchy::parse(&format!("{torn}|--p.Toy/null\n|  implements p.Priced/null (declared intf)"));
+        let torn =
+            TREE.replace("|--p.C$$Lambda/0x0000000100061840/null", "|  |  implements java.lang.Compar");
+        let torn = ClassHierarchy::parse(&format!(
+            "{torn}|--p.Toy/null\n|  implements p.Priced/null (declared intf)"
+        ));
         assert_eq!(torn.unreadable_lines, [8]);
         assert_eq!(torn.classes[2].interfaces, None);
     }

@@ -132,7 +132,8 @@ impl Census {
         for part in self.parts {
             names.learn(&part.symbols, &part.class_names, &wanted);
             let Some(start) = part.first_record else { continue };
-            let end = starts.get(starts.partition_point(|&other| other <= start)).copied().unwrap_or(u64::MAX);
+            let end =
+                starts.get(starts.partition_point(|&other| other <= start)).copied().unwrap_or(u64::MAX);
             if part.has_segments && !part.has_end && !(end == u64::MAX && self.damage.is_cut()) {
                 problems.push(Problem::new(
                     "The dump has no end record, so it was probably cut short and objects may be missing.",

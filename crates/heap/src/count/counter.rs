@@ -79,7 +79,9 @@ impl Counter {
         let stack_size = self.watch().stack_size.filter(|field| field.class == class);
         let tally = &mut self.part.tally;
         match stack_size {
-            Some(field) => *tally.chunks_by_stack_words.entry(field.words(fields).unwrap_or(0)).or_default() += 1,
+            Some(field) => {
+                *tally.chunks_by_stack_words.entry(field.words(fields).unwrap_or(0)).or_default() += 1
+            }
             None => tally.loaders.push((id, class)),
         }
     }
@@ -91,7 +93,8 @@ impl Visitor for Counter {
         self.part.tally.step_to(id);
         match shape {
             Shape::Instance { class, field_bytes } => {
-                let slot = self.slot_by_class.get(class).unwrap_or_else(|| self.add_class(class, id, field_bytes));
+                let slot =
+                    self.slot_by_class.get(class).unwrap_or_else(|| self.add_class(class, id, field_bytes));
                 self.part.tally.last_slot = slot;
                 let instances = &mut self.part.tally.instances[slot as usize];
                 instances.count += 1;
@@ -101,7 +104,8 @@ impl Visitor for Counter {
                 return;
             }
             Shape::PrimitiveArray { element, length } => {
-                self.part.tally.primitive_arrays[element.primitive_index()].add(length, Lengths::PRIMITIVE_PERIOD);
+                self.part.tally.primitive_arrays[element.primitive_index()]
+                    .add(length, Lengths::PRIMITIVE_PERIOD);
             }
             Shape::ObjectArray { class, length } => {
                 let slot = self.slot_by_array_class.get(class).unwrap_or_else(|| self.add_array_class(class));

@@ -33,8 +33,15 @@ impl DamageLog {
     }
 
     pub(super) fn problems(&self) -> Vec<Problem> {
-        let more = (self.unlisted > 0).then(|| format!("The dump is damaged in {}.", Plural(self.unlisted, "more place")));
-        self.first.iter().map(describe).chain(more).chain(self.cut.iter().map(describe)).map(Problem::new).collect()
+        let more = (self.unlisted > 0)
+            .then(|| format!("The dump is damaged in {}.", Plural(self.unlisted, "more place")));
+        self.first
+            .iter()
+            .map(describe)
+            .chain(more)
+            .chain(self.cut.iter().map(describe))
+            .map(Problem::new)
+            .collect()
     }
 }
 
@@ -75,7 +82,11 @@ fn describe(damage: &Damage) -> String {
             Plural(lost, "byte")
         ),
         Damage::UnknownRecord { at, tag, lost } => {
-            format!("Skipped a record of {} at byte {}: its tag {tag:#04x} is unknown.", Plural(lost, "byte"), Grouped(at))
+            format!(
+                "Skipped a record of {} at byte {}: its tag {tag:#04x} is unknown.",
+                Plural(lost, "byte"),
+                Grouped(at)
+            )
         }
     }
 }

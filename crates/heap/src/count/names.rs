@@ -32,9 +32,9 @@ impl Symbols {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Id, &[u8])> {
-        self.ids_and_lengths.iter().scan(&self.text[..], |rest, &(id, length)| {
-            Some((id, rest.split_off(..length as usize)?))
-        })
+        self.ids_and_lengths
+            .iter()
+            .scan(&self.text[..], |rest, &(id, length)| Some((id, rest.split_off(..length as usize)?)))
     }
 }
 
@@ -58,7 +58,8 @@ impl Names {
     /// Later calls win where ids are used again.
     pub(super) fn learn(&mut self, symbols: &Symbols, class_names: &[(Id, Id)], wanted: &Wanted) {
         self.symbol_by_class.extend(class_names.iter().copied());
-        let markers: HashMap<&[u8], &str> = marker_symbols().map(|marker| (marker.as_bytes(), marker)).collect();
+        let markers: HashMap<&[u8], &str> =
+            marker_symbols().map(|marker| (marker.as_bytes(), marker)).collect();
         for (id, text) in symbols.iter() {
             if wanted.class_symbols.contains(&id) {
                 self.class_name_by_symbol.insert(id, source_name(&decode_symbol(text)).into());
@@ -75,6 +76,9 @@ impl Names {
     }
 
     pub(crate) fn field(&self, symbol: Id) -> Rc<str> {
-        self.field_name_by_symbol.get(&symbol).cloned().unwrap_or_else(|| format!("field@{:#x}", symbol.0).into())
+        self.field_name_by_symbol
+            .get(&symbol)
+            .cloned()
+            .unwrap_or_else(|| format!("field@{:#x}", symbol.0).into())
     }
 }

@@ -72,7 +72,10 @@ impl Lengths {
     fn absorb(&mut self, other: &Lengths) {
         self.sum += other.sum;
         self.grow(other.count_by_remainder.len());
-        self.count_by_remainder.iter_mut().zip(&other.count_by_remainder).for_each(|(sum, count)| *sum += count);
+        self.count_by_remainder
+            .iter_mut()
+            .zip(&other.count_by_remainder)
+            .for_each(|(sum, count)| *sum += count);
     }
 
     pub(crate) fn count(&self) -> u64 {
@@ -81,7 +84,8 @@ impl Lengths {
 
     pub(crate) fn bytes(&self, layout: Layout, width: u64) -> u64 {
         let overhead = |length| crate::sizes::array_bytes(layout, width, length) - length * width;
-        self.sum * width + (0..).zip(&self.count_by_remainder).map(|(length, count)| count * overhead(length)).sum::<u64>()
+        self.sum * width
+            + (0..).zip(&self.count_by_remainder).map(|(length, count)| count * overhead(length)).sum::<u64>()
     }
 }
 
@@ -144,7 +148,8 @@ impl Tally {
         self.step_to(first);
         (self.last, self.last_array, self.last_slot) = (next.last, next.last_array, Self::NO_SLOT);
 
-        let slot_by_class: HashMap<Id, usize> = self.instances.iter().map(|tally| tally.class).zip(0..).collect();
+        let slot_by_class: HashMap<Id, usize> =
+            self.instances.iter().map(|tally| tally.class).zip(0..).collect();
         for (theirs, their_slot) in next.instances.iter().zip(0..) {
             let slot = slot_by_class.get(&theirs.class).copied().unwrap_or(self.instances.len());
             if let Some(ours) = self.instances.get_mut(slot) {
@@ -157,7 +162,8 @@ impl Tally {
                 self.last_slot = slot as u32;
             }
         }
-        let slot_by_class: HashMap<Id, usize> = self.object_arrays.iter().map(|entry| entry.0).zip(0..).collect();
+        let slot_by_class: HashMap<Id, usize> =
+            self.object_arrays.iter().map(|entry| entry.0).zip(0..).collect();
         for (class, lengths) in next.object_arrays {
             match slot_by_class.get(&class) {
                 Some(&slot) => self.object_arrays[slot].1.absorb(&lengths),

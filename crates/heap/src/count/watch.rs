@@ -38,11 +38,13 @@ impl Watch {
             }
         }
         let [chunk, loader, size] = symbols;
-        let class_named = |symbol| part.class_names.iter().find(|entry| Some(entry.1) == symbol).map(|entry| entry.0);
+        let class_named =
+            |symbol| part.class_names.iter().find(|entry| Some(entry.1) == symbol).map(|entry| entry.0);
 
         let stack_size = class_named(chunk).and_then(|class| {
             let fields = &classes.iter().find(|dump| dump.id == class)?.fields;
-            let place = fields.iter().position(|&(name, kind)| Some(name) == size && kind == ValueType::Int)?;
+            let place =
+                fields.iter().position(|&(name, kind)| Some(name) == size && kind == ValueType::Int)?;
             let offset = fields[..place].iter().map(|(_, kind)| kind.width(id_size.bytes())).sum();
             Some(StackSizeField { class, offset })
         });

@@ -43,7 +43,9 @@ impl IndexBuilder {
         for (&(id, _), &class) in heap.tally.object_arrays.iter().zip(&classes.of_object_arrays) {
             kind_by_array_class.insert(id, kind(class));
         }
-        let class_objects = classes.iter().filter_map(|(id, class)| Some((class.object?, id.0 + 1, kind(classes.of_class_objects))));
+        let class_objects = classes
+            .iter()
+            .filter_map(|(id, class)| Some((class.object?, id.0 + 1, kind(classes.of_class_objects))));
         let mut class_objects: Vec<_> = class_objects.collect();
         class_objects.sort_unstable();
 
@@ -101,7 +103,8 @@ impl IndexBuilder {
     #[inline(never)]
     fn close_block(&mut self, filled: usize) {
         let index = &mut self.index;
-        let columns = [&mut index.address_by_object, &mut index.data_offset_by_object, &mut index.extent_by_object];
+        let columns =
+            [&mut index.address_by_object, &mut index.data_offset_by_object, &mut index.extent_by_object];
         for (column, values) in columns.into_iter().zip(&self.block) {
             self.is_out_of_memory |= column.push_block(&values[..filled]).is_err();
         }
@@ -134,11 +137,14 @@ impl Visitor for IndexBuilder {
     fn object(&mut self, Object { id, shape }: Object, data_at: u64, data: &[u8]) {
         let (kind, extent) = match shape {
             Shape::Instance { class, .. } => {
-                let words = self.stack_size.filter(|field| field.class == class).and_then(|field| field.words(data));
+                let words =
+                    self.stack_size.filter(|field| field.class == class).and_then(|field| field.words(data));
                 (self.kind_by_class.get(class), words.unwrap_or(0))
             }
             Shape::ObjectArray { class, length } => (self.kind_by_array_class.get(class), length),
-            Shape::PrimitiveArray { element, length } => (Some(self.kind_by_primitive[element.primitive_index()]), length),
+            Shape::PrimitiveArray { element, length } => {
+                (Some(self.kind_by_primitive[element.primitive_index()]), length)
+            }
         };
         self.push(id, kind.unwrap_or(u32::MAX), data_at, extent);
     }

@@ -37,7 +37,13 @@ impl Column {
         }
         let number = self.pages.len() - 1;
         let page = &mut self.pages[number];
-        self.blocks.push(Block { base, page: number as u32, word: page.len() as u16, shift: shift as u8, bits: bits as u8 });
+        self.blocks.push(Block {
+            base,
+            page: number as u32,
+            word: page.len() as u16,
+            shift: shift as u8,
+            bits: bits as u8,
+        });
 
         let (mut pending, mut pending_bits) = (0_u64, 0);
         for value in values {
@@ -62,7 +68,8 @@ impl Column {
         let (page, word) = (&self.pages[block.page as usize], usize::from(block.word) + bit / 64);
         let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
         let skipped = (bit % 64) as u32;
-        let value = (low >> skipped | high.unbounded_shl(64 - skipped)) & u64::MAX.unbounded_shr(64 - u32::from(block.bits));
+        let value = (low >> skipped | high.unbounded_shl(64 - skipped))
+            & u64::MAX.unbounded_shr(64 - u32::from(block.bits));
         block.base + (value << block.shift)
     }
 }

@@ -45,7 +45,9 @@ impl Lookup {
 
     pub(super) fn find(&self, addresses: &Column, address: u64) -> Option<u32> {
         match self {
-            Lookup::Runs(starts) => starts.windows(2).find_map(|run| search(addresses, run[0], run[1], address)),
+            Lookup::Runs(starts) => {
+                starts.windows(2).find_map(|run| search(addresses, run[0], run[1], address))
+            }
             Lookup::Buckets { hasher, starts, objects } => {
                 let bucket = bucket(hasher, address, starts.len() - 1);
                 let candidates = &objects[starts[bucket] as usize..starts[bucket + 1] as usize];

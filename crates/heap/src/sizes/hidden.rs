@@ -82,7 +82,7 @@ const CONTENDED_ANNOTATIONS: [&str; 2] = ["Lsun/misc/Contended;", "Ljdk/internal
 const CONTENDED_CLASSES: &[(&str, Condition)] = &[
     ("java.util.concurrent.ConcurrentHashMap$CounterCell", Always),
     ("java.util.concurrent.atomic.Striped64$Cell", Always),
-    ("java.util.concurrent.Exchanger$Node", NoSymbol("java/util/concurrent/Exchanger$Slot")),
+    ("java.util.concurrent.Exchanger$Node", Declares("collides")),
     ("java.util.concurrent.Exchanger$Slot", Always),
     (POOL, NoSymbol("fjpctl")),
     (WORK_QUEUE, Declares("pool")),
@@ -91,7 +91,11 @@ const CONTENDED_CLASSES: &[(&str, Condition)] = &[
 
 /// The first entry that applies to a class gives its one group of contended fields.
 const CONTENDED_FIELDS: &[(&str, Condition, &[&str])] = &[
-    (THREAD, Lacks("holder"), &["threadLocalRandomSeed", "threadLocalRandomProbe", "threadLocalRandomSecondarySeed"]),
+    (
+        THREAD,
+        Lacks("holder"),
+        &["threadLocalRandomSeed", "threadLocalRandomProbe", "threadLocalRandomSecondarySeed"],
+    ),
     (POOL, Symbol("fjpctl"), &["ctl", "parallelism"]),
     (WORK_QUEUE, Declares("parking"), &["top", "phase", "stackPred", "source", "nsteals", "parking"]),
     (WORK_QUEUE, Declares("access"), &["top", "access", "phase", "source", "nsteals"]),
@@ -139,7 +143,8 @@ impl HiddenFields {
             }
         }
         if CONTENDED_ANNOTATIONS.iter().any(|symbol| symbols.contains(symbol)) {
-            for class in CONTENDED_CLASSES.iter().filter_map(|&(class, condition)| class_if(class, condition)) {
+            for class in CONTENDED_CLASSES.iter().filter_map(|&(class, condition)| class_if(class, condition))
+            {
                 by_class.entry(class).or_default().is_contended = true;
             }
             for &(class, condition, fields) in CONTENDED_FIELDS {

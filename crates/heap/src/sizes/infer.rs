@@ -27,8 +27,13 @@ struct Fit {
 impl Fit {
     fn of(rules: Rules, classes: &Classes, hidden: &HiddenFields, tally: &Tally) -> Fit {
         let sizes = rules.instance_bytes(classes, hidden);
-        let instances = tally.instances.iter().zip(&classes.of_instances).filter(|(_, class)| classes[**class].is_complete);
-        let instances = instances.filter_map(|(instances, class)| Some((sizes[class.index()], instances.gap()?)));
+        let instances = tally
+            .instances
+            .iter()
+            .zip(&classes.of_instances)
+            .filter(|(_, class)| classes[**class].is_complete);
+        let instances =
+            instances.filter_map(|(instances, class)| Some((sizes[class.index()], instances.gap()?)));
         let arrays = tally.array_gaps.iter().filter_map(|&ArrayGap { shape, gap, .. }| {
             let (element, length) = match shape {
                 Shape::PrimitiveArray { element, length } => (element, length),
@@ -57,7 +62,9 @@ pub(crate) fn infer(id_size: IdSize, classes: &Classes, hidden: &HiddenFields, t
         .chain(tally.array_gaps.iter().map(|sample| sample.array));
     let ids: Vec<u64> = ids.map(|id| id.0).collect();
     // Not quite all, so that one damaged id cannot change the layout.
-    let divides_ids = |&alignment: &u32| ids.iter().filter(|id| !id.is_multiple_of(alignment.into())).count() * 20 <= ids.len();
+    let divides_ids = |&alignment: &u32| {
+        ids.iter().filter(|id| !id.is_multiple_of(alignment.into())).count() * 20 <= ids.len()
+    };
 
     let mut fits = Vec::new();
     for alignment in Layout::ALIGNMENTS.into_iter().take_while(divides_ids) {

@@ -18,19 +18,12 @@ pub(super) enum Packing {
     AdjacentReferences,
 }
 
-impl Packing {
-    pub(super) fn static_bytes(self, rules: Rules, statics: impl Iterator<Item = ValueType>) -> u64 {
-        let (mut references, mut primitives, mut has_long) = (0_u64, 0, false);
-        for kind in statics {
-            if kind == ValueType::Reference {
-                references += rules.width(kind);
-            } else {
-                primitives += rules.width(kind);
-                has_long |= rules.width(kind) == 8;
-            }
-        }
-        primitives + if self == Packing::Blocks && has_long { references.next_multiple_of(8) } else { references }
-    }
+/// Static fields fill no holes: references come first, then primitives by falling size.
+pub(super) fn static_bytes(rules: Rules, statics: impl Iterator<Item = ValueType>) -> u64 {
+    let mut group = Group::default();
+    statics.for_each(|kind| group.add(kind));
+    let references = group.references * rules.width(ValueType::Reference);
+    group.primitive_widths().fold(references, |end, width| end.next_multiple_of(width) + width)
 }
 
 /// Fields that are placed together.
@@ -50,7 +43,10 @@ impl Group {
     }
 
     fn primitive_widths(self) -> impl Iterator<Item = u64> {
-        [8, 4, 2, 1].into_iter().zip(self.primitives).flat_map(|(width, count)| (0..count).map(move |_| width))
+        [8, 4, 2, 1]
+            .into_iter()
+            .zip(self.primitives)
+            .flat_map(|(width, count)| (0..count).map(move |_| width))
     }
 
     fn is_empty(self) -> bool {
@@ -142,8 +138,13 @@ impl Packed {
     }
 
     fn place(&mut self, width: u64, is_reference: bool) {
-        let fitting = self.holes.iter().enumerate().filter(|(_, hole)| hole.0.next_multiple_of(width) + width <= hole.1);
-        let smallest = fitting.min_by_key(|(_, (start, end))| (end - start, u64::MAX - start)).map(|(index, _)| index);
+        let fitting = self
+            .holes
+            .iter()
+            .enumerate()
+            .filter(|(_, hole)| hole.0.next_multiple_of(width) + width <= hole.1);
+        let smallest =
+            fitting.min_by_key(|(_, (start, end))| (end - start, u64::MAX - start)).map(|(index, _)| index);
         let (start, end) = match smallest {
             Some(index) => self.holes.swap_remove(index),
             None => {

@@ -11,13 +11,19 @@ use crate::value::IdSize;
 const SMALL: u64 = 4 << 10;
 
 impl Walker {
-    pub(super) fn heap(&mut self, view: View, extent: Extent, visitor: &mut impl Visitor) -> Result<(), Need> {
+    pub(super) fn heap(
+        &mut self,
+        view: View,
+        extent: Extent,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         let offset = self.cursor.offset;
         let room = if let Extent::Stated { end, .. } = extent { end - offset } else { u64::MAX };
         if room == 0 {
             return self.leave_record(view, visitor);
         }
-        if self.until == Until::FirstObject && matches!(view.bytes.first(), Some(INSTANCE..=PRIMITIVE_ARRAY)) {
+        if self.until == Until::FirstObject && matches!(view.bytes.first(), Some(INSTANCE..=PRIMITIVE_ARRAY))
+        {
             self.stopped = true;
             return Ok(());
         }
@@ -55,7 +61,13 @@ impl Walker {
     }
 
     /// Takes one step over whatever the fast loop would not.
-    fn sub_record(&mut self, view: View, extent: Extent, room: u64, visitor: &mut impl Visitor) -> Result<(), Need> {
+    fn sub_record(
+        &mut self,
+        view: View,
+        extent: Extent,
+        room: u64,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         view.require(Object::MAX_HEADER)?;
         if plausible::heap_boundary(view.bytes) || (view.bytes.is_empty() && extent == Extent::Open) {
             self.distrust_length(visitor);
@@ -84,7 +96,13 @@ impl Walker {
     }
 
     /// A sub-record reaches past the end of its record, so one of their two lengths is wrong.
-    fn overrun(&mut self, view: View, extent: Extent, room: u64, visitor: &mut impl Visitor) -> Result<(), Need> {
+    fn overrun(
+        &mut self,
+        view: View,
+        extent: Extent,
+        room: u64,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         view.require(2 * LOOKAHEAD)?;
         let record_length_is_right = if room <= LOOKAHEAD as u64 {
             plausible::skip(view.bytes, room).is_some_and(|next| plausible::records(next, self.id_size))

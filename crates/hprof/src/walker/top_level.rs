@@ -33,7 +33,12 @@ impl Walker {
         self.cursor.place = Place::Heap(Extent::Stated { at, end: at + header.record_bytes(), whole_dump });
     }
 
-    fn known_record(&mut self, view: View, header: RecordHeader, visitor: &mut impl Visitor) -> Result<(), Need> {
+    fn known_record(
+        &mut self,
+        view: View,
+        header: RecordHeader,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         let (id_size, length) = (self.id_size, header.record_bytes() as usize);
         if matches!(header.tag, UTF8 | LOAD_CLASS) {
             view.require(length)?;
@@ -46,7 +51,9 @@ impl Walker {
                 }
             }
             LOAD_CLASS => {
-                if let Some((class, name)) = id_size.read(body, 4).zip(id_size.read(body, 8 + id_size.bytes())) {
+                if let Some((class, name)) =
+                    id_size.read(body, 4).zip(id_size.read(body, 8 + id_size.bytes()))
+                {
                     visitor.class_name(class, name);
                 }
             }
@@ -58,7 +65,12 @@ impl Walker {
     }
 
     /// The format lets a reader skip these, but garbage looks the same, so the length must lead somewhere.
-    fn unknown_record(&mut self, view: View, header: RecordHeader, visitor: &mut impl Visitor) -> Result<(), Need> {
+    fn unknown_record(
+        &mut self,
+        view: View,
+        header: RecordHeader,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Need> {
         view.require(2 * LOOKAHEAD)?;
         let length = header.record_bytes();
         let leads_to_record = if length <= LOOKAHEAD as u64 {

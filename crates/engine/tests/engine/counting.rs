@@ -1,0 +1,115 @@
+//! Whole dumps give the planted histogram, however they are written and split.
+
+use std::cell::Cell;
+
+use hg_protocol::{IndexState, LayoutBasis};
+use hg_testkit::{Framing, Heap, MemoryHost, Opened, ValueType, gzip, record};
+use proptest::prelude::*;
+
+use crate::random::{framing, in_pieces, plan, seeded};
+
+pub(crate) fn links(count: usize) -> Heap {
+    let mut heap = Heap::default();
+    let link =
+        heap.class("p.Link", Heap::OBJECT, &[("position", ValueType::Int), ("next", ValueType::Reference)]);
+    (0..count).fold(0, |next, position| heap.instance(link, &[position as u64, next]));
+    heap
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_split_gives_the_planted_histogram(plan in plan(), framing in framing(), piece in 200..9000_u64, losing_every in 2..30_usize) {
+        let heap = plan.heap();
+        let opened = Opened::on(MemoryHost { losing_every, ..in_pieces(piece) }, &heap.write(framing).bytes).indexed();
+        prop_assert_eq!(opened.problems(), [""; 0]);
+        prop_assert_eq!((opened.dump().layout, opened.dump().layout_basis), (plan.layout, LayoutBasis::Inferred));
+        prop_assert_eq!(opened.histogram(), heap.histogram(usize::MAX));
+
+        let listed = &opened.listings(&["java.lang.Object"], true, u64::MAX)[0].objects;
+        prop_assert_eq!(listed.len() as u64, opened.dump().objects);
+        prop_assert_eq!(listed.iter().map(|object| object.shallow_bytes).sum::<u64>(), opened.dump().shallow_bytes);
+    }
+
+    #[test]
+    fn gzip_members_may_end_anywhere(plan in plan(), framing in framing(), member in 9..5000_usize) {
+        let heap = plan.heap();
+        let opened = Opened::new(&gzip(&heap.write(framing).bytes, member * 4)).indexed();
+        prop_assert_eq!(opened.histogram(), heap.histogram(usize::MAX));
+        prop_assert_eq!(opened.dump().index, IndexState::Ready);
+    }
+}
+
+#[test]
+fn workers_do_the_counting_even_in_one_giant_record() {
+    for segment_bytes in [None, Some(10_000)] {
+        let bytes = links(20_000).write(Framing { segment_bytes, ..Framing::default() }).bytes;
+        let opened = Opened::on(in_pieces(50_000), &bytes);
+        assert_eq!(opened.histogram()["p.Link"], (20_000, 480_000));
+        assert!(
+            opened.host.own_bytes.get() < 1000,
+            "{} bytes were walked in order",
+            opened.host.own_bytes.get()
+        );
+    }
+}
+
+#[test]
+fn several_dumps_in_a_file_stay_apart() {
+    for segment_bytes in [None, Some(500)] {
+        let [first, second] =
+            [100, 250].map(|count| links(count).write(Framing { segment_bytes, ..Framing::default() }).bytes);
+        // With and without a header of its own.
+        for bytes in [[&first[..], &second[31..]].concat(), [first, second].concat()] {
+            let opened = Opened::on(in_pieces(700), &bytes).indexed();
+            let dumps = opened.engine.session().dumps;
+            assert_eq!(dumps.iter().map(|dump| dump.objects).collect::<Vec<_>>(), [102, 252]);
+            assert_eq!(dumps[1].name, "file (dump 2 of 2)");
+            assert_eq!((opened.problems(), opened.dump().index), (vec![], IndexState::Ready));
+        }
+    }
+}
+
+#[test]
+fn too_many_dumps_are_refused() {
+    let mut bytes = links(1).write(Framing::default()).bytes;
+    bytes.extend(record(0x0C, &[]).repeat(100_000));
+    let opened = Opened::new(&bytes);
+    assert!(!opened.has_dump() && opened.problems()[0].contains("limit of 1,000 dumps"));
+}
+
+#[test]
+fn cancelling_leaves_nothing_half_open() {
+    let bytes = links(20_000).write(Framing::default()).bytes;
+    let patient_for = |bytes| MemoryHost { patience: Cell::new(bytes), ..MemoryHost::default() };
+    assert!(!Opened::on(patient_for(300_000), &bytes).has_dump());
+
+    let opened = Opened::on(patient_for(bytes.len() as u64 + 300_000), &bytes).indexed();
+    assert_eq!(opened.dump().index, IndexState::Missing);
+    opened.host.patience.set(u64::MAX);
+    assert_eq!(opened.indexed().dump().index, IndexState::Ready);
+}
+
+#[test]
+fn full_storage_costs_the_instances_but_not_the_histogram() {
+    let packed = gzip(&links(20_000).write(Framing::default()).bytes, usize::MAX);
+    let opened =
+        Opened::on(MemoryHost { scratch_bytes: 100_000, ..MemoryHost::default() }, &packed).indexed();
+    assert_eq!(opened.histogram()["p.Link"].0, 20_000);
+    assert!(
+        matches!(opened.dump().index, IndexState::Failed(problem) if problem.message.contains("Unpack file"))
+    );
+}
+
+#[test]
+fn more_classes_than_two_bytes_can_number_are_listed() {
+    let mut heap = Heap::default();
+    let add = |number| {
+        let class = heap.class(&format!("C{number}"), Heap::OBJECT, &[]);
+        heap.instance(class, &[])
+    };
+    let last = (0..70_000).map(add).fold(0, u64::max);
+    let opened = Opened::new(&heap.write(Framing::default()).bytes).indexed();
+    assert_eq!(opened.listings(&["C69999"], false, 9)[0].objects[0].address.0, last);
+}

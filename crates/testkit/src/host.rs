@@ -1,0 +1,166 @@
+//! Runs the engine on bytes in memory.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::io;
+use std::rc::Rc;
+
+use hg_engine::{Cancelled, Engine, Host, Job, Piece};
+use hg_protocol::{
+    Answer, ClassRow, ClassView, DumpSummary, Listing, Phase, Question, Rows, Selection, Selector,
+};
+use hg_source::{RangedStream, Scratch, Source, Stream};
+
+pub struct MemoryHost {
+    pub piece_bytes: u64,
+    /// Every job whose number is a multiple of this is lost, as if its worker had died.
+    pub losing_every: usize,
+    pub scratch_bytes: usize,
+    /// Work is cancelled once it has passed this many bytes.
+    pub patience: Cell<u64>,
+    /// Bytes that the engine walked itself, and not in a job.
+    pub own_bytes: Cell<u64>,
+}
+
+impl Default for MemoryHost {
+    fn default() -> Self {
+        let (patience, own_bytes) = (Cell::new(u64::MAX), Cell::new(0));
+        MemoryHost {
+            piece_bytes: u64::MAX,
+            losing_every: usize::MAX,
+            scratch_bytes: usize::MAX,
+            patience,
+            own_bytes,
+        }
+    }
+}
+
+struct Copy(RefCell<Vec<u8>>, usize);
+
+impl Source for Copy {
+    fn size(&self) -> u64 {
+        self.0.borrow().size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.borrow().read_at(offset, buffer)
+    }
+
+    fn stream(self: Rc<Self>) -> Box<dyn Stream> {
+        Box::new(RangedStream(self))
+    }
+}
+
+impl Scratch for Copy {
+    fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        self.0.borrow_mut().extend(bytes);
+        if self.0.borrow().len() > self.1 { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+    }
+}
+
+impl Host for MemoryHost {
+    type File = Vec<u8>;
+
+    fn piece_bytes(&self, _: u64) -> u64 {
+        self.piece_bytes
+    }
+
+    async fn count(&self, file: &Rc<Vec<u8>>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled> {
+        let mut pieces = Vec::new();
+        for (_, job) in
+            jobs.iter().enumerate().rev().filter(|(number, _)| (number + 1) % self.losing_every != 0)
+        {
+            pieces.push(job.run(&mut *file.clone().stream(), async |_| Ok(())).await?);
+        }
+        Ok(pieces)
+    }
+
+    async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
+        Ok(Rc::new(Copy(RefCell::default(), self.scratch_bytes)))
+    }
+
+    fn begin(&self, _: Phase, _: &str, _: u64) {}
+
+    async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
+        self.own_bytes.update(|own| own + bytes);
+        self.patience.set(self.patience.get().checked_sub(bytes).ok_or(Cancelled)?);
+        Ok(())
+    }
+}
+
+/// An engine with files open, asked about its first dump.
+#[derive(Default)]
+pub struct Opened {
+    pub engine: Engine,
+    pub host: MemoryHost,
+    refusals: Vec<String>,
+}
+
+impl Opened {
+    pub fn new(bytes: &[u8]) -> Opened {
+        Opened::on(MemoryHost::default(), bytes)
+    }
+
+    pub fn on(host: MemoryHost, bytes: &[u8]) -> Opened {
+        Opened { host, ..Opened::default() }.and(bytes)
+    }
+
+    pub fn and(mut self, bytes: &[u8]) -> Opened {
+        let refusals =
+            pollster::block_on(self.engine.open(&self.host, "file", bytes.to_vec())).unwrap_or_default();
+        self.refusals.extend(refusals.into_iter().map(|problem| problem.message));
+        self
+    }
+
+    pub fn indexed(self) -> Opened {
+        pollster::block_on(self.engine.index(&self.host, self.dump().id)).unwrap_or_default();
+        self
+    }
+
+    pub fn has_dump(&self) -> bool {
+        !self.engine.session().dumps.is_empty()
+    }
+
+    pub fn dump(&self) -> DumpSummary {
+        self.engine
+            .session()
+            .dumps
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| panic!("no dump: {:?}", self.refusals))
+    }
+
+    /// Every refusal and warning.
+    pub fn problems(&self) -> Vec<String> {
+        let session = self.engine.session();
+        let files = session.files.into_iter().flat_map(|file| file.problems);
+        let problems = files.chain(session.dumps.into_iter().flat_map(|dump| dump.problems));
+        self.refusals.iter().cloned().chain(problems.map(|problem| problem.message)).collect()
+    }
+
+    pub fn ask(&self, question: Question) -> Answer {
+        self.engine.answer(self.dump().id, &question).expect("the question has an answer")
+    }
+
+    pub fn rows(&self, view: ClassView) -> Vec<ClassRow> {
+        let Answer::Classes(table) = self.ask(Question::Classes(view, Rows::ALL)) else {
+            panic!("not a table")
+        };
+        table.rows
+    }
+
+    /// Count and bytes by class name, less the class objects.
+    pub fn histogram(&self) -> BTreeMap<String, (u64, u64)> {
+        let rows = self.rows(ClassView::default()).into_iter().filter(|row| row.name != "java.lang.Class");
+        rows.map(|row| (row.name, (row.instances, row.shallow_bytes))).collect()
+    }
+
+    pub fn listings(&self, names: &[&str], assignable: bool, limit: u64) -> Vec<Listing> {
+        let selectors = names.iter().map(|&name| Selector::Name(name.into())).collect();
+        let selection = Selection { selectors, assignable, filter: String::new() };
+        let Answer::Listings(listings) = self.ask(Question::Listings { selection, limit }) else {
+            panic!("not listings")
+        };
+        listings
+    }
+}

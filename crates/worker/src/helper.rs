@@ -1,0 +1,92 @@
+//! A worker that only counts, and the lead's handle on one.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::lock::Mutex;
+use gloo::events::EventListener;
+use hg_engine::{Job, Piece};
+use hg_source::Source;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, MessageEvent, Worker, WorkerOptions};
+
+use crate::blob::BlobSource;
+use crate::scope::scope;
+
+pub(crate) const NAME: &str = "helper";
+
+fn to_bytes(value: &impl serde::Serialize) -> Option<Uint8Array> {
+    postcard::to_allocvec(value).ok().map(|bytes| Uint8Array::from(&bytes[..]))
+}
+
+fn from_bytes<T: serde::de::DeserializeOwned>(bytes: JsValue) -> Option<T> {
+    postcard::from_bytes(&bytes.dyn_into::<Uint8Array>().ok()?.to_vec()).ok()
+}
+
+/// Answers each `[file, job]` with a piece. Its first message says it is ready.
+pub(crate) fn serve() {
+    let reply = |piece: Option<Piece>| drop(scope().post_message(&to_bytes(&piece).into()));
+    EventListener::new(&scope(), "message", move |event| {
+        let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        wasm_bindgen_futures::spawn_local(async move {
+            let Some(job) = from_bytes::<Job>(message.get(1)) else { return reply(None) };
+            let mut stream = Rc::new(BlobSource(message.get(0).unchecked_into())).stream();
+            reply(job.run(&mut *stream, async |_| Ok(())).await.ok());
+        });
+    })
+    .forget();
+    reply(None);
+}
+
+pub(crate) struct Helper {
+    worker: Worker,
+    /// Ends if the worker dies.
+    replies: Mutex<UnboundedReceiver<JsValue>>,
+    has_started: Cell<bool>,
+    _listeners: [EventListener; 2],
+}
+
+impl Helper {
+    pub(crate) fn start() -> Option<Helper> {
+        let options = WorkerOptions::new();
+        options.set_name(NAME);
+        let worker = Worker::new_with_options(&scope().location().href(), &options).ok()?;
+        let (sender, replies) = unbounded();
+        let closer = sender.clone();
+        let _listeners = [
+            EventListener::new(&worker, "message", move |event| {
+                let _ = sender.unbounded_send(event.unchecked_ref::<MessageEvent>().data());
+            }),
+            // Handled here, or the page would take it for the death of the lead.
+            EventListener::new_with_options(
+                &worker,
+                "error",
+                gloo::events::EventListenerOptions::enable_prevent_default(),
+                move |event| {
+                    event.prevent_default();
+                    closer.close_channel();
+                },
+            ),
+        ];
+        Some(Helper { worker, replies: Mutex::new(replies), has_started: Cell::new(false), _listeners })
+    }
+
+    async fn reply(&self) -> Option<Option<Piece>> {
+        from_bytes(self.replies.lock().await.next().await?)
+    }
+
+    /// False if it failed to start.
+    pub(crate) async fn is_ready(&self) -> bool {
+        self.has_started.set(self.has_started.get() || self.reply().await.is_some());
+        self.has_started.get()
+    }
+
+    /// `None` if the helper has died.
+    pub(crate) async fn count(&self, file: &Blob, job: &Job) -> Option<Piece> {
+        self.worker.post_message(&Array::of2(file, &to_bytes(job)?.into())).ok()?;
+        self.reply().await?
+    }
+}

@@ -1,0 +1,104 @@
+//! The worker that holds the engine and answers the page.
+
+use std::cell::Cell;
+
+use futures::lock::Mutex;
+use gloo::events::EventListener;
+use hg_engine::Engine;
+use hg_protocol::{DumpId, Event, Problem, Request};
+use js_sys::Array;
+use serde::Serialize;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{File, MessageEvent};
+
+use crate::blob::BlobSource;
+use crate::helper::Helper;
+use crate::scope::scope;
+use crate::scratch::remove_leftovers;
+use crate::task::Task;
+
+/// Past this many, reading is bound by the browser's one file thread.
+const MOST_WORKERS: usize = 8;
+
+struct Lead {
+    engine: Engine,
+    helpers: Vec<Helper>,
+    /// Files open one at a time, in the order of asking.
+    opening: Mutex<()>,
+    open_generation: Cell<u32>,
+    index_generation: Cell<u32>,
+}
+
+pub(crate) fn post(event: &Event) {
+    let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+    let posted =
+        event.serialize(&serializer).map_err(Into::into).and_then(|message| scope().post_message(&message));
+    posted.expect("events are plain values");
+}
+
+/// Each message is `[request, files]`.
+pub(crate) fn serve() {
+    std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
+    let workers = (scope().navigator().hardware_concurrency() as usize).min(MOST_WORKERS);
+    let lead: &'static Lead = Box::leak(Box::new(Lead {
+        engine: Engine::default(),
+        helpers: (1..workers).filter_map(|_| Helper::start()).collect(),
+        opening: Mutex::new(()),
+        open_generation: Cell::new(0),
+        index_generation: Cell::new(0),
+    }));
+    EventListener::new(&scope(), "message", move |event| {
+        let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        let request =
+            serde_wasm_bindgen::from_value(message.get(0)).expect("the page is built with this worker");
+        spawn_local(lead.handle(request, message.get(1).unchecked_into()));
+    })
+    .forget();
+    // Where there is no storage, nothing is left in it either.
+    spawn_local(async { drop(remove_leftovers().await) });
+    post(&Event::Ready);
+}
+
+impl Lead {
+    async fn handle(&self, request: Request, files: Array) {
+        match request {
+            Request::Open => self.open(files).await,
+            Request::Index(dump) => self.index(dump).await,
+            Request::Cancel => {
+                self.open_generation.update(|generation| generation + 1);
+                self.index_generation.update(|generation| generation + 1);
+            }
+            Request::Close(file) => {
+                self.engine.close(file);
+                post(&Event::Changed(self.engine.session()));
+            }
+            Request::SetLayout(dump, layout) => {
+                self.engine.set_layout(dump, layout);
+                post(&Event::Changed(self.engine.session()));
+            }
+            Request::Ask { ticket, dump, question } => {
+                post(&Event::Answered { ticket, answer: self.engine.answer(dump, &question) });
+            }
+        }
+    }
+
+    async fn open(&self, files: Array) {
+        let task = Task::new(&self.helpers, &self.open_generation);
+        let _turn = self.opening.lock().await;
+        let mut refusals = Vec::new();
+        for file in files.iter().map(File::unchecked_from_js).take_while(|_| task.check().is_ok()) {
+            refusals.extend(
+                self.engine.open(&task, &file.name(), BlobSource(file.into())).await.unwrap_or_default(),
+            );
+        }
+        post(&Event::Opened { session: self.engine.session(), refusals });
+    }
+
+    async fn index(&self, dump: DumpId) {
+        // Only the dump on screen needs an index.
+        self.index_generation.update(|generation| generation + 1);
+        self.engine.index(&Task::new(&[], &self.index_generation), dump).await.unwrap_or_default();
+        post(&Event::Indexed(self.engine.session()));
+    }
+}

@@ -1,0 +1,18 @@
+//! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
+//!
+//! The page starts one lead worker, which holds the open files. The lead starts helpers from the same
+//! code, which only count. Workers share no memory, so the page needs no special headers.
+
+mod blob;
+mod helper;
+mod lead;
+mod scope;
+mod scratch;
+mod task;
+
+fn main() {
+    if scope::scope().name() == helper::NAME { helper::serve() } else { lead::serve() }
+}
+
+#[cfg(test)]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);

@@ -1,0 +1,35 @@
+//! The worker's global scope, and JavaScript's ways made fit for Rust.
+
+use std::io;
+
+use js_sys::Promise;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DedicatedWorkerGlobalScope, DomException, MessageChannel};
+
+pub(crate) fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+pub(crate) fn io_error(error: JsValue) -> io::Error {
+    io::Error::other(match error.dyn_ref::<DomException>().map(DomException::name).as_deref() {
+        Some("NotFoundError") => "the file is gone, or is a folder".into(),
+        Some("NotReadableError") => "the file has changed or is no longer allowed to be read".into(),
+        Some("QuotaExceededError") => "the browser's storage is full".into(),
+        _ => String::from(error.unchecked_into::<js_sys::Error>().message()),
+    })
+}
+
+pub(crate) async fn settled<T: JsCast>(promise: Promise) -> io::Result<T> {
+    JsFuture::from(promise).await.map(JsCast::unchecked_into).map_err(io_error)
+}
+
+/// Lets waiting messages in. A timer would do, but costs 4 ms when repeated.
+pub(crate) async fn take_turn() {
+    let Ok(channel) = MessageChannel::new() else { return };
+    let received = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    if channel.port2().post_message(&JsValue::NULL).is_ok() {
+        let _ = JsFuture::from(received).await;
+    }
+    channel.port1().close();
+}

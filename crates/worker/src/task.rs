@@ -1,0 +1,100 @@
+//! One long piece of work for the engine: its progress, its cancelling, and the helpers that share it.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::rc::Rc;
+
+use futures::future::{join, join_all};
+use hg_engine::{Cancelled, Host, Job, Piece};
+use hg_protocol::{Event, Phase, Progress};
+use hg_source::{Scratch, Source};
+
+use crate::blob::BlobSource;
+use crate::helper::Helper;
+use crate::lead::post;
+use crate::scope::take_turn;
+use crate::scratch::ScratchFile;
+
+/// How long questions may have to wait, and how often progress is shown.
+const TURN_MILLIS: f64 = 40.0;
+
+pub(crate) struct Task<'a> {
+    helpers: &'a [Helper],
+    /// The task is cancelled once this changes.
+    generation: &'a Cell<u32>,
+    own_generation: u32,
+    progress: RefCell<Option<Progress>>,
+    next_turn: Cell<f64>,
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(helpers: &'a [Helper], generation: &'a Cell<u32>) -> Self {
+        let (progress, next_turn) = Default::default();
+        Task { helpers, generation, own_generation: generation.get(), progress, next_turn }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Cancelled> {
+        if self.generation.get() == self.own_generation { Ok(()) } else { Err(Cancelled) }
+    }
+}
+
+impl Host for Task<'_> {
+    type File = BlobSource;
+
+    fn piece_bytes(&self, size: u64) -> u64 {
+        match self.helpers.len() as u64 {
+            0 => u64::MAX,
+            // Each piece costs a new stream, and a helper can only be cancelled between two.
+            helpers => (size / (8 * (helpers + 1))).clamp(8 << 20, 128 << 20),
+        }
+    }
+
+    async fn count(&self, file: &Rc<BlobSource>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled> {
+        let (jobs, pieces) = (RefCell::new(jobs.into_iter()), RefCell::new(Vec::new()));
+        let next_job = || jobs.borrow_mut().next();
+        let help = async |helper: &Helper| {
+            while helper.is_ready().await
+                && let Some(job) = next_job()
+                && let Some(piece) = helper.count(&file.0, &job).await
+            {
+                pieces.borrow_mut().push(piece);
+                self.advance(self.piece_bytes(file.size())).await?;
+            }
+            Ok(())
+        };
+        let own_share = async {
+            while let Some(job) = next_job() {
+                let piece =
+                    job.run(&mut *file.clone().stream(), async |bytes| self.advance(bytes).await).await?;
+                pieces.borrow_mut().push(piece);
+            }
+            Ok(())
+        };
+        let (helped, own) = join(join_all(self.helpers.iter().map(help)), own_share).await;
+        helped.into_iter().chain([own]).collect::<Result<(), Cancelled>>().map(|()| pieces.take())
+    }
+
+    async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
+        Ok(Rc::new(ScratchFile::create().await?))
+    }
+
+    fn begin(&self, phase: Phase, file: &str, total: u64) {
+        self.progress.replace(Some(Progress { phase, file: file.into(), done: 0, total }));
+    }
+
+    async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
+        let now = js_sys::Date::now();
+        let is_due = now >= self.next_turn.get();
+        if let Some(progress) = &mut *self.progress.borrow_mut() {
+            progress.done = progress.done.saturating_add(bytes).min(progress.total);
+            if is_due {
+                post(&Event::Progress(progress.clone()));
+            }
+        }
+        if is_due {
+            self.next_turn.set(now + TURN_MILLIS);
+            take_turn().await;
+        }
+        self.check()
+    }
+}

@@ -1,0 +1,48 @@
+//! Set-up, serve, dist, test and bench. Knows the tools, and installs those that are missing.
+
+mod bench;
+mod browser;
+mod check;
+mod serve;
+mod shell;
+mod site;
+mod toolchain;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use toolchain::Toolchain;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the site and serve it on loopback
+    Serve {
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Build the site into dist/
+    Dist,
+    /// Run every check
+    Test {
+        /// A folder with the larger samples, in corpus/ and public/
+        #[arg(long, env = "HEAPGLASS_SAMPLES")]
+        samples: Option<PathBuf>,
+    },
+    /// Time the page and the command line beside hprof-slurp
+    Bench {
+        /// Leave out the dump of 100 million objects, which takes 12 GB of memory to write
+        #[arg(long)]
+        quick: bool,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Serve { port } => serve::serve(&site::build(&Toolchain::set_up()?)?, port),
+        Task::Dist => site::build(&Toolchain::set_up()?).map(drop),
+        Task::Test { samples } => check::run_all(samples),
+        Task::Bench { quick } => bench::compare(quick),
+    }
+}

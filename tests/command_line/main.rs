@@ -1,0 +1,9 @@
+//! The built command line, on real dumps.
+
+mod files;
+mod fixtures;
+mod jvm_histogram;
+mod live_jvm;
+mod run;
+mod samples;
+mod usage;

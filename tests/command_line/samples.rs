@@ -1,0 +1,111 @@
+//! The larger samples: more JDKs and collectors, and dumps from other projects.
+
+use serde_json::json;
+
+use crate::fixtures::assert_planted_instances;
+use crate::jvm_histogram::{assert_equal_to_jvm, assert_same_sizes};
+use crate::run::{counts, heapglass, instances, items, json};
+
+fn sample(path: &str) -> String {
+    format!(
+        "{}/{path}",
+        std::env::var("HEAPGLASS_SAMPLES").expect("HEAPGLASS_SAMPLES names the samples' folder")
+    )
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_histograms_equal_the_jvms() {
+    let usual =
+        ["jdk8-parallel", "jdk11-g1", "jdk17-g1", "jdk21-g1", "jdk21-all", "jdk21-oom", "jdk25-shenandoah"];
+    let usual = usual
+        .into_iter()
+        .chain(["jdk21-growth/before", "jdk21-growth/after"])
+        .map(|case| (case, "12/4/16/8"));
+    let others = [
+        ("jdk17-serial-uncompressed", "12/8/16/8"),
+        ("jdk21-zgc", "12/8/16/8"),
+        ("jdk21-align16", "12/4/16/16"),
+        ("jdk25-g1-compact", "8/4/12/8"),
+    ];
+    for (case, layout) in usual.chain(others) {
+        // The heap moved on after the error, so there the histogram from just before it counts.
+        let when = if case == "jdk21-oom" { "before" } else { "after" };
+        let [dump, histogram] = ["heap.hprof.gz", &format!("histogram-{when}.txt")]
+            .map(|file| sample(&format!("corpus/heap/{case}/{file}")));
+        assert_equal_to_jvm(&dump, &histogram, layout);
+    }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_instances_are_found() {
+    for case in ["jdk11-g1", "jdk17-serial-uncompressed", "jdk25-shenandoah"] {
+        assert_planted_instances(&sample(&format!("corpus/heap/{case}/heap.hprof.gz")));
+    }
+    // This hierarchy covers only `Item` and its subclasses, so it misses the 50 vouchers.
+    let files = [sample("corpus/heap/jdk11-g1/heap.hprof.gz"), sample("corpus/vm/jdk11/class_hierarchy.txt")];
+    let priced = &instances(&[&files[0], &files[1], "--assignable"], &["shop.Priced"])[0];
+    assert_eq!([&priced["count"], &priced["certainty"]], [&json!(500), &json!("at_least")]);
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn old_jdks_have_the_sizes_of_their_histograms() {
+    for name in ["sun_jdk5_13_x32", "sun_jdk6_18_x64", "sun_jdk6_30_x64_compressedOops"] {
+        let (dump, histogram) =
+            (sample(&format!("public/hprof/{name}.hprof.gz")), sample(&format!("public/histo/{name}.txt")));
+        assert!(assert_same_sizes(&dump, &histogram, |_| false) > 50);
+    }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn public_dumps_hold_what_was_counted_in_them() {
+    for (name, dumps, objects) in [
+        ("sun_jdk5_13_x32", 1, 336 + 544 + 289 + 196),
+        ("sun_jdk5_64bit", 1, 411 + 1036 + 454 + 1963),
+        ("sun_jdk6_32bit", 1, 1281 + 8664 + 2431 + 3822),
+        ("sun_jdk6_31_two_dumps", 2, 757 + 2567 + 848 + 1547),
+        ("oracle_jdk8_05_x64", 1, 603 + 7920 + 1752 + 4965),
+        ("openjdk_jdk11_04_x64", 1, 1912 + 129_433 + 8566 + 48_038),
+    ] {
+        let file = sample(&format!("public/hprof/{name}.hprof.gz"));
+        let listed = (1..=dumps).map(|number| {
+            let results = instances(
+                &[&file, "--dump", &number.to_string(), "--assignable", "--limit", "999999"],
+                &["java.lang.Object"],
+            );
+            assert!(
+                items(&results[0]["details"]).iter().any(|object| object["value"] == "\"java.version\""),
+                "{name}"
+            );
+            items(&results[0]["objects"]).len()
+        });
+        assert_eq!(listed.sum::<usize>(), objects, "{name}");
+    }
+    let cars = sample("public/hprof/jdk11_06_example_java.hprof.gz");
+    let classes = ["com.example.cars.Vehicle", "com.example.cars.Car"];
+    assert_eq!(
+        [counts(&[&cars], &classes), counts(&[&cars, "--assignable"], &classes)],
+        [json!([0, 2]), json!([5, 3])]
+    );
+    assert_eq!(
+        json(&["histogram", &sample("public/hprof/sun_jdk6_31_two_dumps.hprof.gz")])["layout_basis"],
+        "assumed"
+    );
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn real_files_of_other_kinds_are_refused_by_name() {
+    for (file, kind) in [
+        ("other/ibm_jdk6_x32.phd", "PHD"),
+        ("jfr/7u40.jfr", "format 0.9"),
+        ("jfr/jdk21.jfr", "JFR"),
+        ("android/dalvik_4.4.2_dialer.hprof.gz", "Android"),
+    ] {
+        let outcome = heapglass(&["histogram", &sample(&format!("public/{file}"))]);
+        assert!(outcome.status == 1 && outcome.stderr.contains(kind), "{}", outcome.stderr);
+    }
+}

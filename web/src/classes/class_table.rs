@@ -1,0 +1,192 @@
+//! The histogram.
+
+use hg_protocol::{
+    Answer, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouped, Grouping, Plural, Question,
+    RowKind, Rows, Selector, printable,
+};
+use yew::prelude::*;
+
+use super::toolbar::Toolbar;
+use super::{Props, with_margin};
+use crate::route::{Navigator, Route};
+use crate::use_answer::{Asked, use_answer};
+use crate::widgets::{Column, Gesture, TableRow, VirtualTable, bar, class_name, size};
+
+const ROW_STEP: u32 = 32;
+
+fn toggle(selectors: &mut Vec<Selector>, selector: &Selector) {
+    if selectors.extract_if(.., |other| other == selector).count() == 0 {
+        selectors.push(selector.clone());
+    }
+}
+
+#[component]
+pub(super) fn Histogram(Props { navigator, session, dump, on_counted, .. }: &Props) -> Html {
+    let wanted = use_state_eq(|| Rows { first: 0, count: 2 * ROW_STEP });
+    let question = Question::Classes(navigator.class_view(), *wanted);
+    let latest = use_answer(Some(Asked { dump: dump.id, revision: session.revision, question }));
+    let (no_view, no_table) = (ClassView::default(), ClassTable::default());
+    let (view, first, table) = match latest.as_deref().map(|latest| (&latest.asked.question, &latest.answer))
+    {
+        Some((Question::Classes(view, rows), Ok(Answer::Classes(table)))) => (view, rows.first, table),
+        _ => (&no_view, 0, &no_table),
+    };
+    let on_counted = on_counted.clone();
+    use_effect_with(latest.is_some().then_some(dump.id), move |dump| {
+        dump.iter().for_each(|&dump| on_counted.emit(dump))
+    });
+
+    let on_gesture = {
+        let (navigator, rows) = (navigator.clone(), table.rows.clone());
+        move |(index, gesture): (u32, Gesture)| {
+            if let Some(row) = index.checked_sub(first).and_then(|place| rows.get(place as usize)) {
+                act(&navigator, row, gesture);
+            }
+        }
+    };
+    let is_tree = view.grouping != Grouping::Class;
+    let rows: Vec<TableRow> =
+        table.rows.iter().map(|row| table_row(row, table, is_tree, dump.shallow_bytes, navigator)).collect();
+    let matching = navigator.with(|route| route.selected = vec![Selector::All]).href();
+    html! {
+        <section class="pane histogram" aria-label="Class histogram">
+            <Toolbar navigator={navigator.clone()} dump={dump.id} />
+            <VirtualTable
+                id="classes"
+                label="Classes"
+                columns={columns(navigator)}
+                row_count={table.row_count}
+                {first}
+                {rows}
+                order={format!("{:?}", (&view.filter, view.grouping as u8, view.assignable, view.sort as u8, view.reversed))}
+                on_view={move |view| wanted.set(with_margin(view, ROW_STEP))}
+                {on_gesture}
+            >
+                if latest.is_some() {
+                    <p>{ "No class matches the filter." }</p>
+                }
+            </VirtualTable>
+            <p class="totals">
+                if latest.is_some() {
+                    <span>
+                        { Plural(table.classes.into(), "class").to_string() }{ " · " }
+                        <a href={matching}>{ Plural(table.instances, "object").to_string() }{ " · " }{ size(table.shallow_bytes) }</a>
+                    </span>
+                    <span class="quiet">{ "≈ marks an estimate" }</span>
+                }
+            </p>
+        </section>
+    }
+}
+
+fn act(navigator: &Navigator, row: &ClassRow, gesture: Gesture) {
+    let select = |route: &mut Route| route.selected = vec![row.selector.clone()];
+    match gesture {
+        Gesture::Arrive => navigator.replace(select),
+        Gesture::Choose => navigator.go(select),
+        Gesture::ChooseAlso => navigator.go(|route| toggle(&mut route.selected, &row.selector)),
+        Gesture::Open | Gesture::Close if row.is_open == Some(gesture == Gesture::Close) => {
+            navigator.replace(|route| toggle(&mut route.toggled, &row.selector));
+        }
+        Gesture::Open | Gesture::Close => {}
+    }
+}
+
+fn columns(navigator: &Navigator) -> Vec<Column> {
+    let column = |title, class, sort| Column {
+        title,
+        class,
+        is_ascending: (navigator.sort == sort)
+            .then(|| matches!(sort, ClassSort::Name | ClassSort::Loader) != navigator.reversed),
+        on_sort: Some(navigator.callback(move |route, _| {
+            (route.reversed, route.sort) = (route.sort == sort && !route.reversed, sort)
+        })),
+    };
+    vec![
+        column("Class", "name", ClassSort::Name),
+        column("Loader", "loader", ClassSort::Loader),
+        column("Instances", "number count", ClassSort::Instances),
+        column("Shallow size", "number bytes", ClassSort::Bytes),
+        Column { title: "Share", class: "number share", is_ascending: None, on_sort: None },
+    ]
+}
+
+fn table_row(
+    row: &ClassRow,
+    table: &ClassTable,
+    is_tree: bool,
+    heap_bytes: u64,
+    navigator: &Navigator,
+) -> TableRow {
+    let href = AttrValue::from(navigator.with(|route| route.selected = vec![row.selector.clone()]).href());
+    let figure = |text: Html, value, most| {
+        let mark = match row.certainty {
+            Certainty::Exact => None,
+            Certainty::Estimate => Some("≈ "),
+            Certainty::AtLeast => Some("≥ "),
+            Certainty::Unknown => Some("unknown"),
+        };
+        html! {
+            <>
+                { bar(value, most) }
+                <a href={&href} tabindex="-1">
+                    if let Some(mark) = mark {
+                        <abbr title={row.caveat.clone()}>{ mark }</abbr>
+                    }
+                    { (row.certainty != Certainty::Unknown).then_some(text) }
+                </a>
+            </>
+        }
+    };
+    let loader = row.loader.as_ref().filter(|_| !matches!(row.selector, Selector::Loader(_))).map(|loader| {
+        let title = loader.class.as_ref().map(|class| format!("{loader}, a {class}"));
+        html! { <span class={classes!(loader.address.is_none().then_some("quiet"))} {title}>{ &*printable(&loader.to_string()) }</span> }
+    });
+    TableRow {
+        cells: vec![
+            name_cell(row, is_tree, navigator),
+            loader.unwrap_or_default(),
+            figure(Grouped(row.instances).to_string().into(), row.instances, table.most_instances),
+            figure(size(row.shallow_bytes), row.shallow_bytes, table.most_bytes),
+            share(row.shallow_bytes, heap_bytes).into(),
+        ],
+        class: classes!((row.kind == RowKind::Group).then_some("group")),
+        is_selected: navigator.selected.contains(&row.selector),
+        branch: is_tree.then_some((row.depth, row.is_open)),
+    }
+}
+
+fn name_cell(row: &ClassRow, is_tree: bool, navigator: &Navigator) -> Html {
+    let onclick = row.is_open.map(|_| {
+        let (navigator, selector) = (navigator.clone(), row.selector.clone());
+        move |event: MouseEvent| {
+            event.stop_propagation();
+            navigator.replace(|route| toggle(&mut route.toggled, &selector));
+        }
+    });
+    let indent = row.depth.min(16) * 14;
+    html! {
+        <>
+            if is_tree {
+                <svg class="twisty" width={(indent + 18).to_string()} height="24" aria-hidden="true" {onclick}>
+                    if let Some(is_open) = row.is_open {
+                        <path d={format!("M{indent} 12{}", if is_open { "m2-2h9l-4.5 5z" } else { "m4-4.5v9l5-4.5z" })} />
+                    }
+                </svg>
+            }
+            if matches!(row.selector, Selector::Package(_) | Selector::Loader(_)) {
+                <span class="file-name">{ &*printable(&row.name) }</span>
+            } else {
+                { class_name(&row.name) }
+            }
+        </>
+    }
+}
+
+fn share(part: u64, whole: u64) -> String {
+    match (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1)) {
+        _ if part == 0 => String::new(),
+        0 => "<0.1%".into(),
+        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
+}

@@ -1,0 +1,97 @@
+//! The dump's name and totals, the choice among dumps, and the layout with its override.
+
+use hg_protocol::{DumpSummary, Layout, LayoutBasis, Plural, Selector, printable};
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use super::Props;
+use crate::browser::local_time;
+use crate::route::Navigator;
+use crate::widgets::{Menu, size};
+
+fn chosen(event: &Event) -> usize {
+    event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize
+}
+
+/// Keyed by its choice, since a `select` ignores its options' attributes once the user has touched it.
+fn select(
+    label: &'static str,
+    options: impl Iterator<Item = (String, bool)>,
+    onchange: Callback<Event>,
+) -> Html {
+    let option = |(text, selected): (String, bool)| html! { <option key={format!("{selected}{text}")} {selected}>{ text.clone() }</option> };
+    html! { <select aria-label={label} {onchange}>{ for options.map(option) }</select> }
+}
+
+#[component]
+pub(super) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
+    let everything =
+        navigator.with(|route| (route.selected, route.filter) = (vec![Selector::All], String::new())).href();
+    let choices = session.dumps.iter().zip(1..).map(|(other, number)| {
+        (
+            format!("{number}: {}, {}", printable(&other.name), Plural(other.objects, "object")),
+            other.id == dump.id,
+        )
+    });
+    html! {
+        <section class="summary" aria-label="The dump">
+            if session.dumps.len() > 1 {
+                <h1>{ "Dump" }</h1>
+                { select("Dump", choices, navigator.callback(|route, event| (route.dump, route.layout) = (chosen(&event), None))) }
+            } else {
+                <h1 class="file-name" title={dump.name.clone()}>{ &*printable(&dump.name) }</h1>
+            }
+            <a href={everything.clone()}><strong>{ size(dump.shallow_bytes) }</strong></a>
+            <a href={everything}>{ Plural(dump.objects, "object").to_string() }</a>
+            // Outside the years 1995 to 2200, the writer had no clock.
+            if (788_918_400_000..7_258_118_400_000).contains(&dump.epoch_millis) {
+                <span class="quiet">{ format!("taken {}", local_time(dump.epoch_millis)) }</span>
+            }
+            { layout_menu(dump, navigator) }
+        </section>
+    }
+}
+
+fn layout_menu(dump: &DumpSummary, navigator: &Navigator) -> Html {
+    let (layout, own) = (dump.layout, dump.own_layout);
+    let choose = move |layout: Layout| (layout != own).then_some(layout);
+    let is_listed = Layout::MODES.iter().any(|(mode, _)| mode.with_alignment(layout.alignment) == layout);
+    let modes = Layout::MODES.into_iter().chain((!is_listed).then_some((layout, "from the link"))).map(
+        |(mode, meaning)| {
+            let text = format!("{}/{}/{}: {meaning}", mode.header, mode.reference, mode.array_header);
+            (text, mode.with_alignment(layout.alignment) == layout)
+        },
+    );
+    let on_mode = navigator.callback(move |route, event| {
+        route.layout = choose(
+            Layout::MODES.get(chosen(&event)).map_or(layout, |mode| mode.0.with_alignment(layout.alignment)),
+        );
+    });
+    let alignments =
+        Layout::ALIGNMENTS.into_iter().map(|bytes| (format!("{bytes} bytes"), bytes == layout.alignment));
+    let on_alignment = navigator.callback(move |route, event| {
+        route.layout = choose(layout.with_alignment(Layout::ALIGNMENTS[chosen(&event)]))
+    });
+    let explanation = match dump.layout_basis {
+        LayoutBasis::Inferred => {
+            "A dump states no sizes. This layout fits the distances between its objects."
+        }
+        LayoutBasis::Assumed => "The ids in this dump are not addresses, so this layout is an assumption.",
+        LayoutBasis::Overridden => "Sizes are what the objects would take under the layout chosen here.",
+    };
+    let title = html! {
+        <>{ format!("Layout {layout} ") }<span class={classes!("tag", dump.layout_basis.to_string())}>{ dump.layout_basis.to_string() }</span></>
+    };
+    html! {
+        <Menu {title}>
+            <div class="layout">
+                <p>{ explanation }</p>
+                <label>{ "Header / reference / array header" }{ select("Header, reference and array header", modes, on_mode) }</label>
+                <label>{ "Object alignment" }{ select("Object alignment", alignments, on_alignment) }</label>
+                if layout != own {
+                    <button onclick={navigator.callback(|route, _| route.layout = None)}>{ format!("Back to {own}") }</button>
+                }
+            </div>
+        </Menu>
+    }
+}

@@ -1,0 +1,125 @@
+//! The page's end of the conversation with the worker.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
+
+use futures::channel::oneshot;
+use gloo::events::EventListener;
+use hg_protocol::{Answer, DumpId, Event, Problem, Question, Request};
+use js_sys::{Array, Reflect};
+use serde::Serialize;
+use wasm_bindgen::JsCast;
+use web_sys::{ErrorEvent, File, MessageEvent, Worker};
+use yew::Callback;
+
+struct Connection {
+    worker: Worker,
+    /// Messages wait here until the worker is ready.
+    backlog: Option<Vec<Array>>,
+    _listeners: [EventListener; 2],
+}
+
+pub(crate) struct Client {
+    /// Made when first needed, and again after a crash.
+    connection: RefCell<Option<Connection>>,
+    waiting: RefCell<BTreeMap<u32, oneshot::Sender<Result<Answer, Problem>>>>,
+    last_ticket: Cell<u32>,
+    on_event: Callback<Event>,
+    this: Weak<Client>,
+}
+
+impl PartialEq for Client {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Client {
+    /// Starts the worker at once, so that it is warm when a file arrives.
+    pub(crate) fn start(on_event: Callback<Event>) -> Rc<Client> {
+        let (connection, waiting, last_ticket) = Default::default();
+        let client =
+            Rc::new_cyclic(|this| Client { connection, waiting, last_ticket, on_event, this: this.clone() });
+        client.connection.replace(client.connect());
+        client
+    }
+
+    fn connect(&self) -> Option<Connection> {
+        let url = Reflect::get(&js_sys::global(), &"workerUrl".into()).ok()?.as_string()?;
+        let worker = Worker::new(&url).ok()?;
+        let listen = |kind, decode: fn(&web_sys::Event) -> Event| {
+            let client = self.this.clone();
+            EventListener::new(&worker, kind, move |event| {
+                client.upgrade().iter().for_each(|client| client.receive(decode(event)))
+            })
+        };
+        let _listeners = [
+            listen("message", |event| {
+                let message = event.unchecked_ref::<MessageEvent>().data();
+                serde_wasm_bindgen::from_value(message)
+                    .unwrap_or_else(|error| Event::Crashed(Problem::new(error.to_string())))
+            }),
+            listen("error", |event| {
+                Event::Crashed(Problem::new(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
+            }),
+        ];
+        Some(Connection { worker, backlog: Some(Vec::new()), _listeners })
+    }
+
+    fn receive(&self, event: Event) {
+        match event {
+            Event::Ready => {
+                let backlog =
+                    self.connection.borrow_mut().as_mut().and_then(|connection| connection.backlog.take());
+                backlog.into_iter().flatten().for_each(|message| self.post(message));
+            }
+            Event::Answered { ticket, answer } => {
+                if let Some(asker) = self.waiting.borrow_mut().remove(&ticket) {
+                    let _ = asker.send(answer);
+                }
+            }
+            Event::Crashed(_) => {
+                self.connection.take().iter().for_each(|connection| connection.worker.terminate());
+                self.waiting.take();
+                self.on_event.emit(event);
+            }
+            _ => self.on_event.emit(event),
+        }
+    }
+
+    fn post(&self, message: Array) {
+        let connection = self.connection.take().or_else(|| self.connect());
+        let Some(mut connection) = connection else {
+            return self.receive(Event::Crashed(Problem::new("The browser would not start a worker")));
+        };
+        match &mut connection.backlog {
+            Some(backlog) => backlog.push(message),
+            None => connection.worker.post_message(&message).expect("requests and files can be cloned"),
+        }
+        self.connection.replace(Some(connection));
+    }
+
+    fn send_with(&self, request: &Request, files: &[File]) {
+        let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+        let request = request.serialize(&serializer).expect("requests are plain values");
+        self.post(Array::of2(&request, &files.iter().collect::<Array>()));
+    }
+
+    pub(crate) fn send(&self, request: &Request) {
+        self.send_with(request, &[]);
+    }
+
+    pub(crate) fn open(&self, files: &[File]) {
+        self.send_with(&Request::Open, files);
+    }
+
+    pub(crate) async fn ask(&self, dump: DumpId, question: Question) -> Result<Answer, Problem> {
+        let (asker, answer) = oneshot::channel();
+        self.last_ticket.update(|ticket| ticket + 1);
+        let ticket = self.last_ticket.get();
+        self.waiting.borrow_mut().insert(ticket, asker);
+        self.send(&Request::Ask { ticket, dump, question });
+        answer.await.unwrap_or_else(|_| Err(Problem::new("The analysis has stopped.")))
+    }
+}

@@ -1,0 +1,129 @@
+//! Copies a table, or saves it as CSV that a spreadsheet will not run.
+
+use gloo::timers::future::TimeoutFuture;
+use hg_protocol::{
+    Answer, Certainty, ClassRow, DumpId, Grouped, InstanceRow, Problem, Question, spreadsheet_text,
+};
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use crate::browser;
+use crate::state::{Controller, use_controller};
+
+fn class_cells(row: &ClassRow) -> Vec<String> {
+    let figure =
+        |number: u64| if row.certainty == Certainty::Unknown { String::new() } else { number.to_string() };
+    let loader = row.loader.as_ref().map(ToString::to_string).unwrap_or_default();
+    let caveat = row.caveat.clone().unwrap_or_default();
+    vec![
+        row.name.clone(),
+        loader,
+        figure(row.instances),
+        figure(row.shallow_bytes),
+        row.depth.to_string(),
+        caveat,
+    ]
+}
+
+fn instance_cells(row: &InstanceRow) -> Vec<String> {
+    vec![row.address.to_string(), row.class.clone(), row.shallow_bytes.to_string(), row.value.clone()]
+}
+
+/// The text, and how many rows the answer left out.
+fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error> {
+    let (header, rows, total): (&[&str], Vec<_>, _) = match answer {
+        Answer::Classes(table) => (
+            &["name", "loader", "instances", "shallow_bytes", "depth", "caveat"],
+            table.rows.iter().map(class_cells).collect(),
+            table.row_count,
+        ),
+        Answer::Instances(table) => (
+            &["address", "class", "shallow_bytes", "value"],
+            table.rows.iter().map(instance_cells).collect(),
+            table.row_count,
+        ),
+        Answer::Listings(_) => Default::default(),
+    };
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
+    writer.write_record(header)?;
+    for row in &rows {
+        writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
+    }
+    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
+    Ok((String::from_utf8_lossy(&bytes).into(), total - rows.len() as u32))
+}
+
+async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<(), Problem> {
+    let answer = controller.client.ask(props.dump, props.question).await?;
+    let table = delimited(&answer, if is_copy { b'\t' } else { b',' });
+    let (text, left_out) = table.map_err(|error| Problem::new(error.to_string()))?;
+    if left_out > 0 {
+        controller.alert(Problem::new(format!(
+            "The last {} rows were left out. `heapglass instances --limit N --format csv` gives any number.",
+            Grouped(left_out.into())
+        )));
+    }
+    if is_copy {
+        return browser::copy(&text).await;
+    }
+    // Without a byte order mark, Excel takes UTF-8 for a local encoding.
+    browser::save(&format!("{}.csv", props.what), &format!("\u{FEFF}{text}"));
+    Ok(())
+}
+
+#[derive(Clone, PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) dump: DumpId,
+    /// Asks for all the rows to export.
+    pub(crate) question: Question,
+    pub(crate) what: &'static str,
+}
+
+#[component]
+pub(crate) fn ExportButtons(props: &Props) -> Html {
+    let controller = use_controller();
+    let status = use_state(|| "");
+    let onclick = |is_copy: bool| {
+        let (controller, status, props) = (controller.clone(), status.clone(), props.clone());
+        move |_| {
+            let (controller, status, props) = (controller.clone(), status.clone(), props.clone());
+            spawn_local(async move {
+                status.set("Working…");
+                match export(&controller, props, is_copy).await {
+                    Ok(()) => status.set(if is_copy { "Copied" } else { "Saved" }),
+                    Err(problem) => controller.alert(problem),
+                }
+                TimeoutFuture::new(1500).await;
+                status.set("");
+            });
+        }
+    };
+    html! {
+        <span class="export">
+            <span class="quiet" role="status">{ *status }</span>
+            <button onclick={onclick(true)} title={format!("Copy the table of {}", props.what)}>{ "Copy" }</button>
+            <button onclick={onclick(false)} title={format!("Save the table of {} as CSV", props.what)}>{ "CSV" }</button>
+        </span>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hg_protocol::{Address, InstanceTable};
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn formulas_and_delimiters_stay_inside_their_cells() {
+        let row = InstanceRow {
+            address: Address(16),
+            class: "=cmd|A1".into(),
+            shallow_bytes: 24,
+            value: "\"a,\tb\"".into(),
+        };
+        let answer = Answer::Instances(InstanceTable { row_count: 3, rows: vec![row] });
+        let expected = "address,class,shallow_bytes,value\n0x10,'=cmd|A1,24,\"\"\"a,\\tb\"\"\"\n";
+        assert_eq!(delimited(&answer, b',').unwrap(), (expected.into(), 2));
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes the whole window a drop target, and holds the page's one file picker.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::{document, window};
+use hg_protocol::Problem;
+use wasm_bindgen::JsCast;
+use web_sys::{DataTransfer, DragEvent, File, FileList, HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+use crate::state::use_controller;
+
+const PICKER_ID: &str = "file-picker";
+
+pub(crate) fn show_picker() {
+    if let Some(picker) = document().get_element_by_id(PICKER_ID) {
+        picker.unchecked_into::<HtmlElement>().click();
+    }
+}
+
+fn files(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
+}
+
+fn folder_names(transfer: &DataTransfer) -> Vec<String> {
+    let items = transfer.items();
+    let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
+    entries.filter(|entry| entry.is_directory()).map(|entry| entry.name()).collect()
+}
+
+#[component]
+pub(crate) fn FileDrop() -> Html {
+    let controller = use_controller();
+    let is_over = use_state_eq(|| false);
+    let set_over = is_over.setter();
+    use_effect_with(controller.clone(), move |controller| {
+        let listeners = ["dragover", "dragleave", "drop"].map(|kind| {
+            let (controller, set_over) = (controller.clone(), set_over.clone());
+            EventListener::new_with_options(
+                &window(),
+                kind,
+                EventListenerOptions::enable_prevent_default(),
+                move |event| {
+                    let event = event.unchecked_ref::<DragEvent>();
+                    let Some(transfer) = event
+                        .data_transfer()
+                        .filter(|transfer| transfer.types().includes(&"Files".into(), 0))
+                    else {
+                        return;
+                    };
+                    event.prevent_default();
+                    // Leaving for another element is not leaving the window.
+                    set_over
+                        .set(kind == "dragover" || (kind == "dragleave" && event.related_target().is_some()));
+                    if kind == "drop" {
+                        let (mut files, folders) = (files(transfer.files()), folder_names(&transfer));
+                        files.retain(|file| !folders.contains(&file.name()));
+                        controller.open(&files, folders.iter().map(|name| Problem::folder(name)).collect());
+                    }
+                },
+            )
+        });
+        || drop(listeners)
+    });
+    let onchange = move |event: Event| {
+        let picker: HtmlInputElement = event.target_unchecked_into();
+        let files = files(picker.files());
+        if !files.is_empty() {
+            controller.open(&files, Vec::new());
+        }
+        // Otherwise choosing the same file again would be no change.
+        picker.set_value("");
+    };
+    html! {
+        <>
+            <input id={PICKER_ID} type="file" multiple=true hidden=true {onchange} />
+            if *is_over {
+                <div class="drop-cover"><p>{ "Drop to open" }</p></div>
+            }
+        </>
+    }
+}

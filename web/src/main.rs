@@ -1,0 +1,22 @@
+//! The page. It holds only the rows in view, and knows no file format: it asks the engine's worker.
+
+mod app;
+mod browser;
+mod classes;
+mod client;
+mod export;
+mod file_drop;
+mod frame;
+mod route;
+mod start;
+mod state;
+mod use_answer;
+mod widgets;
+
+fn main() {
+    let root = gloo::utils::document().get_element_by_id("app").expect("index.html has the element");
+    yew::Renderer::<app::App>::with_root(root).render();
+}
+
+#[cfg(test)]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

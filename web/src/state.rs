@@ -1,0 +1,144 @@
+//! What the page knows of the engine, and the handle through which components reach both.
+
+use std::rc::Rc;
+
+use hg_protocol::{DumpId, Event, Phase, Problem, Progress, Request, Session};
+use web_sys::File;
+use yew::prelude::*;
+
+use crate::client::Client;
+
+/// Requests of one kind that have not ended yet.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Work {
+    pub(crate) pending: u32,
+    pub(crate) progress: Option<Progress>,
+}
+
+impl Work {
+    fn end_one(&mut self) {
+        *self = Work { pending: self.pending.saturating_sub(1), progress: None };
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct State {
+    pub(crate) session: Rc<Session>,
+    pub(crate) opening: Work,
+    pub(crate) indexing: Work,
+    /// The dump whose index was last asked for.
+    pub(crate) index_target: Option<DumpId>,
+    /// How many times files were dropped.
+    pub(crate) drops: u32,
+    /// The first dump of the last drop that had any.
+    pub(crate) newest: Option<DumpId>,
+    pub(crate) alerts: Vec<Problem>,
+}
+
+pub(crate) enum Action {
+    Engine(Event),
+    OpenStarted(Vec<Problem>),
+    IndexStarted(DumpId),
+    Alert(Problem),
+    Dismiss,
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut state = Rc::unwrap_or_clone(self);
+        match action {
+            Action::Engine(event) => state.apply(event),
+            Action::OpenStarted(refusals) => {
+                state.opening.pending += 1;
+                state.drops += 1;
+                state.alerts = refusals;
+            }
+            Action::IndexStarted(dump) => {
+                state.indexing.pending += 1;
+                state.index_target = Some(dump);
+            }
+            Action::Alert(problem) => state.alerts.push(problem),
+            Action::Dismiss => state.alerts.clear(),
+        }
+        Rc::new(state)
+    }
+}
+
+impl State {
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Progress(progress) if progress.phase == Phase::Index => {
+                self.indexing.progress = Some(progress)
+            }
+            Event::Progress(progress) => self.opening.progress = Some(progress),
+            Event::Opened { session, refusals } => {
+                self.opening.end_one();
+                let new_file = |id| !self.session.files.iter().any(|file| file.id == id);
+                let new_files = session.files.iter().filter(|file| new_file(file.id));
+                self.alerts
+                    .extend(refusals.into_iter().chain(new_files.flat_map(|file| file.problems.clone())));
+                self.newest =
+                    session.dumps.iter().find(|dump| new_file(dump.file)).map(|dump| dump.id).or(self.newest);
+                self.session = Rc::new(session);
+            }
+            Event::Indexed(session) => {
+                self.indexing.end_one();
+                self.refresh(session);
+            }
+            Event::Changed(session) => self.refresh(session),
+            Event::Crashed(problem) => {
+                let message = format!(
+                    "The analysis stopped, and its files were closed. Open them again to retry; if the dump is too \
+                     big for this tab, use the heapglass command line. The cause: {}",
+                    problem.message
+                );
+                *self = State { drops: self.drops, alerts: vec![Problem::new(message)], ..State::default() };
+            }
+            Event::Ready | Event::Answered { .. } => {}
+        }
+    }
+
+    /// Files of a drop that is still being read wait for its end, so that they arrive together.
+    fn refresh(&mut self, mut session: Session) {
+        let is_known = |id| self.session.files.iter().any(|file| file.id == id);
+        session.files.retain(|file| is_known(file.id));
+        session.dumps.retain(|dump| is_known(dump.file));
+        self.session = Rc::new(session);
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Controller {
+    pub(crate) client: Rc<Client>,
+    pub(crate) dispatcher: UseReducerDispatcher<State>,
+}
+
+impl Controller {
+    /// `refusals` are for what was dropped beside the files.
+    pub(crate) fn open(&self, files: &[File], refusals: Vec<Problem>) {
+        self.dispatcher.dispatch(Action::OpenStarted(refusals));
+        self.client.open(files);
+    }
+
+    pub(crate) fn index(&self, dump: DumpId) {
+        self.dispatcher.dispatch(Action::IndexStarted(dump));
+        self.client.send(&Request::Index(dump));
+    }
+
+    pub(crate) fn alert(&self, problem: Problem) {
+        self.dispatcher.dispatch(Action::Alert(problem));
+    }
+
+    /// A callback that sends `request`, whatever it is called with.
+    pub(crate) fn sends<T>(&self, request: Request) -> Callback<T> {
+        let client = self.client.clone();
+        Callback::from(move |_| client.send(&request))
+    }
+}
+
+#[hook]
+pub(crate) fn use_controller() -> Controller {
+    use_context().expect("the app provides it")
+}

@@ -1,0 +1,256 @@
+//! A table that draws only the rows in view, and works by keyboard.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use hg_protocol::Rows;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{HtmlElement, ResizeObserver};
+use yew::prelude::*;
+
+use super::scrolling::{ROW_PIXELS, Scrolling};
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Column {
+    pub(crate) title: &'static str,
+    pub(crate) class: &'static str,
+    /// `Some(true)` if the table is sorted by it in rising order.
+    pub(crate) is_ascending: Option<bool>,
+    pub(crate) on_sort: Option<Callback<MouseEvent>>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct TableRow {
+    pub(crate) cells: Vec<Html>,
+    pub(crate) class: Classes,
+    pub(crate) is_selected: bool,
+    /// Its depth in a tree, and whether it is open if it has children.
+    pub(crate) branch: Option<(u32, Option<bool>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gesture {
+    /// The keyboard has moved to the row.
+    Arrive,
+    Choose,
+    /// Adds the row to the selection, or takes it out.
+    ChooseAlso,
+    Open,
+    Close,
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    /// Also names it for the style sheet.
+    pub(crate) id: &'static str,
+    pub(crate) label: &'static str,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) row_count: u32,
+    /// The rows at hand, from `first` on.
+    pub(crate) first: u32,
+    pub(crate) rows: Vec<TableRow>,
+    /// The table goes back to its top when this changes.
+    pub(crate) order: AttrValue,
+    pub(crate) on_view: Callback<Rows>,
+    pub(crate) on_gesture: Callback<(u32, Gesture)>,
+    /// Shown instead of rows, if there are none.
+    #[prop_or_default]
+    pub(crate) children: Html,
+}
+
+#[hook]
+fn use_height(element: NodeRef) -> u32 {
+    let height = use_state_eq(|| 0);
+    let setter = height.setter();
+    use_effect_with(element, move |element| {
+        let element = element.cast::<HtmlElement>().expect("it is always rendered");
+        let observed = element.clone();
+        let measure = move || setter.set(element.client_height() as u32);
+        measure();
+        let on_resize = Closure::<dyn Fn()>::new(measure);
+        let observer =
+            ResizeObserver::new(on_resize.as_ref().unchecked_ref()).expect("the callback is a function");
+        observer.observe(&observed);
+        move || {
+            observer.disconnect();
+            drop(on_resize);
+        }
+    });
+    *height
+}
+
+/// Keeps the scroll bar and the top row in step, whichever of them moves.
+#[hook]
+fn use_scroll_bar(
+    scroller: NodeRef,
+    filler: NodeRef,
+    scrolling: Scrolling,
+    top: u32,
+    set_top: UseStateSetter<u32>,
+) {
+    use_effect_with((scrolling, top), move |_| {
+        let (scroller, filler) = scroller
+            .cast::<HtmlElement>()
+            .zip(filler.cast::<HtmlElement>())
+            .expect("they are always rendered");
+        let _ = filler.style().set_property("height", &format!("{}px", scrolling.pixels()));
+        let moved_to = {
+            let scroller = scroller.clone();
+            move || {
+                let pixel = scroller.scroll_top().max(0) as u32;
+                (pixel.abs_diff(scrolling.pixel_of(top)) > 1)
+                    .then(|| scrolling.top_at(pixel))
+                    .filter(|&row| row != top)
+            }
+        };
+        if moved_to().is_some() {
+            scroller.set_scroll_top(scrolling.pixel_of(top) as i32);
+        }
+        let wheel_top = set_top.clone();
+        let on_scroll = EventListener::new(&scroller, "scroll", move |_| {
+            moved_to().into_iter().for_each(|row| set_top.set(row))
+        });
+        // Where a pixel is many rows, the wheel would jump over them.
+        let on_wheel = scrolling.is_compressed().then(|| {
+            EventListener::new_with_options(
+                &scroller,
+                "wheel",
+                EventListenerOptions::enable_prevent_default(),
+                move |event| {
+                    event.prevent_default();
+                    let rows = event.unchecked_ref::<WheelEvent>().delta_y() / f64::from(ROW_PIXELS);
+                    wheel_top.set(top.saturating_add_signed(rows.abs().ceil().copysign(rows) as i32));
+                },
+            )
+        });
+        || drop((on_scroll, on_wheel))
+    });
+}
+
+#[component]
+pub(crate) fn VirtualTable(props: &Props) -> Html {
+    let (scroller, filler) = (use_node_ref(), use_node_ref());
+    let height = use_height(scroller.clone());
+    let scrolling = Scrolling { rows: props.row_count, fitting: (height / ROW_PIXELS).saturating_sub(1) };
+    let (top_state, active_state) = (use_state_eq(|| 0), use_state_eq(|| None::<u32>));
+    let (set_top, set_active) = (top_state.setter(), active_state.setter());
+    let top = (*top_state).min(scrolling.last_top());
+    let active = active_state.filter(|&row| row < props.row_count);
+
+    use_scroll_bar(scroller.clone(), filler.clone(), scrolling, top, set_top.clone());
+    use_effect_with(props.order.clone(), move |_| {
+        top_state.set(0);
+        active_state.set(None);
+    });
+    let in_view = Rows { first: top, count: scrolling.fitting + 1 };
+    let on_view = props.on_view.clone();
+    use_effect_with(in_view, move |&rows| on_view.emit(rows));
+
+    let onkeydown = {
+        let (on_gesture, set_active, scroller) =
+            (props.on_gesture.clone(), set_active.clone(), scroller.clone());
+        move |event: KeyboardEvent| {
+            let is_on_table = event.target_dyn_into() == scroller.get() && !event.alt_key();
+            let pressed = key_gesture(&event, active, top, scrolling).filter(|_| is_on_table);
+            if let Some((row, gesture)) = pressed {
+                event.prevent_default();
+                set_active.set(Some(row));
+                set_top.set(scrolling.reveal(top, row));
+                gesture.into_iter().for_each(|gesture| on_gesture.emit((row, gesture)));
+            }
+        }
+    };
+    let row = |index: u32| {
+        let placeholder = TableRow::default();
+        let row = index
+            .checked_sub(props.first)
+            .and_then(|place| props.rows.get(place as usize))
+            .unwrap_or(&placeholder);
+        let (on_gesture, set_active) = (props.on_gesture.clone(), set_active.clone());
+        let onclick = move |event: MouseEvent| {
+            event.prevent_default();
+            set_active.set(Some(index));
+            on_gesture.emit((
+                index,
+                if event.ctrl_key() || event.meta_key() { Gesture::ChooseAlso } else { Gesture::Choose },
+            ));
+        };
+        let cell = |(place, column): (usize, &Column)| html! { <div role="gridcell" class={column.class}>{ row.cells.get(place).cloned() }</div> };
+        html! {
+            <div
+                role="row"
+                id={format!("{}-{index}", props.id)}
+                class={classes!("row", row.class.clone(), (active == Some(index)).then_some("active"))}
+                aria-rowindex={(u64::from(index) + 2).to_string()}
+                aria-selected={row.is_selected.to_string()}
+                aria-level={row.branch.map(|(depth, _)| (depth + 1).to_string())}
+                aria-expanded={row.branch.and_then(|(_, is_open)| is_open).map(|is_open| is_open.to_string())}
+                {onclick}
+            >
+                { for props.columns.iter().enumerate().map(cell) }
+            </div>
+        }
+    };
+    let shown = top..top.saturating_add(in_view.count).min(props.row_count);
+    html! {
+        <div class="table-frame">
+            <div
+                ref={scroller}
+                id={props.id}
+                class="table"
+                role={if props.rows.iter().any(|row| row.branch.is_some()) { "treegrid" } else { "grid" }}
+                tabindex="0"
+                aria-label={props.label}
+                aria-rowcount={(u64::from(props.row_count) + 1).to_string()}
+                aria-activedescendant={active.filter(|row| shown.contains(row)).map(|row| format!("{}-{row}", props.id))}
+                {onkeydown}
+            >
+                <div class="viewport" role="rowgroup">
+                    <div role="row" class="row head" aria-rowindex="1">{ for props.columns.iter().map(column_header) }</div>
+                    { for shown.clone().map(row) }
+                </div>
+                <div ref={filler} role="presentation" />
+            </div>
+            if props.row_count == 0 {
+                <div class="empty">{ props.children.clone() }</div>
+            }
+        </div>
+    }
+}
+
+fn column_header(column: &Column) -> Html {
+    let sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
+    html! {
+        <div role="columnheader" class={column.class} aria-sort={sort}>
+            if let Some(onclick) = &column.on_sort {
+                <button {onclick}>{ column.title }</button>
+            } else {
+                { column.title }
+            }
+        </div>
+    }
+}
+
+/// The row that a key leads to, and what it does there. With Ctrl, moving leaves the selection alone.
+fn key_gesture(
+    event: &KeyboardEvent,
+    active: Option<u32>,
+    top: u32,
+    scrolling: Scrolling,
+) -> Option<(u32, Option<Gesture>)> {
+    let (here, last) = (active.unwrap_or(top), scrolling.rows.checked_sub(1)?);
+    let arrive =
+        |row: u32| (row.min(last), (!event.ctrl_key() && !event.meta_key()).then_some(Gesture::Arrive));
+    Some(match &*event.key() {
+        "ArrowDown" => arrive(here + u32::from(active.is_some())),
+        "ArrowUp" => arrive(here.saturating_sub(1)),
+        "PageDown" => arrive(here.saturating_add(scrolling.fitting)),
+        "PageUp" => arrive(here.saturating_sub(scrolling.fitting)),
+        "Home" => arrive(0),
+        "End" => arrive(last),
+        "ArrowRight" => (here, Some(Gesture::Open)),
+        "ArrowLeft" => (here, Some(Gesture::Close)),
+        "Enter" => (here, Some(Gesture::Choose)),
+        " " => (here, Some(Gesture::ChooseAlso)),
+        _ => return None,
+    })
+}
