@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::run::{Saved, heapglass, instances, items, json};
+use crate::run::{Saved, counts, fixture, heapglass, in_tests, instances, items, json};
 
 fn dump(objects: usize) -> Vec<u8> {
     let mut heap = Heap::default();
@@ -74,6 +74,13 @@ fn a_zip_of_several_dumps_offers_the_choice() {
     );
     assert_eq!(histogram(&packed, &["--dump", "2"]).0[0]["instances"], 200);
     assert_eq!(heapglass(&["histogram", &Saved::new(&packed), "--dump", "3"]).status, 2);
+}
+
+#[test]
+fn a_hierarchy_packed_with_one_dump_is_not_joined_to_another() {
+    let files = [&in_tests("../web/assets/sample.zip"), &fixture("jdk8-parallel/heap.hprof.gz")];
+    let priced = |dump| counts(&[files[0], files[1], "--dump", dump, "--assignable"], &["shop.Priced"]);
+    assert_eq!([priced("1"), priced("2")], [json!([550]), json!([null])]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ const SAMPLE: &str = "sample.zip";
 const CAPTURES: [(&str, &str, &str); 4] = [
     (
         "A heap dump, now",
-        "Pauses the JVM while it writes. jcmd alone lists the PIDs.",
+        "Pauses the JVM. Plain jcmd lists the PIDs.",
         "jcmd PID GC.heap_dump /tmp/heap.hprof",
     ),
     (

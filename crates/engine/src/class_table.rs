@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use hg_heap::{ClassId, Heap, Interfaces, Row};
+use hg_heap::{ClassId, Heap, Row};
 use hg_hprof::Id;
 use hg_protocol::{
     Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, RowKind, Rows, Selector,
@@ -83,15 +83,10 @@ impl Subject {
 }
 
 impl Dump {
-    pub(crate) fn class_table(
-        &mut self,
-        view: &ClassView,
-        rows: Rows,
-        interfaces: &Interfaces,
-    ) -> ClassTable {
+    pub(crate) fn class_table(&mut self, view: &ClassView, rows: Rows) -> ClassTable {
         let tree = match self.remembered.classes.take() {
             Some((remembered, tree)) if remembered == *view => tree,
-            _ => self.class_tree(view, interfaces),
+            _ => self.class_tree(view),
         };
         let lines = rows.of(&tree.lines);
         let loaders: Vec<Id> = lines.iter().filter_map(|line| line.subject.loader(&self.heap)).collect();
@@ -101,7 +96,7 @@ impl Dump {
         };
         let table = ClassTable {
             row_count: tree.lines.len() as u32,
-            rows: lines.iter().map(|line| self.class_row(line, interfaces)).collect(),
+            rows: lines.iter().map(|line| self.class_row(line)).collect(),
             classes: tree.classes,
             instances: tree.total.instances,
             shallow_bytes: tree.total.bytes,
@@ -112,10 +107,10 @@ impl Dump {
         table
     }
 
-    fn class_row(&self, line: &Line, interfaces: &Interfaces) -> ClassRow {
+    fn class_row(&self, line: &Line) -> ClassRow {
         let Line { subject, figures, depth, is_open } = *line;
         let loader = subject.loader(&self.heap).map(|loader| self.loader(loader));
-        let caveat = figures.caveat(interfaces);
+        let caveat = figures.caveat(&self.interfaces);
         let is_class = matches!(subject, Subject::Class(_));
         let is_sum =
             !is_class || matches!(subject, Subject::Class(class) if self.heap.row(class) != figures.row);
@@ -141,14 +136,14 @@ impl Dump {
         }
     }
 
-    fn class_tree(&self, view: &ClassView, interfaces: &Interfaces) -> ClassTree {
+    fn class_tree(&self, view: &ClassView) -> ClassTree {
         let (heap, filter) = (&self.heap, Filter::new(&view.filter));
         let passing: Vec<ClassId> =
             heap.classes.iter().filter(|(_, class)| filter.passes(&class.name)).map(|(id, _)| id).collect();
         let is_flat = view.grouping == Grouping::Class;
         let leaf = |&class: &ClassId| {
             let figures = if is_flat && view.assignable {
-                self.pick_class(class, true, interfaces).figures
+                self.pick_class(class, true).figures
             } else {
                 Figures { row: heap.row(class), undecided: 0 }
             };

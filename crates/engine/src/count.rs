@@ -89,8 +89,9 @@ impl Count {
         let (first, size) = (count.cursor.offset(), file.size());
         let step = host.piece_bytes(size);
         let jobs = (0..size.saturating_sub(first).div_ceil(step)).map(|number| first + number * step);
-        let jobs: Vec<Job> =
-            jobs.map(|start| count.job(Cursor::guess_from(start), Until::Offset(start + step))).collect();
+        let jobs: Vec<Job> = jobs
+            .map(|start| count.job(Cursor::guess_from(start), Until::Offset(start.saturating_add(step))))
+            .collect();
         let mut pieces =
             if jobs.len() > 1 && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
         pieces.retain(|piece| piece.failure.is_none());

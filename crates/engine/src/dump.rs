@@ -1,6 +1,7 @@
 //! One open dump, and the answers about it that are worth keeping.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use hg_heap::{Heap, Index, Interfaces, ObjectId, Previewer, Types};
@@ -33,6 +34,7 @@ pub(crate) struct Dump {
     epoch_millis: u64,
     damage: Vec<Problem>,
     pub(crate) heap: Heap,
+    pub(crate) interfaces: Rc<Interfaces>,
     pub(crate) store: Store,
     /// `None` until indexing is tried.
     pub(crate) indexed: Option<Result<Indexed, Problem>>,
@@ -43,8 +45,20 @@ pub(crate) struct Dump {
 impl Dump {
     pub(crate) fn new(id: DumpId, file: FileId, found: FoundDump) -> Dump {
         let FoundDump { name, epoch_millis, heap, store, damage } = found;
-        let (name_by_loader, remembered) = Default::default();
-        Dump { id, file, name, epoch_millis, damage, heap, store, indexed: None, name_by_loader, remembered }
+        let (interfaces, name_by_loader, remembered) = Default::default();
+        Dump {
+            id,
+            file,
+            name,
+            epoch_millis,
+            damage,
+            heap,
+            interfaces,
+            store,
+            indexed: None,
+            name_by_loader,
+            remembered,
+        }
     }
 
     pub(crate) fn summary(&self) -> DumpSummary {
@@ -69,8 +83,8 @@ impl Dump {
         }
     }
 
-    pub(crate) fn types(&self, interfaces: &Interfaces) -> &Types {
-        self.remembered.types.get_or_init(|| Types::new(&self.heap, interfaces))
+    pub(crate) fn types(&self) -> &Types {
+        self.remembered.types.get_or_init(|| Types::new(&self.heap, &self.interfaces))
     }
 
     /// The class and name come as they become known: the first while counting, the second once shown.

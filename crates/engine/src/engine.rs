@@ -24,7 +24,6 @@ struct State {
     next_id: u32,
     files: Vec<(FileSummary, Vec<ClassHierarchy>)>,
     dumps: Vec<Dump>,
-    interfaces: Interfaces,
 }
 
 impl State {
@@ -37,11 +36,21 @@ impl State {
         self.next_id
     }
 
+    /// A hierarchy that came packed with dumps is theirs alone. The others serve every other dump.
     fn files_changed(&mut self) {
-        self.interfaces = Interfaces::default();
-        for class in self.files.iter().flat_map(|(_, hierarchies)| hierarchies).flat_map(|tree| &tree.classes)
-        {
-            self.interfaces.add(&class.name, class.is_interface, class.interfaces.as_deref());
+        let interfaces_in = |is_source: &dyn Fn(FileId) -> bool| {
+            let mut interfaces = Interfaces::default();
+            let trees = self.files.iter().filter(|(file, _)| is_source(file.id)).flat_map(|(_, trees)| trees);
+            for class in trees.flat_map(|tree| &tree.classes) {
+                interfaces.add(&class.name, class.is_interface, class.interfaces.as_deref());
+            }
+            Rc::new(interfaces)
+        };
+        let shared = interfaces_in(&|id| self.dumps.iter().all(|dump| dump.file != id));
+        for dumps in self.dumps.chunk_by_mut(|a, b| a.file == b.file) {
+            let own = interfaces_in(&|id| id == dumps[0].file);
+            let interfaces = if own.lists_any() { &own } else { &shared };
+            dumps.iter_mut().for_each(|dump| dump.interfaces = interfaces.clone());
         }
         self.forget_answers();
     }
@@ -103,24 +112,16 @@ impl Engine {
             revision: state.revision,
             files: state.files.iter().map(|(summary, _)| summary.clone()).collect(),
             dumps: state.dumps.iter().map(Dump::summary).collect(),
-            knows_interfaces: state.interfaces.lists_any(),
         }
     }
 
     pub fn answer(&self, dump: DumpId, question: &Question) -> Result<Answer, Problem> {
-        let State { dumps, interfaces, .. } = &mut *self.0.borrow_mut();
-        let dump = dumps
-            .iter_mut()
-            .find(|open| open.id == dump)
-            .ok_or_else(|| Problem::new("The dump is closed."))?;
+        let mut state = self.0.borrow_mut();
+        let dump = state.dump(dump).ok_or_else(|| Problem::new("The dump is closed."))?;
         Ok(match question {
-            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows, interfaces)),
-            Question::Listings { selection, limit } => {
-                Answer::Listings(dump.listings(selection, *limit, interfaces)?)
-            }
-            Question::Instances(view, rows) => {
-                Answer::Instances(dump.instance_table(view, *rows, interfaces)?)
-            }
+            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)),
+            Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit)?),
+            Question::Instances(view, rows) => Answer::Instances(dump.instance_table(view, *rows)?),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use hg_heap::{ClassId, Interfaces, ObjectId, OutOfMemory, Previewer};
+use hg_heap::{ClassId, ObjectId, OutOfMemory, Previewer};
 use hg_protocol::{
     Address, InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Rows, Selection,
 };
@@ -22,14 +22,9 @@ impl Dump {
         }
     }
 
-    pub(crate) fn listings(
-        &mut self,
-        selection: &Selection,
-        limit: u64,
-        interfaces: &Interfaces,
-    ) -> Result<Vec<Listing>, Problem> {
+    pub(crate) fn listings(&mut self, selection: &Selection, limit: u64) -> Result<Vec<Listing>, Problem> {
         let picks: Vec<_> =
-            selection.selectors.iter().map(|selector| self.pick(selector, selection, interfaces)).collect();
+            selection.selectors.iter().map(|selector| self.pick(selector, selection)).collect();
         let sets: Vec<&[ClassId]> = picks.iter().map(|picked| &picked.classes[..]).collect();
         let lists = match limit {
             0 => vec![Vec::new(); sets.len()],
@@ -43,7 +38,7 @@ impl Dump {
                 count: picked.figures.row.instances,
                 shallow_bytes: picked.figures.row.bytes,
                 certainty: picked.figures.certainty(),
-                caveat: picked.not_found.or(picked.figures.caveat(interfaces)).map(Problem::new),
+                caveat: picked.not_found.or(picked.figures.caveat(&self.interfaces)).map(Problem::new),
                 objects: self.instance_rows(&objects)?,
             });
         }
@@ -54,11 +49,10 @@ impl Dump {
         &mut self,
         view: &InstanceView,
         rows: Rows,
-        interfaces: &Interfaces,
     ) -> Result<InstanceTable, Problem> {
         let objects = match self.remembered.instances.take().filter(|(remembered, _)| remembered == view) {
             Some((_, objects)) => objects,
-            None => self.sorted_objects(view, interfaces)?,
+            None => self.sorted_objects(view)?,
         };
         let table = self
             .instance_rows(rows.of(&objects))
@@ -67,12 +61,9 @@ impl Dump {
         table
     }
 
-    fn sorted_objects(&self, view: &InstanceView, interfaces: &Interfaces) -> Result<Vec<ObjectId>, Problem> {
+    fn sorted_objects(&self, view: &InstanceView) -> Result<Vec<ObjectId>, Problem> {
         let (heap, index, selection) = (&self.heap, &self.require_index()?.index, &view.selection);
-        let picked = selection
-            .selectors
-            .iter()
-            .flat_map(|selector| self.pick(selector, selection, interfaces).classes);
+        let picked = selection.selectors.iter().flat_map(|selector| self.pick(selector, selection).classes);
         let mut classes: Vec<ClassId> = picked.collect();
         classes.sort_unstable();
         classes.dedup();

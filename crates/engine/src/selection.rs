@@ -55,7 +55,7 @@ pub(crate) struct Picked {
 }
 
 impl Dump {
-    pub(crate) fn pick(&self, selector: &Selector, selection: &Selection, interfaces: &Interfaces) -> Picked {
+    pub(crate) fn pick(&self, selector: &Selector, selection: &Selection) -> Picked {
         let classes = &self.heap.classes;
         let filter = Filter::new(&selection.filter);
         let those = |label: String, belongs: &dyn Fn(ClassId) -> bool| {
@@ -63,7 +63,7 @@ impl Dump {
             self.picked(label, passing.map(|(id, _)| id).collect(), 0)
         };
         match selector {
-            Selector::Name(name) => self.pick_name(name, selection.assignable, interfaces),
+            Selector::Name(name) => self.pick_name(name, selection.assignable),
             Selector::Class(address) | Selector::Subclasses(address) => {
                 match classes.with_object(Id(address.0)) {
                     None => Picked {
@@ -77,7 +77,7 @@ impl Dump {
                             std::iter::successors(Some(id), |&id| classes[id].superclass).any(|id| id == root)
                         })
                     }
-                    Some(class) => self.pick_class(class, selection.assignable, interfaces),
+                    Some(class) => self.pick_class(class, selection.assignable),
                 }
             }
             Selector::Package(name) => those(package_label(name).into(), &|id| classes[id].package() == name),
@@ -89,21 +89,21 @@ impl Dump {
         }
     }
 
-    pub(crate) fn pick_class(&self, id: ClassId, assignable: bool, interfaces: &Interfaces) -> Picked {
+    pub(crate) fn pick_class(&self, id: ClassId, assignable: bool) -> Picked {
         let (classes, class) = (&self.heap.classes, &self.heap.classes[id]);
         if !assignable {
             return self.picked(class.name.to_string(), vec![id], 0);
         }
-        let mut members = self.types(interfaces).members(&class.name, Some(class.loader));
+        let mut members = self.types().members(&class.name, Some(class.loader));
         // Old VMs give many hidden classes one name, even in one loader.
         members.classes.retain(|&member| member == id || classes[member].name != class.name);
         self.picked(class.name.to_string(), members.classes, members.undecided)
     }
 
-    fn pick_name(&self, asked: &str, assignable: bool, interfaces: &Interfaces) -> Picked {
+    fn pick_name(&self, asked: &str, assignable: bool) -> Picked {
         let name = source_name(asked.trim());
         let mut picked = if assignable {
-            let members = self.types(interfaces).members(&name, None);
+            let members = self.types().members(&name, None);
             self.picked(asked.into(), members.classes, members.undecided)
         } else {
             self.picked(asked.into(), self.heap.classes.named(&name).to_vec(), 0)

@@ -235,7 +235,7 @@ impl Heap {
         }
         if self.layout_basis() == LayoutBasis::Assumed {
             messages.push(format!(
-                "The ids in this dump are not addresses, so sizes come from the formula for the layout {}. \
+                "The ids in this dump are not addresses that any layout fits, so sizes come from the formula for {}. \
                  Override the layout if the JVM used another.",
                 self.layout()
             ));

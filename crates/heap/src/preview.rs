@@ -51,6 +51,9 @@ impl<'a> Previewer<'a> {
         if self.lists_fields_backwards() {
             fields.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::reverse);
         }
+        // A name or a key says more about an object than its other fields.
+        let is_string = |object| &*self.heap.classes[self.index.class(object)].name == STRING;
+        fields.sort_by_cached_key(|&(_, _, value)| !self.target(value).is_some_and(is_string));
         for &(_, field, value) in fields.iter().take(VALUES) {
             parts.push(format!("{}={}", printable(&field.name), self.brief(value, &mut reads)?));
         }

@@ -56,7 +56,9 @@ enum Place {
         tag: Option<u8>,
     },
     /// Looking for an object to start from.
-    Guessing,
+    Guessing {
+        give_up_at: u64,
+    },
     Finished,
 }
 
@@ -88,9 +90,11 @@ impl Cursor {
         Cursor { offset, place: Place::BetweenRecords }
     }
 
-    /// Starts at the first thing from `offset` on that looks like an object.
+    /// Starts at the first thing soon after `offset` that looks like an object, or not at all.
     pub fn guess_from(offset: u64) -> Cursor {
-        Cursor { offset, place: Place::Guessing }
+        // Further on, the offset is inside a giant array, which a walk in order skips for nothing.
+        const PATIENCE: u64 = 2 << 20;
+        Cursor { offset, place: Place::Guessing { give_up_at: offset + PATIENCE } }
     }
 
     pub fn offset(self) -> u64 {
@@ -206,7 +210,7 @@ impl Walker {
                 Place::BetweenRecords => self.record(view, visitor),
                 Place::Heap(extent) => self.heap(view, extent, visitor),
                 Place::Lost { since, tag } => self.recover(view, since, tag, visitor),
-                Place::Guessing => self.find_start(view),
+                Place::Guessing { .. } => self.find_start(view),
                 Place::Finished => return,
             };
             if let Err(Need(count)) = step {
@@ -220,6 +224,7 @@ impl Walker {
         match self.cursor.place {
             Place::Finished => true,
             Place::Lost { .. } => false,
+            Place::Guessing { give_up_at } if self.cursor.offset >= give_up_at => true,
             _ => self.stopped || self.cursor.offset >= self.last_start(),
         }
     }

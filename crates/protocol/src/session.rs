@@ -18,7 +18,6 @@ pub struct Session {
     pub revision: u32,
     pub files: Vec<FileSummary>,
     pub dumps: Vec<DumpSummary>,
-    pub knows_interfaces: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,6 +20,8 @@ pub struct MemoryHost {
     pub patience: Cell<u64>,
     /// Bytes that the engine walked itself, and not in a job.
     pub own_bytes: Cell<u64>,
+    /// Bytes that the jobs after the first passed.
+    pub searched_bytes: Cell<u64>,
 }
 
 impl Default for MemoryHost {
@@ -31,6 +33,7 @@ impl Default for MemoryHost {
             scratch_bytes: usize::MAX,
             patience,
             own_bytes,
+            searched_bytes: Cell::new(0),
         }
     }
 }
@@ -67,10 +70,14 @@ impl Host for MemoryHost {
 
     async fn count(&self, file: &Rc<Vec<u8>>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled> {
         let mut pieces = Vec::new();
-        for (_, job) in
+        for (number, job) in
             jobs.iter().enumerate().rev().filter(|(number, _)| (number + 1) % self.losing_every != 0)
         {
-            pieces.push(job.run(&mut *file.clone().stream(), async |_| Ok(())).await?);
+            let advance = async |bytes| {
+                self.searched_bytes.update(|searched| searched + if number > 0 { bytes } else { 0 });
+                Ok(())
+            };
+            pieces.push(job.run(&mut *file.clone().stream(), advance).await?);
         }
         Ok(pieces)
     }

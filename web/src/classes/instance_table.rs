@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::with_margin;
 use crate::route::Navigator;
 use crate::use_answer::{Asked, use_answer};
-use crate::widgets::{Column, TableRow, VirtualTable, class_name, prose, size};
+use crate::widgets::{Column, TableRow, VirtualTable, prose, size};
 
 /// Small, because each row is read from the file.
 const ROW_STEP: u32 = 8;
@@ -66,7 +66,10 @@ pub(super) fn InstanceList(props: &Props) -> Html {
         Some(Column { title: "Value", class: "value", is_ascending: None, on_sort: None }),
     ];
     let row = |(row, index): (&InstanceRow, u32)| {
-        let class = shows_classes.then(|| class_name(&row.class));
+        let class = shows_classes.then(|| {
+            let name = printable(&row.class);
+            html! { <span class="file-name" title={name.to_string()}>{ name.rsplit('.').next() }</span> }
+        });
         let cells = [
             Some(row.address.to_string().into()),
             Some(size(row.shallow_bytes)),

@@ -13,25 +13,24 @@ fn chosen(event: &Event) -> usize {
     event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize
 }
 
-/// Keyed by its choice, since a `select` ignores its options' attributes once the user has touched it.
+/// Options are made anew when the choice changes, since a touched one ignores its `selected` attribute.
 fn select(
     label: &'static str,
     options: impl Iterator<Item = (String, bool)>,
     onchange: Callback<Event>,
 ) -> Html {
-    let option = |(text, selected): (String, bool)| html! { <option key={format!("{selected}{text}")} {selected}>{ text.clone() }</option> };
-    html! { <select aria-label={label} {onchange}>{ for options.map(option) }</select> }
+    let option = |(place, (text, selected)): (usize, (String, bool))| {
+        html! { <option key={format!("{place} {selected}")} {selected}>{ text }</option> }
+    };
+    html! { <select aria-label={label} {onchange}>{ for options.enumerate().map(option) }</select> }
 }
 
 #[component]
 pub(super) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
     let everything =
         navigator.with(|route| (route.selected, route.filter) = (vec![Selector::All], String::new())).href();
-    let choices = session.dumps.iter().zip(1..).map(|(other, number)| {
-        (
-            format!("{number}: {}, {}", printable(&other.name), Plural(other.objects, "object")),
-            other.id == dump.id,
-        )
+    let choices = session.dumps.iter().map(|other| {
+        (format!("{}, {}", printable(&other.name), Plural(other.objects, "object")), other.id == dump.id)
     });
     html! {
         <section class="summary" aria-label="The dump">

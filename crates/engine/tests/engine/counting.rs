@@ -56,6 +56,16 @@ fn workers_do_the_counting_even_in_one_giant_record() {
 }
 
 #[test]
+fn a_worker_does_not_search_through_a_giant_array() {
+    let mut heap = links(10);
+    heap.primitive_array(ValueType::Byte, &vec![0; 40 << 20]);
+    heap.instance(Heap::OBJECT, &[]);
+    let opened = Opened::on(in_pieces(16 << 20), &heap.write(Framing::default()).bytes);
+    assert_eq!(opened.histogram(), heap.histogram(usize::MAX));
+    assert!(opened.host.searched_bytes.get() < 6 << 20, "{} bytes", opened.host.searched_bytes.get());
+}
+
+#[test]
 fn several_dumps_in_a_file_stay_apart() {
     for segment_bytes in [None, Some(500)] {
         let [first, second] =

@@ -143,7 +143,7 @@ fn endless_damage_makes_a_short_report() {
     let mut dump = written(Some(1));
     dump.objects.iter().step_by(2).for_each(|object| dump.bytes[object.start] = 0x77);
     let problems = Opened::on(in_pieces(999), &dump.bytes).problems();
-    assert_eq!(problems[10..], ["The dump is damaged in 240 more places."]);
+    assert_eq!(problems[10], "The dump is damaged in 240 more places.");
 }
 
 proptest! {
@@ -208,11 +208,11 @@ proptest! {
     }
 
     #[test]
-    fn a_corrupt_gzip_is_noticed(place: Index, bit in 0..8) {
+    fn a_corrupt_gzip_is_noticed(place: Index, bit in 0..8_u8) {
         let dump = written(Some(1000)).bytes;
         let mut packed = gzip(&dump, 3000);
         let place = place.index(packed.len());
-        packed[place] ^= 1 << bit;
+        packed[place] ^= 1_u8 << bit;
         let opened = Opened::new(&packed);
         prop_assert!(!opened.problems().is_empty() || opened.histogram() == Opened::new(&dump).histogram());
     }

@@ -1,0 +1,118 @@
+// Opening files: good, damaged, wrong and huge.
+
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { fixture, folder, save, saveHuge, unpacked } from "./dumps.js";
+import { choose, marked } from "./site.js";
+import { drop, eventually, go, lists, open, press, shows, text, visit } from "./visit.js";
+
+const LINKS = /^shop\.Link\|.*\|50,000\|/m;
+const MIB_ARRAYS = 4400;
+
+const unpackedCopies = (page) =>
+  page.evaluate(async () => {
+    const copies = await (await navigator.storage.getDirectory()).getDirectoryHandle("heapglass-unpacked");
+    return String((await Array.fromAsync(copies.keys())).length);
+  });
+
+visit("a dump can be dropped anywhere, and wrong files leave it open", async (page) => {
+  await drop(page, save("no-extension", unpacked("jdk25-zgc-compact")));
+  await lists(page, "classes", LINKS);
+  await shows(page, ".summary", /8\/8\/12\/8 inferred/);
+  await drop(page, folder, save("empty.hprof", ""), save("heap.hprof", "\0\x12portable heap dump"));
+  await shows(page, "[role=alert]", /is a folder.*empty\.hprof is empty.*heap\.hprof is an OpenJ9/);
+  await lists(page, "classes", LINKS);
+  await press(page, "Dismiss");
+  await page.waitForSelector("[role=alert]", { hidden: true });
+});
+
+visit("a cut dump shows what it has, with a warning", async (page) => {
+  const whole = unpacked("jdk8-parallel");
+  await open(page, save("cut.hprof", whole.subarray(0, whole.length - 20_000)));
+  await shows(page, "[role=alert]", /cut short at byte/);
+  await lists(page, "classes", LINKS);
+});
+
+visit("a file with two dumps lets the user choose", async (page) => {
+  await open(page, save("two.hprof", Buffer.concat([unpacked("jdk8-parallel"), unpacked("jdk25-zgc-compact")])));
+  await shows(page, ".summary summary", /12\/4\/16\/8/);
+  await page.focus("[aria-label=Dump]");
+  await page.keyboard.press("ArrowDown");
+  await shows(page, ".summary summary", /8\/8\/12\/8/);
+  await go(page, "dump=2&select=shop.Basket");
+  await lists(page, "instances", /lines=byte\[4,096\]/);
+});
+
+visit("an unpacked copy goes when its file is closed, or at the next start", async (page) => {
+  await open(page, fixture("jdk21-g1/heap.hprof.gz"));
+  await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
+  await eventually(() => unpackedCopies(page), /^2$/);
+  await page.click("header summary");
+  await press(page, "Close");
+  await eventually(() => unpackedCopies(page), /^1$/);
+  await lists(page, "classes", /^char\[\]\|boot\|[\d,]{5}/m);
+  await eventually(async () => {
+    await page.reload();
+    await page.waitForNetworkIdle();
+    return unpackedCopies(page);
+  }, /^0$/);
+});
+
+visit("a file over 4 GiB is read to its end, and reading can be cancelled", async (page) => {
+  const huge = saveHuge("huge.hprof", MIB_ARRAYS);
+  await choose(page, huge);
+  await shows(page, ".work", /Counting huge\.hprof.* of 4\.3 GiB/);
+  await press(page, "Cancel");
+  await marked(page, "opened");
+  assert.match(await text(page, "h1"), /Drop a heap dump/);
+
+  await choose(page, huge);
+  await lists(page, "classes", /^byte\[\]\|boot\|4,400\|4\.3 GiB\|/);
+  await shows(page, ".work", /Indexing/);
+  await page.click("#classes-0");
+  await shows(page, ".selection", /4,400 instances.*when indexing is done/);
+  await press(page, "Cancel");
+  await press(page, "Index now");
+  await page.waitForSelector("#instances", { timeout: 120_000 });
+  await page.focus("#instances");
+  await lists(page, "instances", /"#0 #0/);
+  await page.keyboard.press("End");
+  await lists(page, "instances", /"#4399 #4399/);
+  assert.equal(await page.$("[role=alert]"), null);
+});
+
+visit("a file that is deleted while open says so", async (page) => {
+  const path = save("gone.hprof", unpacked("jdk8-parallel"));
+  await open(page, path);
+  rmSync(path);
+  await go(page, "select=shop.Link");
+  await shows(page, "[role=alert]", /gone\.hprof can no longer be read/);
+});
+
+visit("a worker that dies is replaced", async (page, errors) => {
+  await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
+  await page.workers()[0].evaluate(() => reportError(new Error("out of luck")));
+  await shows(page, "[role=alert]", /The analysis stopped.*out of luck/);
+  errors.length = 0;
+  await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
+  await lists(page, "classes", LINKS);
+});
+
+visit("neither the page nor its worker can reach another origin", async (page, errors) => {
+  let requests = 0;
+  const other = createServer((_, response) => response.end(String(++requests)));
+  await new Promise((resolve) => other.listen(0, "127.0.0.1", resolve));
+  try {
+    await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
+    const attempt = (url) => fetch(url, { mode: "no-cors" }).then(Boolean, () => false);
+    for (const realm of [page, page.workers()[0]]) {
+      assert.equal(await realm.evaluate(attempt, `http://127.0.0.1:${other.address().port}/`), false);
+      assert.equal(await realm.evaluate(attempt, page.url()), true);
+    }
+    assert.equal(requests, 0);
+    errors.length = 0;
+  } finally {
+    other.close();
+  }
+});

@@ -1,0 +1,65 @@
+// One browser for each test file, and a new tab for each test, which fails on any error in the tab.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { choose, launch, marked } from "./site.js";
+
+export const site = await launch();
+after(site.close);
+
+export function visit(title, body) {
+  test(title, { timeout: 180_000 }, async () => {
+    const page = await site.browser.newPage();
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    try {
+      await page.goto(site.url);
+      await page.waitForSelector(".start");
+      await body(page, errors);
+      assert.deepEqual(errors, []);
+    } finally {
+      await page.close();
+    }
+  });
+}
+
+export async function open(page, ...paths) {
+  const before = await page.evaluate(() => performance.getEntriesByName("heapglass:opened").length);
+  await choose(page, ...paths);
+  await marked(page, "opened", before + 1);
+}
+
+/** Drags files onto the window, as the system does. */
+export async function drop(page, ...files) {
+  const session = await page.createCDPSession();
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x: 30,
+      y: 600,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  }
+}
+
+export const text = (page, selector) =>
+  page.$$eval(selector, (elements) => elements.map((element) => element.textContent).join("\n"));
+
+/** The rows in view, each as its cells with bars between. */
+export const rows = (page, table) =>
+  page.$$eval(`#${table} .row:not(.head)`, (rows) =>
+    rows.map((row) => [...row.children].map((cell) => cell.textContent).join("|")).join("\n"),
+  );
+
+/** Waits until what `read` gives matches `pattern`. */
+export async function eventually(read, pattern) {
+  for (let tries = 0; tries < 600 && !pattern.test(await read()); tries++) await setTimeout(50);
+  assert.match(await read(), pattern);
+}
+
+export const shows = (page, selector, pattern) => eventually(() => text(page, selector), pattern);
+export const lists = (page, table, pattern) => eventually(() => rows(page, table), pattern);
+export const press = (page, label) => page.locator(`button::-p-text(${label})`).click();
+export const go = (page, query) => page.goto(`${site.url}#/classes?v=1&${query}`);
