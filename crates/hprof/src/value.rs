@@ -26,7 +26,7 @@ impl IdSize {
     pub(crate) fn read(self, bytes: &[u8], at: usize) -> Option<Id> {
         Some(Id(match self {
             IdSize::Four => read_u32(bytes, at)?.into(),
-            IdSize::Eight => u64::from_be_bytes(read(bytes, at)?),
+            IdSize::Eight => from_big_endian(read(bytes, at)?),
         }))
     }
 }
@@ -38,7 +38,22 @@ pub(crate) fn read<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
 
 #[inline(always)]
 pub(crate) fn read_u32(bytes: &[u8], at: usize) -> Option<u32> {
-    read(bytes, at).map(u32::from_be_bytes)
+    Some(u32::from_be_bytes(read(bytes, at)?))
+}
+
+#[cfg(not(target_feature = "simd128"))]
+#[inline(always)]
+fn from_big_endian(bytes: [u8; 8]) -> u64 {
+    u64::from_be_bytes(bytes)
+}
+
+/// Wasm has no instruction to swap bytes. The usual stand-in takes twenty, and this takes three.
+#[cfg(target_feature = "simd128")]
+#[inline(always)]
+fn from_big_endian(bytes: [u8; 8]) -> u64 {
+    use std::arch::wasm32::{u8x16, u8x16_swizzle, u64x2_extract_lane, u64x2_splat};
+    let reversed = u8x16(7, 6, 5, 4, 3, 2, 1, 0, 7, 6, 5, 4, 3, 2, 1, 0);
+    u64x2_extract_lane::<0>(u8x16_swizzle(u64x2_splat(u64::from_le_bytes(bytes)), reversed))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

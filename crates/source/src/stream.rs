@@ -12,11 +12,6 @@ pub trait Stream {
     /// Reads at least one byte, unless the stream ends before `offset`. No read starts before the end
     /// of the last.
     async fn read(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
-
-    /// The most that one read should ask for. By default it fits the processor's second-level cache.
-    fn chunk_bytes(&self) -> usize {
-        256 << 10
-    }
 }
 
 /// For a source whose ranged reads are as fast as any.

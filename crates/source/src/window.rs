@@ -4,6 +4,9 @@ use std::io;
 
 use crate::Stream;
 
+/// Small enough to be parsed from the processor's second-level cache.
+const CHUNK: usize = 256 << 10;
+
 pub struct Window<'a> {
     stream: &'a mut dyn Stream,
     buffer: Vec<u8>,
@@ -27,14 +30,13 @@ impl<'a> Window<'a> {
         }
         self.buffer.copy_within(passed..self.filled, 0);
         (self.start, self.filled) = (offset, self.filled - passed);
-        let chunk = self.stream.chunk_bytes();
         while self.filled < count && self.failure.is_none() {
-            if self.buffer.len() < self.filled + chunk {
-                self.buffer.resize(self.filled + chunk, 0);
+            if self.buffer.len() < self.filled + CHUNK {
+                self.buffer.resize(self.filled + CHUNK, 0);
             }
             match self
                 .stream
-                .read(offset + self.filled as u64, &mut self.buffer[self.filled..][..chunk])
+                .read(offset + self.filled as u64, &mut self.buffer[self.filled..][..CHUNK])
                 .await
             {
                 Ok(0) => break,

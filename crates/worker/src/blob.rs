@@ -11,7 +11,8 @@ use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamRead
 
 use crate::scope::{io_error, settled};
 
-const CHUNK_BYTES: usize = 1 << 20;
+/// The browser hands over what it has ready, up to this much.
+const BUFFER_BYTES: u32 = 2 << 20;
 /// Opening a stream takes about as long as reading this much.
 const WORTH_REOPENING: u64 = 4 << 20;
 
@@ -39,16 +40,24 @@ impl Source for BlobSource {
     }
 
     fn stream(self: Rc<Self>) -> Box<dyn Stream> {
-        Box::new(BlobStream { source: self, reader: None, position: 0, spare: None })
+        Box::new(BlobStream {
+            size: self.size(),
+            source: self,
+            reader: None,
+            start: 0,
+            fetched: Uint8Array::new_with_length(0),
+        })
     }
 }
 
 /// Reads into one buffer again and again, which is the fastest way and makes no garbage.
 struct BlobStream {
     source: Rc<BlobSource>,
+    size: u64,
     reader: Option<ReadableStreamByobReader>,
-    position: u64,
-    spare: Option<ArrayBuffer>,
+    /// The last bytes read, and their offset. They are copied on in steps that fit the processor's cache.
+    fetched: Uint8Array,
+    start: u64,
 }
 
 impl BlobStream {
@@ -61,22 +70,29 @@ impl BlobStream {
         }
     }
 
-    /// The next bytes, up to `count`. Empty at the end.
-    async fn next(&mut self, count: usize) -> io::Result<Uint8Array> {
+    fn end(&self) -> u64 {
+        self.start + u64::from(self.fetched.length())
+    }
+
+    /// Reads on towards `offset`. False at the end of the file.
+    async fn fetch(&mut self, offset: u64) -> io::Result<bool> {
+        self.start = self.end();
+        if offset - self.start > WORTH_REOPENING {
+            self.close();
+        }
         let reader = match &self.reader {
             Some(reader) => reader,
             None => {
-                let stream = self.source.slice(self.position, self.source.size())?.stream();
+                self.start = offset;
+                let stream = self.source.slice(offset, self.size)?.stream();
                 self.reader.insert(ReadableStreamByobReader::new(&stream).map_err(io_error)?)
             }
         };
-        let buffer = self.spare.take().unwrap_or_else(|| ArrayBuffer::new(CHUNK_BYTES as u32));
-        let view = Uint8Array::new_with_byte_offset_and_length(&buffer, 0, count.min(CHUNK_BYTES) as u32);
+        let buffer = Some(self.fetched.buffer()).filter(|buffer| buffer.byte_length() > 0);
+        let view = Uint8Array::new(&buffer.unwrap_or_else(|| ArrayBuffer::new(BUFFER_BYTES)));
         let result: ReadableStreamReadResult = settled(reader.read_with_array_buffer_view(&view)).await?;
-        let bytes = result.get_value().dyn_into().unwrap_or_else(|_| Uint8Array::new_with_length(0));
-        self.spare = Some(bytes.buffer()).filter(|buffer| buffer.byte_length() > 0);
-        self.position += u64::from(bytes.length());
-        Ok(bytes)
+        self.fetched = result.get_value().dyn_into().unwrap_or_else(|_| Uint8Array::new_with_length(0));
+        Ok(self.fetched.length() > 0)
     }
 }
 
@@ -89,26 +105,15 @@ impl Drop for BlobStream {
 #[async_trait(?Send)]
 impl Stream for BlobStream {
     async fn read(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        if offset >= self.source.size() {
-            return Ok(0);
-        }
-        if self.reader.is_none() || offset - self.position > WORTH_REOPENING {
-            self.close();
-            self.position = offset;
-        }
-        while self.position < offset {
-            if self.next((offset - self.position) as usize).await?.length() == 0 {
+        while offset >= self.end() {
+            if offset >= self.size || !self.fetch(offset).await? {
                 return Ok(0);
             }
         }
-        let bytes = self.next(buffer.len()).await?;
-        let count = bytes.length() as usize;
-        bytes.copy_to(&mut buffer[..count]);
+        let first = (offset - self.start) as u32;
+        let count = buffer.len().min((self.end() - offset) as usize);
+        self.fetched.subarray(first, first + count as u32).copy_to(&mut buffer[..count]);
         Ok(count)
-    }
-
-    fn chunk_bytes(&self) -> usize {
-        CHUNK_BYTES
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use hg_engine::Engine;
-use hg_protocol::{DumpId, Event, Problem, Request};
+use hg_protocol::{DumpId, Event, Problem, Progress, Request};
 use js_sys::Array;
 use serde::Serialize;
 use wasm_bindgen::JsCast;
@@ -14,6 +14,7 @@ use web_sys::{File, MessageEvent};
 
 use crate::blob::BlobSource;
 use crate::helper::Helper;
+use crate::rehearsal::rehearse;
 use crate::scope::scope;
 use crate::scratch::remove_leftovers;
 use crate::task::Task;
@@ -28,6 +29,7 @@ struct Lead {
     opening: Mutex<()>,
     open_generation: Cell<u32>,
     index_generation: Cell<u32>,
+    rehearsal_generation: Cell<u32>,
 }
 
 pub(crate) fn post(event: &Event) {
@@ -35,6 +37,10 @@ pub(crate) fn post(event: &Event) {
     let posted =
         event.serialize(&serializer).map_err(Into::into).and_then(|message| scope().post_message(&message));
     posted.expect("events are plain values");
+}
+
+fn report(progress: Progress) {
+    post(&Event::Progress(progress));
 }
 
 /// Each message is `[request, files]`.
@@ -47,6 +53,7 @@ pub(crate) fn serve() {
         opening: Mutex::new(()),
         open_generation: Cell::new(0),
         index_generation: Cell::new(0),
+        rehearsal_generation: Cell::new(0),
     }));
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
@@ -58,6 +65,7 @@ pub(crate) fn serve() {
     // Where there is no storage, nothing is left in it either.
     spawn_local(async { drop(remove_leftovers().await) });
     post(&Event::Ready);
+    spawn_local(lead.warm_up());
 }
 
 impl Lead {
@@ -83,8 +91,15 @@ impl Lead {
         }
     }
 
+    async fn warm_up(&self) {
+        let task = Task::new(&self.helpers, &self.rehearsal_generation, |_| {});
+        let _turn = self.opening.lock().await;
+        rehearse(&task).await;
+    }
+
     async fn open(&self, files: Array) {
-        let task = Task::new(&self.helpers, &self.open_generation);
+        self.rehearsal_generation.update(|generation| generation + 1);
+        let task = Task::new(&self.helpers, &self.open_generation, report);
         let _turn = self.opening.lock().await;
         let mut refusals = Vec::new();
         for file in files.iter().map(File::unchecked_from_js).take_while(|_| task.check().is_ok()) {
@@ -98,7 +113,7 @@ impl Lead {
     async fn index(&self, dump: DumpId) {
         // Only the dump on screen needs an index.
         self.index_generation.update(|generation| generation + 1);
-        self.engine.index(&Task::new(&[], &self.index_generation), dump).await.unwrap_or_default();
+        self.engine.index(&Task::new(&[], &self.index_generation, report), dump).await.unwrap_or_default();
         post(&Event::Indexed(self.engine.session()));
     }
 }

@@ -6,6 +6,7 @@
 mod blob;
 mod helper;
 mod lead;
+mod rehearsal;
 mod scope;
 mod scratch;
 mod task;

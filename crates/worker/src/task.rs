@@ -6,17 +6,18 @@ use std::rc::Rc;
 
 use futures::future::{join, join_all};
 use hg_engine::{Cancelled, Host, Job, Piece};
-use hg_protocol::{Event, Phase, Progress};
+use hg_protocol::{Phase, Progress};
 use hg_source::{Scratch, Source};
 
 use crate::blob::BlobSource;
 use crate::helper::Helper;
-use crate::lead::post;
 use crate::scope::take_turn;
 use crate::scratch::ScratchFile;
 
-/// How long questions may have to wait, and how often progress is shown.
+/// How long questions may have to wait.
 const TURN_MILLIS: f64 = 40.0;
+/// Each report is a frame for the page to draw, on processors that are needed for counting.
+const REPORT_MILLIS: f64 = 150.0;
 
 pub(crate) struct Task<'a> {
     helpers: &'a [Helper],
@@ -24,13 +25,23 @@ pub(crate) struct Task<'a> {
     generation: &'a Cell<u32>,
     own_generation: u32,
     progress: RefCell<Option<Progress>>,
+    report: fn(Progress),
     next_turn: Cell<f64>,
+    next_report: Cell<f64>,
 }
 
 impl<'a> Task<'a> {
-    pub(crate) fn new(helpers: &'a [Helper], generation: &'a Cell<u32>) -> Self {
-        let (progress, next_turn) = Default::default();
-        Task { helpers, generation, own_generation: generation.get(), progress, next_turn }
+    pub(crate) fn new(helpers: &'a [Helper], generation: &'a Cell<u32>, report: fn(Progress)) -> Self {
+        let (progress, next_turn, next_report) = Default::default();
+        Task {
+            helpers,
+            generation,
+            own_generation: generation.get(),
+            progress,
+            report,
+            next_turn,
+            next_report,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Cancelled> {
@@ -84,14 +95,14 @@ impl Host for Task<'_> {
 
     async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
         let now = js_sys::Date::now();
-        let is_due = now >= self.next_turn.get();
         if let Some(progress) = &mut *self.progress.borrow_mut() {
             progress.done = progress.done.saturating_add(bytes).min(progress.total);
-            if is_due {
-                post(&Event::Progress(progress.clone()));
+            if now >= self.next_report.get() {
+                self.next_report.set(now + REPORT_MILLIS);
+                (self.report)(progress.clone());
             }
         }
-        if is_due {
+        if now >= self.next_turn.get() {
             self.next_turn.set(now + TURN_MILLIS);
             take_turn().await;
         }

@@ -35,8 +35,9 @@ impl InstanceTally {
 
     #[inline(always)]
     pub(super) fn see_gap(&mut self, gap: u64, times: u64) {
-        self.times_least += if gap == self.least_gap { times } else { 0 };
-        if gap < self.least_gap && gap != 0 {
+        if gap == self.least_gap {
+            self.times_least += times;
+        } else if gap < self.least_gap && gap != 0 {
             (self.least_gap, self.times_least) = (gap, times);
         }
     }
@@ -123,14 +124,14 @@ impl Tally {
     #[inline(always)]
     pub(super) fn step_to(&mut self, next: Id) {
         let gap = next.0.wrapping_sub(self.last.0);
-        self.descents += u64::from(next < self.last);
+        if next < self.last {
+            self.descents += 1;
+        }
         if let Some(instances) = self.instances.get_mut(self.last_slot as usize) {
             instances.see_gap(gap, 1);
-        } else {
+        } else if self.array_gaps.len() < ARRAY_GAPS {
             self.first.get_or_insert(next);
-            if self.array_gaps.len() < ARRAY_GAPS {
-                self.sample_array(gap);
-            }
+            self.sample_array(gap);
         }
         self.last = next;
     }

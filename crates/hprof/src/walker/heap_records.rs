@@ -2,7 +2,7 @@
 
 use super::{AfterSkip, Extent, Need, Place, Until, View, Visitor, Walker};
 use crate::damage::Damage;
-use crate::object::{INSTANCE, Object, PRIMITIVE_ARRAY};
+use crate::object::{INSTANCE, OBJECT_ARRAY, Object, PRIMITIVE_ARRAY};
 use crate::plausible::{self, LOOKAHEAD};
 use crate::record::{RecordHeader, SubRecord, Undecodable};
 use crate::value::IdSize;
@@ -86,7 +86,14 @@ impl Walker {
             }
             Ok((SubRecord::Object(object), length)) => {
                 view.require(length.min(SMALL) as usize)?;
-                self.skip(length, AfterSkip::Visit(object));
+                let header = object.header_bytes(self.id_size);
+                match view.bytes.get(header..length.min(usize::MAX as u64) as usize) {
+                    Some(data) => {
+                        visitor.object(object, self.cursor.offset + header as u64, data);
+                        self.cursor.offset += length;
+                    }
+                    None => self.skip(length, AfterSkip::Visit(object)),
+                }
             }
             Err(Undecodable::Short) if view.reaches_end => self.cut(None, visitor),
             Err(Undecodable::Short) => return Err(Need(view.bytes.len() + (64 << 10))),
@@ -141,16 +148,31 @@ fn whole_objects<const ID_BYTES: usize>(
     visitor: &mut impl Visitor,
 ) -> usize {
     let id_size = if ID_BYTES == 4 { IdSize::Four } else { IdSize::Eight };
-    let mut at = 0;
-    while at < last_start {
-        let rest = &bytes[at..];
-        let Some(object) = Object::decode(rest, id_size) else { break };
-        let (header, length) = (object.header_bytes(id_size), object.record_bytes(id_size));
-        if length > rest.len() as u64 {
-            break;
+    let mut rest = bytes;
+    let unwanted = bytes.len().saturating_sub(last_start);
+    while rest.len() > unwanted
+        && let Some(head) = rest.first_chunk::<{ Object::MAX_HEADER }>()
+    {
+        // Each kind gets its own copy of the visit, which then need not ask again what kind it has.
+        macro_rules! visit {
+            () => {{
+                let Some(object) = Object::decode(head, id_size) else { break };
+                let (header, length) = (object.header_bytes(id_size), object.record_bytes(id_size));
+                if length > rest.len() as u64 {
+                    break;
+                }
+                let (record, after) = rest.split_at(length as usize);
+                let data = record.get(header..).unwrap_or_default();
+                visitor.object(object, offset + (bytes.len() - rest.len() + header) as u64, data);
+                rest = after;
+            }};
         }
-        visitor.object(object, offset + (at + header) as u64, &rest[header..length as usize]);
-        at += length as usize;
+        match head[0] {
+            INSTANCE => visit!(),
+            PRIMITIVE_ARRAY => visit!(),
+            OBJECT_ARRAY => visit!(),
+            _ => break,
+        }
     }
-    at
+    bytes.len() - rest.len()
 }

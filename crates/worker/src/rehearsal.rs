@@ -1,0 +1,60 @@
+//! Counts a made-up dump while the user is still looking for a real one.
+//!
+//! A browser optimises wasm only after it has run for a while, and on the processors that are then
+//! wanted for counting. This gets that done beforehand.
+
+use hg_engine::Engine;
+use hg_protocol::{ClassView, Question, Rows};
+use js_sys::{Array, Uint8Array};
+use web_sys::Blob;
+
+use crate::blob::BlobSource;
+use crate::task::Task;
+
+const GROUPS_PER_SEGMENT: u64 = 5000;
+/// Enough for more than one piece, so that the helpers take part.
+const SEGMENTS: usize = 40;
+
+fn record(tag: u8, body: &[u8]) -> Vec<u8> {
+    [&[tag, 0, 0, 0, 0][..], &(body.len() as u32).to_be_bytes(), body].concat()
+}
+
+fn made_up_dump() -> Option<Blob> {
+    let mut start = [&b"JAVA PROFILE 1.0.2\0\0\0\0\x08"[..], &[0; 8]].concat();
+    let mut objects = Vec::new();
+    for group in 1..=GROUPS_PER_SEGMENT {
+        let (id, trace, one) = ((group * 256).to_be_bytes(), [0; 4], 1_u32.to_be_bytes());
+        start.extend(record(0x01, &id).repeat(8));
+        objects.extend([&[0x21][..], &id, &trace, &[1; 8], &one, &[0]].concat());
+        objects.extend([&[0x22][..], &id, &trace, &one, &[2; 8], &[0; 8]].concat());
+        objects.extend([&[0x23][..], &id, &trace, &one, &[8, 0]].concat());
+    }
+    let blob =
+        |bytes: Vec<u8>| Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).ok();
+    let (start, segment) = (blob(start)?, blob(record(0x1C, &objects))?);
+    Blob::new_with_blob_sequence(&[&start].into_iter().chain([&segment; SEGMENTS]).collect::<Array>()).ok()
+}
+
+/// Returns how many objects it counted, unless it was cancelled.
+pub(crate) async fn rehearse(task: &Task<'_>) -> Option<u64> {
+    let engine = Engine::default();
+    engine.open(task, "", BlobSource(made_up_dump()?)).await.ok()?;
+    let dump = engine.session().dumps.pop()?;
+    engine.answer(dump.id, &Question::Classes(ClassView::default(), Rows::ALL)).ok()?;
+    Some(dump.objects)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    async fn the_made_up_dump_is_read_to_its_end() {
+        let counted = rehearse(&Task::new(&[], &Cell::new(0), |_| {})).await;
+        assert_eq!(counted, Some(3 * GROUPS_PER_SEGMENT * SEGMENTS as u64));
+    }
+}
