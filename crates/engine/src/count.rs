@@ -34,6 +34,11 @@ pub struct Piece {
 }
 
 impl Job {
+    /// Nothing that starts at or after this offset is counted.
+    pub fn end(&self) -> u64 {
+        self.until.offset()
+    }
+
     /// `advance` is told each number of bytes passed.
     pub async fn run(
         &self,

@@ -143,7 +143,7 @@ pub(crate) fn instance_sizes(
             {
                 (gap, Some(Caveat::Padded))
             }
-            _ => (formula, classes[class].object.is_none().then_some(Caveat::NoRecord)),
+            _ => (formula, (!classes[class].is_complete).then_some(Caveat::NoRecord)),
         };
     }
     sizes

@@ -125,6 +125,11 @@ pub enum Until {
 
 impl Until {
     pub const END: Until = Until::Offset(u64::MAX);
+
+    /// Nothing that starts here or later is visited.
+    pub fn offset(self) -> u64 {
+        if let Until::Offset(offset) = self { offset } else { u64::MAX }
+    }
 }
 
 /// Something too long to read, which counts once its last byte is known to exist.
@@ -225,13 +230,8 @@ impl Walker {
             Place::Finished => true,
             Place::Lost { .. } => false,
             Place::Guessing { give_up_at } if self.cursor.offset >= give_up_at => true,
-            _ => self.stopped || self.cursor.offset >= self.last_start(),
+            _ => self.stopped || self.cursor.offset >= self.until.offset(),
         }
-    }
-
-    /// Nothing that starts here or later is visited.
-    fn last_start(&self) -> u64 {
-        if let Until::Offset(offset) = self.until { offset } else { u64::MAX }
     }
 
     fn skip(&mut self, length: u64, then: AfterSkip) {

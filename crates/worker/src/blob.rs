@@ -4,6 +4,7 @@ use std::io;
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use hg_engine::Job;
 use hg_source::{Source, Stream};
 use js_sys::{ArrayBuffer, Uint8Array};
 use wasm_bindgen::JsCast;
@@ -40,20 +41,16 @@ impl Source for BlobSource {
     }
 
     fn stream(self: Rc<Self>) -> Box<dyn Stream> {
-        Box::new(BlobStream {
-            size: self.size(),
-            source: self,
-            reader: None,
-            start: 0,
-            fetched: Uint8Array::new_with_length(0),
-        })
+        Box::new(BlobStream::new(self, u64::MAX))
     }
 }
 
 /// Reads into one buffer again and again, which is the fastest way and makes no garbage.
-struct BlobStream {
+pub(crate) struct BlobStream {
     source: Rc<BlobSource>,
     size: u64,
+    /// The browser reads megabytes ahead, so a stream is first opened only as far as is likely needed.
+    likely_end: u64,
     reader: Option<ReadableStreamByobReader>,
     /// The last bytes read, and their offset. They are copied on in steps that fit the processor's cache.
     fetched: Uint8Array,
@@ -61,6 +58,16 @@ struct BlobStream {
 }
 
 impl BlobStream {
+    fn new(source: Rc<BlobSource>, likely_end: u64) -> BlobStream {
+        let (size, fetched) = (source.size(), Uint8Array::new_with_length(0));
+        BlobStream { source, size, likely_end: likely_end.min(size), reader: None, fetched, start: 0 }
+    }
+
+    pub(crate) fn for_job(file: &Blob, job: &Job) -> BlobStream {
+        // The job's last object reaches a little past its end.
+        BlobStream::new(Rc::new(BlobSource(file.clone())), job.end().saturating_add(16 << 10))
+    }
+
     fn close(&mut self) {
         if let Some(reader) = self.reader.take() {
             // A stream that failed rejects this, which has been reported already.
@@ -77,14 +84,17 @@ impl BlobStream {
     /// Reads on towards `offset`. False at the end of the file.
     async fn fetch(&mut self, offset: u64) -> io::Result<bool> {
         self.start = self.end();
-        if offset - self.start > WORTH_REOPENING {
+        if offset >= self.likely_end {
+            self.likely_end = self.size;
+            self.close();
+        } else if offset - self.start > WORTH_REOPENING {
             self.close();
         }
         let reader = match &self.reader {
             Some(reader) => reader,
             None => {
                 self.start = offset;
-                let stream = self.source.slice(offset, self.size)?.stream();
+                let stream = self.source.slice(offset, self.likely_end)?.stream();
                 self.reader.insert(ReadableStreamByobReader::new(&stream).map_err(io_error)?)
             }
         };
@@ -143,8 +153,8 @@ mod tests {
     #[wasm_bindgen_test]
     async fn streams_through_short_and_long_skips() {
         let (bytes, source) = patterned_blob();
-        let mut stream = source.stream();
-        let mut window = Window::new(&mut *stream);
+        let mut stream = BlobStream::new(source, 1_000_000);
+        let mut window = Window::new(&mut stream);
         for (offset, count) in [(7, 1_500_000), (3_500_000, 9), (11_000_000, 2_000_000)] {
             let seen = window.at(offset as u64, count).await;
             assert!(seen.len() >= count.min(bytes.len() - offset) && bytes[offset..].starts_with(seen));

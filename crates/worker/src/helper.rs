@@ -1,19 +1,17 @@
 //! A worker that only counts, and the lead's handle on one.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use hg_engine::{Job, Piece};
-use hg_source::Source;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, Worker, WorkerOptions};
 
-use crate::blob::BlobSource;
+use crate::blob::BlobStream;
 use crate::scope::scope;
 
 pub(crate) const NAME: &str = "helper";
@@ -33,8 +31,8 @@ pub(crate) fn serve() {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         wasm_bindgen_futures::spawn_local(async move {
             let Some(job) = from_bytes::<Job>(message.get(1)) else { return reply(None) };
-            let mut stream = Rc::new(BlobSource(message.get(0).unchecked_into())).stream();
-            reply(job.run(&mut *stream, async |_| Ok(())).await.ok());
+            let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
+            reply(job.run(&mut stream, async |_| Ok(())).await.ok());
         });
     })
     .forget();

@@ -19,7 +19,7 @@ use crate::scope::scope;
 use crate::scratch::remove_leftovers;
 use crate::task::Task;
 
-/// Past this many, reading is bound by the browser's one file thread.
+/// All reads pass through one thread of the browser, which more workers would only queue for.
 const MOST_WORKERS: usize = 8;
 
 struct Lead {
@@ -46,7 +46,8 @@ fn report(progress: Progress) {
 /// Each message is `[request, files]`.
 pub(crate) fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
-    let workers = (scope().navigator().hardware_concurrency() as usize).min(MOST_WORKERS);
+    // One more than there are processors, since each spends part of its time waiting for the file.
+    let workers = (scope().navigator().hardware_concurrency() as usize + 1).min(MOST_WORKERS);
     let lead: &'static Lead = Box::leak(Box::new(Lead {
         engine: Engine::default(),
         helpers: (1..workers).filter_map(|_| Helper::start()).collect(),

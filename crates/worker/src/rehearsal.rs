@@ -13,7 +13,7 @@ use crate::task::Task;
 
 const GROUPS_PER_SEGMENT: u64 = 5000;
 /// Enough for more than one piece, so that the helpers take part.
-const SEGMENTS: usize = 40;
+const SEGMENTS: usize = 100;
 
 fn record(tag: u8, body: &[u8]) -> Vec<u8> {
     [&[tag, 0, 0, 0, 0][..], &(body.len() as u32).to_be_bytes(), body].concat()

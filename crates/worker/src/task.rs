@@ -9,7 +9,7 @@ use hg_engine::{Cancelled, Host, Job, Piece};
 use hg_protocol::{Phase, Progress};
 use hg_source::{Scratch, Source};
 
-use crate::blob::BlobSource;
+use crate::blob::{BlobSource, BlobStream};
 use crate::helper::Helper;
 use crate::scope::take_turn;
 use crate::scratch::ScratchFile;
@@ -56,7 +56,7 @@ impl Host for Task<'_> {
         match self.helpers.len() as u64 {
             0 => u64::MAX,
             // Each piece costs a new stream, and a helper can only be cancelled between two.
-            helpers => (size / (8 * (helpers + 1))).clamp(8 << 20, 128 << 20),
+            helpers => (size / (12 * (helpers + 1))).clamp(8 << 20, 128 << 20),
         }
     }
 
@@ -75,8 +75,9 @@ impl Host for Task<'_> {
         };
         let own_share = async {
             while let Some(job) = next_job() {
-                let piece =
-                    job.run(&mut *file.clone().stream(), async |bytes| self.advance(bytes).await).await?;
+                let piece = job
+                    .run(&mut BlobStream::for_job(&file.0, &job), async |bytes| self.advance(bytes).await)
+                    .await?;
                 pieces.borrow_mut().push(piece);
             }
             Ok(())

@@ -56,7 +56,7 @@ pub(crate) fn run_all(samples: Option<PathBuf>) -> Result<()> {
 
     site::build(&toolchain)?;
     say("Running the page's tests in Chromium");
-    run(&mut browser
+    run(browser
         .command("node", &["--test", "--test-concurrency=1", "--test-reporter=spec"])?
         .args(page_tests()?))?;
 

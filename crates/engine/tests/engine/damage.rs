@@ -123,6 +123,7 @@ fn circular_and_endless_superclasses_are_cut() {
     heap.set_superclass(first, last);
     let opened = Opened::new(&heap.write(Framing::default()).bytes);
     assert_eq!(opened.listings(&["C19999"], true, 0)[0].count, 1);
+    assert!(opened.problems()[0].contains("superclass has no record"));
     assert!(
         opened
             .rows(ClassView { grouping: Grouping::Superclass, open_depth: u32::MAX, ..ClassView::default() })

@@ -28,7 +28,7 @@ impl Walker {
             return Ok(());
         }
         let in_view = |count: u64| count.min(view.bytes.len() as u64) as usize;
-        let (bytes, last_start) = (&view.bytes[..in_view(room)], in_view(self.last_start() - offset));
+        let (bytes, last_start) = (&view.bytes[..in_view(room)], in_view(self.until.offset() - offset));
         let taken = match self.id_size {
             IdSize::Four => whole_objects::<4>(bytes, last_start, offset, visitor),
             IdSize::Eight => whole_objects::<8>(bytes, last_start, offset, visitor),
