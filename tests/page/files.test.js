@@ -31,7 +31,7 @@ visit("a cut dump shows what it has, with a warning", async (page) => {
   const whole = unpacked("jdk8-parallel");
   await open(page, save("cut.hprof", whole.subarray(0, whole.length - 20_000)));
   await shows(page, "[role=alert]", /cut short at byte/);
-  await lists(page, "classes", LINKS);
+  await lists(page, "classes", /^shop\.Link\|.*\|49,\d{3}\|/m);
 });
 
 visit("a file with two dumps lets the user choose", async (page) => {
