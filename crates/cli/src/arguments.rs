@@ -4,9 +4,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use hg_protocol::Layout;
+use hg_protocol::{Address, Layout, Reachability};
 
-/// See what fills a JVM's heap, from a heap dump.
+/// See what fills a JVM's heap and what keeps it alive, from a heap dump.
 ///
 /// Files are recognised by content: HPROF dumps (plain, gzip or zip), and the output of
 /// `jcmd PID VM.class_hierarchy -i`. The exit status is 0 when there is an answer, even from a
@@ -23,13 +23,24 @@ pub(crate) enum Command {
     /// Count the instances and bytes of each class, as the JVM itself does
     #[command(after_help = "Examples:
   heapglass histogram heap.hprof --limit 20
-  heapglass histogram heap.hprof.gz --filter 'com.example -Lambda' --format csv")]
+  heapglass histogram heap.hprof.gz --filter 'com.example -Lambda' --format csv
+  heapglass histogram heap.hprof --retained --sort retained --limit 20
+  heapglass histogram heap.hprof --totals")]
     Histogram(Histogram),
     /// Count and list the instances of one or more classes
     #[command(after_help = "Examples:
   heapglass instances heap.hprof --class java.lang.String --class 'byte[]'
   heapglass instances heap.hprof hierarchy.txt --class java.util.Map --assignable")]
     Instances(Instances),
+    /// Show an object's fields, what it retains, and the path that keeps it alive
+    #[command(after_help = "Examples:
+  heapglass object heap.hprof --static shop.SessionCache.SESSIONS
+  heapglass object heap.hprof --at 0x7ff81c28 --exclude shop.Diamond.left")]
+    Object(Object),
+    /// Show each thread's stack, locals and thread locals, those that retain most first
+    #[command(after_help = "Examples:
+  heapglass threads heap.hprof --limit 3")]
+    Threads(Threads),
 }
 
 #[derive(Args)]
@@ -65,6 +76,15 @@ pub(crate) struct Histogram {
     /// Keep classes whose names hold all these words, in any case; -WORD leaves classes out
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     pub(crate) filter: Option<String>,
+    /// Add what each class's instances keep alive together
+    #[arg(long)]
+    pub(crate) retained: bool,
+    /// Count only the objects whose strongest path is of this kind
+    #[arg(long, value_name = "strong|soft|weak|none")]
+    pub(crate) reachability: Option<Reachability>,
+    /// Print only the totals, split by reachability
+    #[arg(long, conflicts_with_all = ["filter", "retained"])]
+    pub(crate) totals: bool,
     /// The order of the rows
     #[arg(long, value_enum, default_value_t = Sort::Bytes)]
     pub(crate) sort: Sort,
@@ -73,9 +93,11 @@ pub(crate) struct Histogram {
     pub(crate) limit: Option<u32>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Sort {
     Bytes,
+    /// Implies --retained
+    Retained,
     Instances,
     Name,
 }
@@ -93,4 +115,31 @@ pub(crate) struct Instances {
     /// Objects to list for each class; 0 only counts, which is faster
     #[arg(long, value_name = "OBJECTS", default_value_t = 100)]
     pub(crate) limit: u64,
+}
+
+#[derive(Args)]
+pub(crate) struct Object {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// The object's address, as 0x and hexadecimal digits
+    #[arg(long, value_name = "ADDRESS", required_unless_present = "field", conflicts_with = "field")]
+    pub(crate) at: Option<Address>,
+    /// The object that this static field holds
+    #[arg(long = "static", value_name = "pkg.Class.FIELD")]
+    pub(crate) field: Option<String>,
+    /// Find a path that avoids this class, or this field as pkg.Class.field; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(crate) exclude: Vec<String>,
+    /// Elements to list of an array or a collection
+    #[arg(long, value_name = "ELEMENTS", default_value_t = 100)]
+    pub(crate) limit: u32,
+}
+
+#[derive(Args)]
+pub(crate) struct Threads {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// Print only the first threads
+    #[arg(long, value_name = "THREADS")]
+    pub(crate) limit: Option<usize>,
 }

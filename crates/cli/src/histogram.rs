@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hg_protocol::{
     Address, Answer, Bytes, Certainty, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped,
-    Layout, LayoutBasis, Plural, Problem, Question, Rows,
+    Layout, LayoutBasis, Plural, Problem, Question, Reachability, Rows, Stage, Totals,
 };
 use serde::Serialize;
 
@@ -19,8 +19,21 @@ struct Report<'a> {
     layout_basis: LayoutBasis,
     instances: u64,
     shallow_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reachability: Option<Split>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing_references: Option<u64>,
+    partial: bool,
     classes: Vec<Class<'a>>,
     problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct Split {
+    strong: Totals,
+    soft: Totals,
+    weak: Totals,
+    none: Totals,
 }
 
 #[derive(Serialize)]
@@ -30,6 +43,10 @@ struct Class<'a> {
     loader_class: Option<&'a str>,
     instances: u64,
     shallow_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retained_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retained_objects: Option<u64>,
     estimate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     estimate_reason: Option<&'a str>,
@@ -43,6 +60,8 @@ impl<'a> From<&'a ClassRow> for Class<'a> {
             loader_class: row.loader.as_ref().and_then(|loader| loader.class.as_deref()),
             instances: row.instances,
             shallow_bytes: row.shallow_bytes,
+            retained_bytes: row.retained.map(|size| size.bytes),
+            retained_objects: row.retained.map(|size| size.objects),
             estimate: row.certainty != Certainty::Exact,
             estimate_reason: row.caveat.as_deref(),
         }
@@ -50,35 +69,63 @@ impl<'a> From<&'a ClassRow> for Class<'a> {
 }
 
 pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
-    let opened = Opened::new(&arguments.input, false)?;
+    let goal = match arguments {
+        Histogram { retained: true, .. } | Histogram { sort: Sort::Retained, .. } => Some(Stage::ClassSizes),
+        Histogram { totals: true, .. } | Histogram { reachability: Some(_), .. } => Some(Stage::Links),
+        _ => None,
+    };
+    let mut opened = Opened::new(&arguments.input, goal)?;
     let sort = match arguments.sort {
         Sort::Bytes => ClassSort::Bytes,
+        Sort::Retained => ClassSort::Retained,
         Sort::Instances => ClassSort::Instances,
         Sort::Name => ClassSort::Name,
     };
-    let view =
-        ClassView { filter: arguments.filter.clone().unwrap_or_default(), sort, ..ClassView::default() };
-    let Ok(Answer::Classes(mut table)) = opened.ask(&Question::Classes(view, Rows::ALL)) else {
-        unreachable!("an open dump always has a histogram");
+    let (filter, reachability) = (arguments.filter.clone().unwrap_or_default(), arguments.reachability);
+    let view = ClassView { filter, reachability, sort, ..ClassView::default() };
+    let rows = if arguments.totals { Rows { first: 0, count: 0 } } else { Rows::ALL };
+    let Answer::Classes(mut table) = opened.ask(&Question::Classes(view, rows))? else {
+        unreachable!("an answer is of its question's kind");
     };
     table.rows.retain(|row| row.instances > 0);
     table.rows.truncate(arguments.limit.unwrap_or(u32::MAX) as usize);
+    if table.rows.iter().any(|row| row.retained.is_some_and(|size| size.is_bound)) {
+        opened.problems.push(Problem::new(
+            "A path in this dump leads through more than 512 classes, so retained sizes are lower bounds.",
+        ));
+    }
+    let split = || Reachability::ALL.into_iter().zip(opened.dump.reachability.into_iter().flatten());
 
     output::warn(&opened.problems);
     let classes = table.rows.iter().map(Class::from);
     match arguments.input.format {
-        Format::Table => print_table(&table, &opened.dump)?,
+        Format::Table => print_table(&table, &opened.dump, arguments)?,
         Format::Json => output::json(&Report {
             dump: &opened.dump.name,
             layout: opened.dump.layout,
             layout_basis: opened.dump.layout_basis,
             instances: table.instances,
             shallow_bytes: table.shallow_bytes,
+            reachability: opened.dump.reachability.map(|[strong, soft, weak, none]| Split {
+                strong,
+                soft,
+                weak,
+                none,
+            }),
+            missing_references: opened.dump.missing_references,
+            partial: opened.dump.is_partial,
             classes: classes.collect(),
             problems: &opened.problems,
         })?,
+        Format::Csv if arguments.totals => output::csv(
+            &["reachability", "instances", "shallow_bytes"],
+            split().map(|(kind, totals)| {
+                [kind.keyword().into(), totals.instances.to_string(), totals.shallow_bytes.to_string()]
+            }),
+        )?,
         Format::Csv => output::csv(
-            ["name", "loader", "loader_class", "instances", "shallow_bytes", "estimate"],
+            &["name", "loader", "loader_class", "instances", "shallow_bytes", "estimate", "retained_bytes"]
+                [..if opened.dump.has(Stage::ClassSizes) { 7 } else { 6 }],
             classes.map(|class| {
                 [
                     class.name.into(),
@@ -87,6 +134,7 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
                     class.instances.to_string(),
                     class.shallow_bytes.to_string(),
                     class.estimate.to_string(),
+                    class.retained_bytes.map(|bytes| bytes.to_string()).unwrap_or_default(),
                 ]
             }),
         )?,
@@ -94,30 +142,48 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
     Ok(())
 }
 
-fn print_table(table: &ClassTable, dump: &DumpSummary) -> io::Result<()> {
+fn print_table(table: &ClassTable, dump: &DumpSummary, arguments: &Histogram) -> io::Result<()> {
     let mut out = output::stdout();
     let columns = [
         ("Instances", Align::Right),
         ("Bytes", Align::Right),
         ("Share", Align::Right),
+        (if dump.has(Stage::ClassSizes) { "Retained" } else { "" }, Align::Right),
         ("Class", Align::Left),
         ("Loader", Align::Left),
     ];
+    let share = |bytes: u64| format!("{:.1}%", 100.0 * bytes as f64 / dump.shallow_bytes as f64);
     let cells = |row: &ClassRow| {
         let mark = if row.certainty == Certainty::Exact { "" } else { "~" };
         [
             Grouped(row.instances).to_string(),
             format!("{mark}{}", Grouped(row.shallow_bytes)),
-            format!("{:.1}%", 100.0 * row.shallow_bytes as f64 / dump.shallow_bytes as f64),
+            share(row.shallow_bytes),
+            row.retained.map(|size| Grouped(size.bytes).to_string()).unwrap_or_default(),
             row.name.clone(),
             row.loader.iter().filter(|loader| loader.address.is_some()).map(ToString::to_string).collect(),
         ]
     };
-    output::table(&mut out, columns, table.rows.iter().map(cells))?;
+    match dump.reachability.filter(|_| arguments.totals) {
+        None => output::table(&mut out, columns, table.rows.iter().map(cells))?,
+        Some(split) => {
+            let cells = |(totals, kind): (Totals, Reachability)| {
+                [
+                    Grouped(totals.instances).to_string(),
+                    Grouped(totals.shallow_bytes).to_string(),
+                    share(totals.shallow_bytes),
+                    kind.to_string(),
+                ]
+            };
+            let columns = [columns[0], columns[1], columns[2], ("Reachability", Align::Left)];
+            output::table(&mut out, columns, split.into_iter().zip(Reachability::ALL).map(cells))?;
+        }
+    }
+    let which = arguments.reachability.map(|kind| format!("{kind}: ")).unwrap_or_default();
     let (objects, classes) = (Plural(table.instances, "object"), Plural(table.classes.into(), "class"));
     writeln!(
         out,
-        "\n{objects} in {classes} take {} ({}).",
+        "\n{which}{objects} in {classes} take {} ({}).",
         Plural(table.shallow_bytes, "byte"),
         Bytes(table.shallow_bytes)
     )?;
@@ -127,6 +193,9 @@ fn print_table(table: &ClassTable, dump: &DumpSummary) -> io::Result<()> {
         "Layout ({}): header {header}, reference {reference}, array header {array_header}, alignment {alignment}.",
         dump.layout_basis
     )?;
+    if let Some(missing @ 1..) = dump.missing_references {
+        writeln!(out, "The dump has {} to objects that it leaves out.", Plural(missing, "reference"))?;
+    }
     for (row, caveat) in table.rows.iter().filter_map(|row| Some((row, row.caveat.as_ref()?))).take(8) {
         writeln!(out, "~ {} is an estimate. {caveat}", hg_protocol::printable(&row.name))?;
     }

@@ -20,14 +20,12 @@ pub(crate) struct Terminal {
 
 impl Terminal {
     pub(crate) fn new(keeps_copies: bool) -> Terminal {
-        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {binary_bytes}/{binary_total_bytes}");
+        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent:>3}%");
         let style = style.expect("the template is valid").progress_chars("=> ");
         Terminal { bar: ProgressBar::no_length().with_style(style), keeps_copies }
     }
-}
 
-impl Drop for Terminal {
-    fn drop(&mut self) {
+    pub(crate) fn clear(&self) {
         self.bar.finish_and_clear();
     }
 }
@@ -61,17 +59,21 @@ impl Host for Terminal {
         Ok(Rc::new(DiskFile::from(tempfile::tempfile()?)))
     }
 
-    fn begin(&self, phase: Phase, file: &str, total_bytes: u64) {
+    fn memory_limit(&self) -> Option<u64> {
+        None
+    }
+
+    fn begin(&self, phase: Phase, file: &str, total: u64) {
         self.bar.update(|state| {
-            state.set_len(total_bytes);
+            state.set_len(total);
             state.set_pos(0);
         });
         self.bar
             .set_message(format!("{phase} {}", printable(file.rsplit(['/', '\\']).next().unwrap_or(file))));
     }
 
-    async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
-        self.bar.inc(bytes);
+    async fn advance(&self, steps: u64) -> Result<(), Cancelled> {
+        self.bar.inc(steps);
         Ok(())
     }
 }

@@ -4,28 +4,30 @@ use std::fs::File;
 use std::path::Path;
 
 use hg_engine::Engine;
-use hg_protocol::{Answer, DumpSummary, IndexState, Problem, Question};
+use hg_protocol::{Answer, DumpSummary, Problem, Question, Stage, StageState};
 
-use crate::arguments::Input;
+use crate::arguments::{Format, Input};
 use crate::files::DiskFile;
 use crate::host::Terminal;
 use crate::output::Failure;
 
 pub(crate) struct Opened {
     engine: Engine,
+    format: Format,
     pub(crate) dump: DumpSummary,
     pub(crate) problems: Vec<Problem>,
 }
 
 impl Opened {
-    pub(crate) fn new(input: &Input, needs_index: bool) -> Result<Opened, Failure> {
+    /// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
+    pub(crate) fn new(input: &Input, goal: Option<Stage>) -> Result<Opened, Failure> {
         if input.files.is_empty() {
             return Err(Failure::Usage("name at least one FILE to read".into()));
         }
         // Without a pool of its own size, the default one does.
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
-        let (engine, terminal) = (Engine::default(), Terminal::new(needs_index));
+        let (engine, terminal) = (Engine::default(), Terminal::new(goal.is_some()));
         let mut problems = Vec::new();
         for path in &input.files {
             let name = path.display().to_string();
@@ -34,6 +36,7 @@ impl Opened {
                 Err(problem) => vec![problem],
             });
         }
+        terminal.clear();
         let session = engine.session();
         problems.extend(session.files.into_iter().flat_map(|file| file.problems));
 
@@ -67,19 +70,38 @@ impl Opened {
         if input.layout.is_some() {
             engine.set_layout(id, input.layout);
         }
-        if needs_index {
-            pollster::block_on(engine.index(&terminal, id)).unwrap_or_default();
+        if let Some(goal) = goal {
+            let terminal = Terminal::new(true);
+            pollster::block_on(engine.analyse(&terminal, id, goal)).unwrap_or_default();
+            terminal.clear();
         }
         let dump = engine.session().dumps.swap_remove(number - 1);
         problems.extend_from_slice(&dump.problems);
-        if let IndexState::Failed(problem) = &dump.index {
+        if let Some(StageState::Failed(problem)) = goal.map(|goal| dump.state(goal)) {
             problems.push(problem.clone());
         }
-        Ok(Opened { engine, dump, problems })
+        Ok(Opened { engine, format: input.format, dump, problems })
     }
 
-    pub(crate) fn ask(&self, question: &Question) -> Result<Answer, Problem> {
-        self.engine.answer(self.dump.id, question)
+    /// Does whatever further passes the answer takes.
+    pub(crate) fn ask(&self, question: &Question) -> Result<Answer, Failure> {
+        loop {
+            let answer =
+                self.engine.answer(self.dump.id, question).map_err(|problem| self.failure(problem))?;
+            if !self.engine.has_chores(self.dump.id) {
+                return Ok(answer);
+            }
+            let terminal = Terminal::new(true);
+            pollster::block_on(self.engine.do_chore(&terminal, self.dump.id));
+            terminal.clear();
+        }
+    }
+
+    fn failure(&self, problem: Problem) -> Failure {
+        let mut problems = self.problems.clone();
+        problems.retain(|earlier| *earlier != problem);
+        problems.push(problem);
+        Failure::NoAnswer(problems, self.format)
     }
 }
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use hg_protocol::{
-    Address, Answer, Bytes, Certainty, Grouped, IndexState, InstanceRow, Listing, Plural, Problem, Question,
-    Selection, Selector, printable,
+    Address, Answer, Bytes, Certainty, Grouped, InstanceRow, Listing, Plural, Problem, Question, Selection,
+    Selector, Stage, printable,
 };
 use serde::Serialize;
 
@@ -51,16 +51,12 @@ pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
     {
         arguments.input.files.insert(0, file.into());
     }
-    let mut opened = Opened::new(&arguments.input, arguments.limit > 0)?;
+    let mut opened = Opened::new(&arguments.input, (arguments.limit > 0).then_some(Stage::Index))?;
     let selectors = arguments.classes.into_iter().map(Selector::Name).collect();
-    let selection = Selection { selectors, assignable: arguments.assignable, filter: String::new() };
-    let limit = if opened.dump.index == IndexState::Ready { arguments.limit } else { 0 };
-    let listings = match opened.ask(&Question::Listings { selection, limit }) {
-        Ok(Answer::Listings(listings)) => listings,
-        Ok(_) => unreachable!("an answer is of its question's kind"),
-        Err(problem) => {
-            return Err(Failure::NoAnswer([opened.problems, vec![problem]].concat(), arguments.input.format));
-        }
+    let selection = Selection { selectors, assignable: arguments.assignable, ..Selection::default() };
+    let limit = if opened.dump.has(Stage::Index) { arguments.limit } else { 0 };
+    let Answer::Listings(listings) = opened.ask(&Question::Listings { selection, limit })? else {
+        unreachable!("an answer is of its question's kind");
     };
     for listing in listings.iter().filter(|listing| listing.certainty != Certainty::Estimate) {
         let caveat = listing.caveat.as_ref();
@@ -78,7 +74,7 @@ pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
             problems: &opened.problems,
         })?,
         Format::Csv => output::csv(
-            ["asked", "count", "address", "class", "shallow_bytes", "value"],
+            &["asked", "count", "address", "class", "shallow_bytes", "value"],
             listings.iter().flat_map(csv_rows),
         )?,
     }

@@ -6,7 +6,9 @@ mod histogram;
 mod host;
 mod input;
 mod instances;
+mod object;
 mod output;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -18,6 +20,8 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Histogram(arguments) => histogram::run(&arguments),
         Command::Instances(arguments) => instances::run(arguments),
+        Command::Object(arguments) => object::run(&arguments),
+        Command::Threads(arguments) => threads::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
-use hg_protocol::{Problem, printable, spreadsheet_text};
+use hg_protocol::{Bytes, Mention, Problem, printable, spreadsheet_text};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -62,14 +62,15 @@ pub(crate) fn json(answer: &impl Serialize) -> io::Result<()> {
     out.flush()
 }
 
+/// Cells past the last title are left out.
 pub(crate) fn csv<const N: usize>(
-    header: [&str; N],
+    header: &[&str],
     rows: impl Iterator<Item = [String; N]>,
 ) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header)?;
     for row in rows {
-        writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
+        writer.write_record(row.iter().take(header.len()).map(|cell| spreadsheet_text(cell).into_owned()))?;
     }
     io::stdout().write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
@@ -80,6 +81,7 @@ pub(crate) enum Align {
     Right,
 }
 
+/// A column without a title is left out.
 pub(crate) fn table<const N: usize>(
     out: &mut impl Write,
     columns: [(&str, Align); N],
@@ -94,7 +96,9 @@ pub(crate) fn table<const N: usize>(
     });
     for row in &rows {
         let mut line = String::new();
-        for ((cell, width), (_, align)) in row.iter().zip(widths).zip(columns) {
+        for ((cell, width), (_, align)) in
+            row.iter().zip(widths).zip(columns).filter(|(_, (title, _))| !title.is_empty())
+        {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
             line.extend(match align {
                 Align::Left => [cell, &*padding, "  "],
@@ -104,4 +108,17 @@ pub(crate) fn table<const N: usize>(
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())
+}
+
+/// `shop.Cart 0x7ff81c28, retains 2.2 MiB: size=3`
+pub(crate) fn mention(object: &Mention) -> String {
+    const VALUE_LETTERS: usize = 100;
+    let retains =
+        object.retained_bytes.map(|bytes| format!(", retains {}", Bytes(bytes))).unwrap_or_default();
+    let value = match object.value.char_indices().nth(VALUE_LETTERS) {
+        _ if object.value.is_empty() => String::new(),
+        Some((cut, _)) => format!(": {}…", &object.value[..cut]),
+        None => format!(": {}", object.value),
+    };
+    format!("{} {}{retains}{value}", printable(&object.class), object.address)
 }

@@ -16,7 +16,7 @@ fn main() {
     let questions = [1, 2, 4, 100].map(|classes| {
         let selectors = (0..classes).map(|number| Selector::Name(format!("Mark{number}"))).collect();
         Question::Listings {
-            selection: Selection { selectors, assignable: true, filter: String::new() },
+            selection: Selection { selectors, assignable: true, ..Selection::default() },
             limit: u64::MAX,
         }
     });

@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use hg_heap::{ClassId, Heap, Row};
+use hg_heap::{ClassId, Heap, ObjectSet, Row};
 use hg_hprof::Id;
 use hg_protocol::{
-    Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, RowKind, Rows, Selector,
+    Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Problem, RetainedSize, RowKind,
+    Rows, Selector,
 };
 
+use crate::chores::Asker;
 use crate::dump::Dump;
 use crate::filter::Filter;
 use crate::selection::{Figures, package_label};
@@ -25,12 +27,17 @@ enum Subject {
 struct Node {
     subject: Subject,
     figures: Figures,
+    /// The classes whose instances it stands for, in rising order.
+    classes: Vec<ClassId>,
+    retained: Option<RetainedSize>,
     children: Vec<Node>,
 }
 
 struct Line {
     subject: Subject,
     figures: Figures,
+    is_sum: bool,
+    retained: Option<RetainedSize>,
     depth: u32,
     is_open: Option<bool>,
 }
@@ -45,7 +52,9 @@ pub(crate) struct ClassTree {
 impl Node {
     fn group(subject: Subject, children: Vec<Node>) -> Node {
         let row = children.iter().map(|child| child.figures.row).fold(Row::default(), Row::plus);
-        Node { subject, figures: Figures { row, undecided: 0 }, children }
+        let mut classes: Vec<ClassId> = children.iter().flat_map(|child| &child.classes).copied().collect();
+        classes.sort_unstable();
+        Node { subject, figures: Figures { row, undecided: 0 }, classes, retained: None, children }
     }
 }
 
@@ -67,14 +76,11 @@ impl Subject {
         }
     }
 
-    fn selector(self, heap: &Heap) -> Selector {
+    fn selector(self, dump: &Dump) -> Selector {
+        let heap = &dump.heap;
         let address = |class: ClassId| heap.classes[class].object.map(|id| Address(id.0));
         match self {
-            // A name is preferred, since it also works on the next dump of the same program.
-            Subject::Class(class) => match address(class) {
-                Some(address) if heap.classes.named(self.name(heap)).len() > 1 => Selector::Class(address),
-                _ => Selector::Name(self.name(heap).into()),
-            },
+            Subject::Class(class) => dump.selector(class),
             Subject::Subclasses(class) => address(class).map_or(Selector::All, Selector::Subclasses),
             Subject::Package(class) => Selector::Package(heap.classes[class].package().into()),
             Subject::Loader(loader) => Selector::Loader(Address(loader.0)),
@@ -83,7 +89,8 @@ impl Subject {
 }
 
 impl Dump {
-    pub(crate) fn class_table(&mut self, view: &ClassView, rows: Rows) -> ClassTable {
+    pub(crate) fn class_table(&mut self, view: &ClassView, rows: Rows) -> Result<ClassTable, Problem> {
+        self.require_reachability(view.reachability)?;
         let tree = match self.remembered.classes.take() {
             Some((remembered, tree)) if remembered == *view => tree,
             _ => self.class_tree(view),
@@ -102,18 +109,17 @@ impl Dump {
             shallow_bytes: tree.total.bytes,
             most_instances: most(|row| row.instances),
             most_bytes: most(|row| row.bytes),
+            most_retained: tree.lines.iter().filter_map(|line| Some(line.retained?.bytes)).max().unwrap_or(0),
         };
         self.remembered.classes = Some((view.clone(), tree));
-        table
+        Ok(table)
     }
 
     fn class_row(&self, line: &Line) -> ClassRow {
-        let Line { subject, figures, depth, is_open } = *line;
+        let Line { subject, figures, is_sum, retained, depth, is_open } = *line;
         let loader = subject.loader(&self.heap).map(|loader| self.loader(loader));
         let caveat = figures.caveat(&self.interfaces);
         let is_class = matches!(subject, Subject::Class(_));
-        let is_sum =
-            !is_class || matches!(subject, Subject::Class(class) if self.heap.row(class) != figures.row);
         ClassRow {
             kind: if is_class { RowKind::Class } else { RowKind::Group },
             name: match (subject, &loader) {
@@ -123,6 +129,8 @@ impl Dump {
             loader,
             instances: figures.row.instances,
             shallow_bytes: figures.row.bytes,
+            retained: retained
+                .map(|size| RetainedSize { is_bound: size.is_bound || figures.undecided > 0, ..size }),
             certainty: figures.certainty(),
             caveat: match figures.certainty() {
                 Certainty::Estimate if is_sum => {
@@ -130,7 +138,7 @@ impl Dump {
                 }
                 _ => caveat,
             },
-            selector: subject.selector(&self.heap),
+            selector: subject.selector(self),
             depth,
             is_open,
         }
@@ -142,17 +150,29 @@ impl Dump {
             heap.classes.iter().filter(|(_, class)| filter.passes(&class.name)).map(|(id, _)| id).collect();
         let is_flat = view.grouping == Grouping::Class;
         let leaf = |&class: &ClassId| {
-            let figures = if is_flat && view.assignable {
-                self.pick_class(class, true).figures
+            let (figures, classes) = if is_flat && view.assignable {
+                let picked = self.narrowed(self.pick_class(class, true), view.reachability);
+                (picked.figures, picked.classes)
             } else {
-                Figures { row: heap.row(class), undecided: 0 }
+                (Figures { row: self.row(class, view.reachability), undecided: 0 }, vec![class])
             };
             // Whoever searches for a class wants to learn that it has no instances.
             let is_shown = figures.row.instances > 0 || (is_flat && filter.is_search());
-            is_shown.then(|| (class, Node { subject: Subject::Class(class), figures, children: Vec::new() }))
+            is_shown.then(|| {
+                (
+                    class,
+                    Node {
+                        subject: Subject::Class(class),
+                        figures,
+                        classes,
+                        retained: None,
+                        children: Vec::new(),
+                    },
+                )
+            })
         };
         let leaves = passing.iter().filter_map(leaf);
-        let roots = match view.grouping {
+        let mut roots: Vec<Node> = match view.grouping {
             Grouping::Class => leaves.map(|(_, node)| node).collect(),
             Grouping::Package => {
                 grouped(leaves, |class| (heap.classes[class].package(), Subject::Package(class)))
@@ -162,10 +182,18 @@ impl Dump {
             }),
             Grouping::Superclass => by_superclass(heap, leaves.collect()),
         };
+        let mut sizer = self.sizer(view.reachability);
+        let mut pending: Vec<&mut Node> = roots.iter_mut().collect();
+        while let Some(node) = pending.pop() {
+            node.retained = sizer.size(ObjectSet { classes: node.classes.clone(), loaders: Vec::new() });
+            pending.extend(&mut node.children);
+        }
+        sizer.finish(Asker::Classes);
         ClassTree {
-            lines: flatten(heap, roots, view),
-            classes: passing.iter().filter(|&&class| heap.row(class).instances > 0).count() as u32,
-            total: heap.total(passing),
+            lines: flatten(self, roots, view),
+            classes: passing.iter().filter(|&&class| self.row(class, view.reachability).instances > 0).count()
+                as u32,
+            total: self.total(passing, view.reachability),
         }
     }
 }
@@ -200,14 +228,16 @@ fn by_superclass(heap: &Heap, mut leaves: HashMap<ClassId, Node>) -> Vec<Node> {
     children.remove(&None).unwrap_or_default()
 }
 
-fn flatten(heap: &Heap, roots: Vec<Node>, view: &ClassView) -> Vec<Line> {
+fn flatten(dump: &Dump, roots: Vec<Node>, view: &ClassView) -> Vec<Line> {
+    let heap = &dump.heap;
     let toggled: HashSet<&Selector> = view.toggled.iter().collect();
     let (mut lines, mut pending) = (Vec::new(), Vec::new());
     let push_sorted = |pending: &mut Vec<(Node, u32)>, mut siblings: Vec<Node>, depth| {
-        siblings.sort_by_cached_key(|Node { subject, figures: Figures { row, .. }, .. }| {
+        siblings.sort_by_cached_key(|Node { subject, figures: Figures { row, .. }, retained, .. }| {
             let loader = subject.loader(heap);
             let (figure, first_loader) = match view.sort {
                 ClassSort::Bytes => (row.bytes, None),
+                ClassSort::Retained => (retained.map_or(row.bytes, |size| size.bytes), None),
                 ClassSort::Instances => (row.instances, None),
                 ClassSort::Name => (0, None),
                 ClassSort::Loader => (row.bytes, loader),
@@ -220,10 +250,11 @@ fn flatten(heap: &Heap, roots: Vec<Node>, view: &ClassView) -> Vec<Line> {
         pending.extend(siblings.into_iter().map(|node| (node, depth)));
     };
     push_sorted(&mut pending, roots, 0);
-    while let Some((Node { subject, figures, children }, depth)) = pending.pop() {
+    while let Some((Node { subject, figures, classes, retained, children }, depth)) = pending.pop() {
         let is_open = (!children.is_empty())
-            .then(|| (depth < view.open_depth) != toggled.contains(&subject.selector(heap)));
-        lines.push(Line { subject, figures, depth, is_open });
+            .then(|| (depth < view.open_depth) != toggled.contains(&subject.selector(dump)));
+        let is_sum = !matches!(subject, Subject::Class(class) if classes == [class]);
+        lines.push(Line { subject, figures, is_sum, retained, depth, is_open });
         if is_open == Some(true) {
             push_sorted(&mut pending, children, depth + 1);
         }

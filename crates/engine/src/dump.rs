@@ -1,23 +1,21 @@
 //! One open dump, and the answers about it that are worth keeping.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_heap::{Heap, Index, Interfaces, ObjectId, Previewer, Types};
+use hg_graph::Strength;
+use hg_heap::{ClassId, Heap, Interfaces, ObjectId, Row, Types};
 use hg_hprof::Id;
 use hg_protocol::{
-    Address, ClassView, DumpId, DumpSummary, FileId, IndexState, InstanceView, Loader, Problem,
+    Address, ClassView, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem, Reachability,
+    Stage, Totals,
 };
-use hg_source::BlockCache;
 
+use crate::analysis::Analysis;
 use crate::class_table::ClassTree;
 use crate::open::{FoundDump, Store};
-
-pub(crate) struct Indexed {
-    pub(crate) index: Index,
-    pub(crate) file: BlockCache,
-}
+use crate::outline::Outlines;
 
 /// Scrolling asks for the same view again and again.
 #[derive(Default)]
@@ -25,6 +23,15 @@ pub(crate) struct Remembered {
     pub(crate) types: OnceCell<Types>,
     pub(crate) classes: Option<(ClassView, ClassTree)>,
     pub(crate) instances: Option<(InstanceView, Vec<ObjectId>)>,
+    pub(crate) outlines: Outlines,
+}
+
+pub(crate) fn strength(reachability: Reachability) -> Strength {
+    Strength::ALL[reachability as usize]
+}
+
+pub(crate) fn reachability(strength: Strength) -> Reachability {
+    Reachability::ALL[strength as usize]
 }
 
 pub(crate) struct Dump {
@@ -33,29 +40,28 @@ pub(crate) struct Dump {
     pub(crate) name: String,
     epoch_millis: u64,
     damage: Vec<Problem>,
-    pub(crate) heap: Heap,
+    pub(crate) heap: Rc<Heap>,
     pub(crate) interfaces: Rc<Interfaces>,
     pub(crate) store: Store,
-    /// `None` until indexing is tried.
-    pub(crate) indexed: Option<Result<Indexed, Problem>>,
-    name_by_loader: HashMap<Id, String>,
+    pub(crate) analysis: Analysis,
+    name_by_loader: RefCell<HashMap<Id, Option<String>>>,
     pub(crate) remembered: Remembered,
 }
 
 impl Dump {
     pub(crate) fn new(id: DumpId, file: FileId, found: FoundDump) -> Dump {
         let FoundDump { name, epoch_millis, heap, store, damage } = found;
-        let (interfaces, name_by_loader, remembered) = Default::default();
+        let (interfaces, analysis, name_by_loader, remembered) = Default::default();
         Dump {
             id,
             file,
             name,
             epoch_millis,
             damage,
-            heap,
+            heap: Rc::new(heap),
             interfaces,
             store,
-            indexed: None,
+            analysis,
             name_by_loader,
             remembered,
         }
@@ -63,6 +69,21 @@ impl Dump {
 
     pub(crate) fn summary(&self) -> DumpSummary {
         let (heap, total) = (&self.heap, self.heap.grand_total());
+        let links = self.analysis.links.as_deref();
+        let totals = |reachability| {
+            let row = self.total(heap.classes.iter().map(|(class, _)| class), Some(reachability));
+            Totals { instances: row.instances, shallow_bytes: row.bytes }
+        };
+        let missing_references = links.map(|links| links.missing.from_fields + links.missing.from_elsewhere);
+        let is_partial = !self.damage.is_empty()
+            || heap.lacks_fields()
+            || links.is_some_and(|links| links.missing.from_fields > 0);
+        let partial = missing_references.filter(|_| is_partial).map(|missing| {
+            Problem::new(format!(
+                "Reachability and retained sizes are partial: they cover what could be read. The dump has {} to missing objects.",
+                Plural(missing, "reference")
+            ))
+        });
         DumpSummary {
             id: self.id,
             file: self.file,
@@ -74,13 +95,34 @@ impl Dump {
             layout: heap.layout(),
             layout_basis: heap.layout_basis(),
             own_layout: heap.own_layout(),
-            index: match &self.indexed {
-                None => IndexState::Missing,
-                Some(Ok(_)) => IndexState::Ready,
-                Some(Err(problem)) => IndexState::Failed(problem.clone()),
-            },
-            problems: self.damage.iter().cloned().chain(heap.problems()).collect(),
+            stages: Stage::ALL.map(|stage| self.analysis.state(stage)),
+            unfinished: self.analysis.chores.failure(),
+            reachability: links.map(|_| Reachability::ALL.map(totals)),
+            missing_references,
+            is_partial,
+            problems: self.damage.iter().cloned().chain(heap.problems()).chain(partial).collect(),
         }
+    }
+
+    /// Without the links, no object has any reachability.
+    pub(crate) fn row(&self, class: ClassId, reachability: Option<Reachability>) -> Row {
+        match (reachability, &self.analysis.links) {
+            (None, _) => self.heap.row(class),
+            (Some(reachability), Some(links)) => links.row(class, strength(reachability)),
+            (Some(_), None) => Row::default(),
+        }
+    }
+
+    pub(crate) fn total(
+        &self,
+        classes: impl IntoIterator<Item = ClassId>,
+        reachability: Option<Reachability>,
+    ) -> Row {
+        classes.into_iter().map(|class| self.row(class, reachability)).fold(Row::default(), Row::plus)
+    }
+
+    pub(crate) fn require_reachability(&self, reachability: Option<Reachability>) -> Result<(), Problem> {
+        reachability.map_or(Ok(()), |_| self.analysis.require(Stage::Links))
     }
 
     pub(crate) fn types(&self) -> &Types {
@@ -89,25 +131,24 @@ impl Dump {
 
     /// The class and name come as they become known: the first while counting, the second once shown.
     pub(crate) fn loader(&self, id: Id) -> Loader {
-        let index =
-            self.indexed.as_ref().and_then(|indexed| indexed.as_ref().ok()).map(|indexed| &indexed.index);
+        let index = self.analysis.index.as_ref();
         let class =
             self.heap.loader_class(id).or_else(|| index.and_then(|index| Some(index.class(index.find(id)?))));
         Loader {
             address: (id != Id::NULL).then_some(Address(id.0)),
             class: class.map(|class| self.heap.classes[class].name.to_string()),
-            name: self.name_by_loader.get(&id).filter(|name| !name.is_empty()).cloned(),
+            name: self.name_by_loader.borrow().get(&id).cloned().flatten(),
         }
     }
 
     /// Reads the names of the loaders that are about to be shown, if there is an index to find them by.
-    pub(crate) fn name_loaders(&mut self, loaders: impl IntoIterator<Item = Id>) {
-        let Some(Ok(Indexed { index, file })) = &mut self.indexed else { return };
-        for id in loaders {
-            self.name_by_loader.entry(id).or_insert_with(|| {
-                let mut previewer = Previewer { heap: &self.heap, index, file };
-                index.find(id).and_then(|loader| previewer.loader_name(loader).ok()?).unwrap_or_default()
-            });
-        }
+    pub(crate) fn name_loaders(&self, loaders: impl IntoIterator<Item = Id>) {
+        let _ = self.inspect(|inspector| {
+            for id in loaders {
+                let name = || inspector.reader.name(inspector.index.find(id)?).ok()?;
+                self.name_by_loader.borrow_mut().entry(id).or_insert_with(name);
+            }
+            Ok(())
+        });
     }
 }

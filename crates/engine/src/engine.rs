@@ -3,31 +3,28 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hg_heap::{IndexBuilder, Interfaces, OutOfMemory};
-use hg_hprof::{Cursor, Until, Walker};
-use hg_protocol::{Answer, DumpId, FileId, FileSummary, Layout, Phase, Plural, Problem, Question, Session};
-use hg_source::BlockCache;
+use hg_heap::Interfaces;
+use hg_protocol::{Answer, DumpId, FileId, FileSummary, Layout, Plural, Problem, Question, Session};
 use hg_vm::ClassHierarchy;
 
-use crate::dump::{Dump, Indexed, Remembered};
+use crate::dump::{Dump, Remembered};
 use crate::host::{Cancelled, Host};
-use crate::open::{cause, open};
-use crate::walk::walk;
+use crate::open::open;
 
 /// The long methods borrow the state only between their waits, so questions can be asked meanwhile.
 #[derive(Default)]
-pub struct Engine(RefCell<State>);
+pub struct Engine(pub(crate) RefCell<State>);
 
 #[derive(Default)]
-struct State {
-    revision: u32,
+pub(crate) struct State {
+    pub(crate) revision: u32,
     next_id: u32,
     files: Vec<(FileSummary, Vec<ClassHierarchy>)>,
-    dumps: Vec<Dump>,
+    pub(crate) dumps: Vec<Dump>,
 }
 
 impl State {
-    fn dump(&mut self, id: DumpId) -> Option<&mut Dump> {
+    pub(crate) fn dump(&mut self, id: DumpId) -> Option<&mut Dump> {
         self.dumps.iter_mut().find(|dump| dump.id == id)
     }
 
@@ -55,7 +52,16 @@ impl State {
         self.forget_answers();
     }
 
-    fn forget_answers(&mut self) {
+    /// After a chore, which leaves the lists of objects as they were.
+    pub(crate) fn forget_figures(&mut self, id: DumpId) {
+        self.revision += 1;
+        if let Some(Dump { remembered, .. }) = self.dump(id) {
+            remembered.classes = None;
+            remembered.outlines.forget_figures();
+        }
+    }
+
+    pub(crate) fn forget_answers(&mut self) {
         self.revision += 1;
         self.dumps.iter_mut().for_each(|dump| dump.remembered = Remembered::default());
     }
@@ -101,7 +107,9 @@ impl Engine {
     pub fn set_layout(&self, dump: DumpId, layout: Option<Layout>) {
         let mut state = self.0.borrow_mut();
         if let Some(dump) = state.dump(dump) {
-            dump.heap.set_layout(layout.and_then(|layout| layout.checked().ok()));
+            // Objects keep their numbers, and all that has bytes in it is worked out again.
+            dump.analysis.keep_only_index();
+            Rc::make_mut(&mut dump.heap).set_layout(layout.and_then(|layout| layout.checked().ok()));
         }
         state.forget_answers();
     }
@@ -115,66 +123,31 @@ impl Engine {
         }
     }
 
+    /// Takes no pass over the references. What needs one is left out, and noted for [`Engine::do_chore`].
     pub fn answer(&self, dump: DumpId, question: &Question) -> Result<Answer, Problem> {
         let mut state = self.0.borrow_mut();
         let dump = state.dump(dump).ok_or_else(|| Problem::new("The dump is closed."))?;
         Ok(match question {
-            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)),
+            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)?),
             Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit)?),
             Question::Instances(view, rows) => Answer::Instances(dump.instance_table(view, *rows)?),
+            Question::Retained(selection) => {
+                dump.selection_size(selection)?.map_or(Answer::Pending, Answer::Retained)
+            }
+            Question::Object(address) => Answer::Object(Box::new(
+                dump.inspect(|inspector| inspector.summary(inspector.find(*address)?))?,
+            )),
+            Question::Report { object, excluded, elements } => {
+                let report = dump.inspect_later(|inspector| inspector.report(object, excluded, *elements))?;
+                report.map_or(Answer::Pending, |report| Answer::Report(Box::new(report)))
+            }
+            Question::Threads => Answer::Threads(dump.inspect(|inspector| inspector.thread_reports())?),
+            Question::Outline(view, rows) => {
+                dump.outline(view, *rows)?.map_or(Answer::Pending, Answer::Outline)
+            }
+            Question::Icicle(zoom) => dump
+                .inspect_later(|inspector| inspector.icicle(*zoom))?
+                .map_or(Answer::Pending, Answer::Icicle),
         })
-    }
-
-    /// Makes a dump's instances ready to list. Any other dump gives up its index, to leave room.
-    pub async fn index(&self, host: &impl Host, id: DumpId) -> Result<(), Cancelled> {
-        let (name, store, mut walker, builder, objects, bytes) = {
-            let mut state = self.0.borrow_mut();
-            for other in state.dumps.iter_mut().filter(|dump| dump.id != id) {
-                (other.indexed, other.remembered.instances) = (None, None);
-            }
-            let Some(dump) = state.dump(id).filter(|dump| dump.indexed.is_none()) else { return Ok(()) };
-            let (heap, span) = (&dump.heap, &dump.heap.span);
-            let walker = Walker::new(heap.id_size, Cursor::record_at(span.start), Until::Offset(span.end));
-            let bytes =
-                dump.store.as_ref().map_or(0, |store| span.end.min(store.size()).saturating_sub(span.start));
-            (
-                dump.name.clone(),
-                dump.store.clone(),
-                walker,
-                IndexBuilder::new(heap),
-                heap.grand_total().instances,
-                bytes,
-            )
-        };
-        let too_big = |_: OutOfMemory| {
-            Problem::new(format!(
-                "There is not enough memory to index {}. The histogram is complete; to list instances, use the \
-                 heapglass command line on a machine with 16 bytes of memory for each object.",
-                Plural(objects, "object")
-            ))
-        };
-        let indexed = match (store, builder) {
-            (Err(problem), _) => Err(problem),
-            (_, Err(error)) => Err(too_big(error)),
-            (Ok(store), Ok(mut builder)) => {
-                host.begin(Phase::Index, &name, bytes);
-                let go_on = async |_: &mut _, bytes| host.advance(bytes).await.map(|()| true);
-                let failure = walk(&mut *store.clone().stream(), &mut walker, &mut builder, go_on).await?;
-                builder.finish().map_err(too_big).and_then(|index| {
-                    let reason =
-                        failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
-                    let changed = || {
-                        Problem::new(format!("{name} cannot be indexed: {}. Open it again.", cause(&reason)))
-                    };
-                    Ok(Indexed { index: index.ok_or_else(changed)?, file: BlockCache::new(store) })
-                })
-            }
-        };
-        let mut state = self.0.borrow_mut();
-        state.revision += 1;
-        if let Some(dump) = state.dump(id) {
-            dump.indexed = Some(indexed);
-        }
-        Ok(())
     }
 }

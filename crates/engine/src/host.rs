@@ -25,8 +25,11 @@ pub trait Host {
     /// Room for an unpacked copy. Without one a packed dump can be counted, but not indexed.
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>>;
 
-    fn begin(&self, phase: Phase, file: &str, total_bytes: u64);
+    /// All the memory there is, if that has a hard limit.
+    fn memory_limit(&self) -> Option<u64>;
+
+    fn begin(&self, phase: Phase, file: &str, total: u64);
 
     /// Notes progress, and lets other work run.
-    async fn advance(&self, bytes: u64) -> Result<(), Cancelled>;
+    async fn advance(&self, steps: u64) -> Result<(), Cancelled>;
 }

@@ -2,47 +2,47 @@
 
 use std::cmp::Reverse;
 
-use hg_heap::{ClassId, ObjectId, OutOfMemory, Previewer};
+use hg_graph::OutOfMemory;
+use hg_heap::{ClassId, ObjectId, ObjectSet, Retained};
 use hg_protocol::{
-    Address, InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Rows, Selection,
+    InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Reachability, RetainedSize,
+    Rows, Selection, Stage,
 };
 
-use crate::dump::{Dump, Indexed};
-use crate::open::cause;
-
-fn too_many(_: OutOfMemory) -> Problem {
-    Problem::new("There is not enough memory to list this many objects. Select fewer classes.")
-}
+use crate::chores::Asker;
+use crate::dump::{Dump, strength};
+use crate::inspect::{Inspector, Trouble};
 
 impl Dump {
-    fn require_index(&self) -> Result<&Indexed, Problem> {
-        match &self.indexed {
-            Some(indexed) => indexed.as_ref().map_err(Problem::clone),
-            None => Err(Problem::new("The dump is not indexed yet.")),
-        }
-    }
-
-    pub(crate) fn listings(&mut self, selection: &Selection, limit: u64) -> Result<Vec<Listing>, Problem> {
+    pub(crate) fn listings(&self, selection: &Selection, limit: u64) -> Result<Vec<Listing>, Problem> {
+        self.require_reachability(selection.reachability)?;
         let picks: Vec<_> =
             selection.selectors.iter().map(|selector| self.pick(selector, selection)).collect();
         let sets: Vec<&[ClassId]> = picks.iter().map(|picked| &picked.classes[..]).collect();
         let lists = match limit {
             0 => vec![Vec::new(); sets.len()],
-            _ => self.require_index()?.index.list(&self.heap, &sets, limit).map_err(too_many)?,
+            _ => self.inspect(|inspector| {
+                let lists = inspector.list(&sets, selection.reachability, limit)?;
+                lists.iter().map(|objects| inspector.instance_rows(objects)).collect()
+            })?,
         };
-        let mut listings = Vec::new();
-        for (picked, objects) in picks.into_iter().zip(lists) {
-            listings.push(Listing {
-                label: picked.label,
-                classes: picked.classes.len() as u32,
-                count: picked.figures.row.instances,
-                shallow_bytes: picked.figures.row.bytes,
-                certainty: picked.figures.certainty(),
-                caveat: picked.not_found.or(picked.figures.caveat(&self.interfaces)).map(Problem::new),
-                objects: self.instance_rows(&objects)?,
-            });
-        }
-        Ok(listings)
+        let listings = picks.into_iter().zip(lists).map(|(picked, objects)| Listing {
+            label: picked.label,
+            classes: picked.classes.len() as u32,
+            count: picked.figures.row.instances,
+            shallow_bytes: picked.figures.row.bytes,
+            certainty: picked.figures.certainty(),
+            caveat: picked.not_found.or(picked.figures.caveat(&self.interfaces)).map(Problem::new),
+            objects,
+        });
+        Ok(listings.collect())
+    }
+
+    pub(crate) fn selection_size(&self, selection: &Selection) -> Result<Option<RetainedSize>, Problem> {
+        self.analysis.require(Stage::ClassSizes)?;
+        let mut sizer = self.sizer(selection.reachability);
+        let size = sizer.size(ObjectSet { classes: self.selected_classes(selection), loaders: Vec::new() });
+        sizer.finish(Asker::Selection).map_or(Ok(size), Err)
     }
 
     pub(crate) fn instance_table(
@@ -50,36 +50,69 @@ impl Dump {
         view: &InstanceView,
         rows: Rows,
     ) -> Result<InstanceTable, Problem> {
-        let objects = match self.remembered.instances.take().filter(|(remembered, _)| remembered == view) {
-            Some((_, objects)) => objects,
-            None => self.sorted_objects(view)?,
-        };
-        let table = self
-            .instance_rows(rows.of(&objects))
-            .map(|rows| InstanceTable { row_count: objects.len() as u32, rows });
+        self.require_reachability(view.selection.reachability)?;
+        let remembered = self.remembered.instances.take().filter(|(remembered, _)| remembered == view);
+        let classes = self.selected_classes(&view.selection);
+        let row_count = self.total(classes.iter().copied(), view.selection.reachability).instances as u32;
+        let needed = rows.first.saturating_add(rows.count).min(row_count) as usize;
+        let (objects, rows) = self.inspect(|inspector| {
+            let objects = match remembered.filter(|(_, objects)| objects.len() >= needed) {
+                Some((_, objects)) => objects,
+                None => inspector.sorted_objects(classes, view, needed)?,
+            };
+            inspector.instance_rows(rows.of(&objects)).map(|rows| (objects, rows))
+        })?;
         self.remembered.instances = Some((view.clone(), objects));
-        table
+        Ok(InstanceTable { row_count, rows })
+    }
+}
+
+impl Inspector<'_> {
+    fn list(
+        &self,
+        sets: &[&[ClassId]],
+        reachability: Option<Reachability>,
+        limit: u64,
+    ) -> Result<Vec<Vec<ObjectId>>, Trouble> {
+        let Some(wanted) = reachability.map(strength) else {
+            return Ok(self.index.list(self.heap, sets, limit)?);
+        };
+        let (marks, mut lists) = (&self.linked()?.links.marks, self.index.list(self.heap, sets, u64::MAX)?);
+        for objects in &mut lists {
+            objects.retain(|&object| marks.strength(object) == wanted);
+            objects.truncate(limit.try_into().unwrap_or(usize::MAX));
+        }
+        Ok(lists)
     }
 
-    fn sorted_objects(&self, view: &InstanceView) -> Result<Vec<ObjectId>, Problem> {
-        let (heap, index, selection) = (&self.heap, &self.require_index()?.index, &view.selection);
-        let picked = selection.selectors.iter().flat_map(|selector| self.pick(selector, selection).classes);
-        let mut classes: Vec<ClassId> = picked.collect();
-        classes.sort_unstable();
-        classes.dedup();
-        let mut objects = index.list(heap, &[&classes], u64::MAX).map_err(too_many)?.swap_remove(0);
-        match view.sort {
-            InstanceSort::Address => objects.sort_unstable_by_key(|&object| index.address(object)),
-            InstanceSort::Bytes => {
-                sort_by_few_keys(&mut objects, |object| Reverse(index.bytes(heap, object)))
-                    .map_err(too_many)?
+    /// At least the first `needed`.
+    fn sorted_objects(
+        &self,
+        mut classes: Vec<ClassId>,
+        view: &InstanceView,
+        needed: usize,
+    ) -> Result<Vec<ObjectId>, Trouble> {
+        let (heap, index, reachability) = (self.heap, self.index, view.selection.reachability);
+        let retained = self.retained.filter(|_| view.sort == InstanceSort::Retained);
+        if let Some(retained) =
+            retained.filter(|_| needed <= Retained::LARGEST && !view.reversed && reachability.is_none())
+        {
+            return Ok(retained.largest(&classes));
+        }
+        let mut objects = self.list(&[&classes], reachability, u64::MAX)?.swap_remove(0);
+        match (view.sort, retained) {
+            (_, Some(retained)) => {
+                sort_by_few_keys(&mut objects, |object| Reverse(retained.tree.retained(object).bytes))?
             }
-            InstanceSort::Class => {
+            (InstanceSort::Address, _) => objects.sort_unstable_by_key(|&object| index.address(object)),
+            (InstanceSort::Bytes | InstanceSort::Retained, _) => {
+                sort_by_few_keys(&mut objects, |object| Reverse(index.bytes(heap, object)))?
+            }
+            (InstanceSort::Class, _) => {
                 classes.sort_by_key(|&class| &heap.classes[class].name);
                 let mut rank_by_class = vec![0_u32; heap.classes.iter().len()];
                 classes.iter().zip(0..).for_each(|(class, rank)| rank_by_class[class.index()] = rank);
-                sort_by_few_keys(&mut objects, |object| rank_by_class[index.class(object).index()])
-                    .map_err(too_many)?;
+                sort_by_few_keys(&mut objects, |object| rank_by_class[index.class(object).index()])?;
             }
         }
         if view.reversed {
@@ -88,41 +121,33 @@ impl Dump {
         Ok(objects)
     }
 
-    fn instance_rows(&mut self, objects: &[ObjectId]) -> Result<Vec<InstanceRow>, Problem> {
-        let Some(Ok(Indexed { index, file })) = &mut self.indexed else { return Ok(Vec::new()) };
-        let heap = &self.heap;
+    fn instance_rows(&mut self, objects: &[ObjectId]) -> Result<Vec<InstanceRow>, Trouble> {
         let row = |&object: &ObjectId| InstanceRow {
-            address: Address(index.address(object).0),
-            class: heap.classes[index.class(object)].name.to_string(),
-            shallow_bytes: index.bytes(heap, object),
+            address: self.address(object),
+            class: self.class_name(object),
+            shallow_bytes: self.index.bytes(self.heap, object),
+            retained_bytes: self.retained_size(object).map(|size| size.bytes),
             value: String::new(),
         };
         let mut rows: Vec<InstanceRow> = objects.iter().map(row).collect();
         // In file order, neighbours share a read.
         let mut order: Vec<usize> = (0..objects.len()).collect();
         order.sort_unstable_by_key(|&place| objects[place]);
-        let mut previewer = Previewer { heap, index, file };
         for place in order {
-            rows[place].value = previewer.preview(objects[place]).map_err(|error| {
-                let error = error.to_string();
-                Problem::new(format!(
-                    "{} can no longer be read: {}. Was it moved or changed? Open it again.",
-                    self.name,
-                    cause(&error)
-                ))
-            })?;
+            rows[place].value = self.reader.preview(objects[place])?;
         }
         Ok(rows)
     }
 }
 
-/// A stable counting sort. Millions of objects have only hundreds of different sizes or classes.
+/// A stable counting sort. Millions of objects have few different sizes or classes.
 fn sort_by_few_keys<K: Copy + Ord + std::hash::Hash>(
     objects: &mut Vec<ObjectId>,
     key: impl Fn(ObjectId) -> K,
 ) -> Result<(), OutOfMemory> {
     let mut place_by_key: foldhash::HashMap<K, usize> = Default::default();
     for &object in objects.iter() {
+        place_by_key.try_reserve(1)?;
         *place_by_key.entry(key(object)).or_default() += 1;
     }
     if place_by_key.len() < 2 {

@@ -1,17 +1,26 @@
 //! Holds the open files and answers questions. The only crate that knows all the readers; it knows
 //! nothing of terminals, browsers or threads, which a [`Host`] supplies.
 
+mod analysis;
+mod chores;
 mod class_table;
 mod count;
 mod dump;
 mod engine;
 mod filter;
 mod host;
+mod icicle;
+mod inspect;
 mod instances;
 mod open;
+mod outline;
+mod pacer;
 mod refusal;
+mod report;
 mod selection;
+mod stages;
 mod walk;
+mod words;
 
 pub use count::{Job, Piece};
 pub use engine::Engine;

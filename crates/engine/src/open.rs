@@ -159,7 +159,7 @@ impl<H: Host> Opening<'_, H> {
         let count = Count::of_stream(header.id_size, &mut stream, advance).await?;
         let store = stream.into_copy().map(|copy| copy as Rc<dyn Source>).map_err(|error| {
             Problem::new(format!(
-                "Instances cannot be listed, because the unpacked dump could not be stored: {}. Unpack {name} and open the result.",
+                "Only the histogram can be shown, because the unpacked dump could not be stored: {}. Unpack {name} and open the result.",
                 cause(&error.to_string())
             ))
         });

@@ -2,7 +2,7 @@
 
 use hg_heap::{Caveat, ClassId, Interfaces, Row};
 use hg_hprof::{Id, source_name};
-use hg_protocol::{Certainty, Plural, Selection, Selector};
+use hg_protocol::{Address, Certainty, Plural, Reachability, Selection, Selector};
 
 use crate::dump::Dump;
 use crate::filter::Filter;
@@ -56,6 +56,36 @@ pub(crate) struct Picked {
 
 impl Dump {
     pub(crate) fn pick(&self, selector: &Selector, selection: &Selection) -> Picked {
+        self.narrowed(self.pick_all(selector, selection), selection.reachability)
+    }
+
+    /// The classes of all the selectors, each once, in rising order.
+    pub(crate) fn selected_classes(&self, selection: &Selection) -> Vec<ClassId> {
+        let picked = selection.selectors.iter().flat_map(|selector| self.pick(selector, selection).classes);
+        let mut classes: Vec<ClassId> = picked.collect();
+        classes.sort_unstable();
+        classes.dedup();
+        classes
+    }
+
+    pub(crate) fn narrowed(&self, mut picked: Picked, reachability: Option<Reachability>) -> Picked {
+        if reachability.is_some() {
+            picked.classes.retain(|&class| self.row(class, reachability).instances > 0);
+            picked.figures.row = self.total(picked.classes.iter().copied(), reachability);
+        }
+        picked
+    }
+
+    /// Prefers a name, since that also works on the next dump of the same program.
+    pub(crate) fn selector(&self, class: ClassId) -> Selector {
+        let (classes, class) = (&self.heap.classes, &self.heap.classes[class]);
+        match class.object {
+            Some(id) if classes.named(&class.name).len() > 1 => Selector::Class(Address(id.0)),
+            _ => Selector::Name(class.name.to_string()),
+        }
+    }
+
+    fn pick_all(&self, selector: &Selector, selection: &Selection) -> Picked {
         let classes = &self.heap.classes;
         let filter = Filter::new(&selection.filter);
         let those = |label: String, belongs: &dyn Fn(ClassId) -> bool| {
@@ -73,9 +103,7 @@ impl Dump {
                     },
                     Some(root) if matches!(selector, Selector::Subclasses(_)) => {
                         let label = format!("{} and subclasses", classes[root].name);
-                        those(label, &|id| {
-                            std::iter::successors(Some(id), |&id| classes[id].superclass).any(|id| id == root)
-                        })
+                        those(label, &|id| classes.ancestry(id).any(|id| id == root))
                     }
                     Some(class) => self.pick_class(class, selection.assignable),
                 }
@@ -120,7 +148,7 @@ impl Dump {
     }
 
     /// The class with most instances whose name differs only in case, package or the spelling of `$`.
-    fn near_name(&self, name: &str) -> Option<&str> {
+    pub(crate) fn near_name(&self, name: &str) -> Option<&str> {
         let plain = |name: &str| format!(".{}", name.to_lowercase().replace('$', "."));
         let ending = plain(name);
         let near = self.heap.classes.iter().filter(|(_, class)| plain(&class.name).ends_with(&ending));

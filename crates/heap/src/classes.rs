@@ -23,24 +23,27 @@ const DEEPEST: u32 = 1000;
 pub struct ClassId(pub(crate) u32);
 
 impl ClassId {
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub(crate) name: Rc<str>,
-    pub(crate) kind: ValueType,
+pub struct Field {
+    pub name: Rc<str>,
+    pub kind: ValueType,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Class {
     pub name: Rc<str>,
     /// The class object, if the dump has a record of it.
     pub object: Option<Id>,
     pub superclass: Option<ClassId>,
     pub loader: Id,
+    pub signers: Id,
+    pub protection_domain: Id,
     pub(crate) fields: Vec<Field>,
     pub(crate) statics: Vec<(Field, Value)>,
     /// Whether it and all its superclasses have records.
@@ -53,19 +56,24 @@ impl Class {
         self.fields.iter().any(|own| &*own.name == field)
     }
 
-    pub(crate) fn static_integer(&self, name: &str) -> Option<i64> {
-        self.statics.iter().find(|(field, _)| &*field.name == name)?.1.integer()
+    pub fn static_value(&self, name: &str) -> Option<Value> {
+        self.statics.iter().find(|(field, _)| &*field.name == name).map(|found| found.1)
+    }
+
+    pub fn static_names(&self) -> impl Iterator<Item = &str> {
+        self.statics.iter().map(|(field, _)| &*field.name)
     }
 
     pub fn package(&self) -> &str {
         self.name.rsplit_once('.').map_or("", |(package, _)| package)
     }
 
-    pub(crate) fn simple_name(&self) -> &str {
+    pub fn simple_name(&self) -> &str {
         self.name.rsplit_once('.').map_or(&self.name, |(_, simple)| simple)
     }
 }
 
+#[derive(Clone)]
 pub struct Classes {
     all: Vec<Class>,
     by_object: HashMap<Id, ClassId>,
@@ -129,6 +137,8 @@ impl Classes {
             object: Some(dump.id),
             superclass,
             loader: dump.loader,
+            signers: dump.signers,
+            protection_domain: dump.protection_domain,
             fields: dump.fields.iter().map(|&(name, kind)| field(name, kind)).collect(),
             statics: dump.statics.iter().map(|&(name, kind, value)| (field(name, kind), value)).collect(),
             is_complete: superclass.map_or(dump.superclass == Id::NULL, |class| self[class].is_complete),
@@ -144,6 +154,8 @@ impl Classes {
             object: None,
             superclass,
             loader,
+            signers: Id::NULL,
+            protection_domain: Id::NULL,
             fields,
             statics,
             is_complete: false,
@@ -179,14 +191,24 @@ impl Classes {
     }
 
     /// The class, its superclass, and so on.
+    pub fn ancestry(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        successors(Some(class), |&class| self[class].superclass)
+    }
+
     pub(crate) fn lineage(&self, class: ClassId) -> impl Iterator<Item = &Class> {
-        successors(Some(&self[class]), |class| Some(&self[class.superclass?]))
+        self.ancestry(class).map(|class| &self[class])
+    }
+
+    /// Whether the class or one of its superclasses has this name.
+    pub fn extends(&self, class: ClassId, name: &str) -> bool {
+        self.lineage(class).any(|class| &*class.name == name)
     }
 }
 
 impl Index<ClassId> for Classes {
     type Output = Class;
 
+    #[inline(always)]
     fn index(&self, class: ClassId) -> &Class {
         &self.all[class.index()]
     }

@@ -5,12 +5,14 @@ mod census;
 mod counter;
 mod damage_log;
 mod names;
+mod stacks;
 mod tally;
 mod watch;
 
 pub use census::Census;
 pub use counter::Counter;
 pub(crate) use names::Names;
+pub use stacks::StackFrame;
 pub(crate) use tally::{ArrayGap, InstanceTally, Tally};
 pub use watch::Watch;
 pub(crate) use watch::{STACK_CHUNK, StackSizeField};

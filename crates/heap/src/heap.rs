@@ -1,13 +1,15 @@
 //! One dump after counting: its classes, and the histogram under a layout.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_hprof::{ClassDump, Id, IdSize, ValueType};
+use hg_hprof::{ClassDump, Id, IdSize, Root, Value, ValueType};
 use hg_protocol::{Layout, LayoutBasis, Plural, Problem};
 
-use crate::classes::{ClassId, Classes, NAMELESS, OBJECT};
-use crate::count::{Names, STACK_CHUNK, StackSizeField, Tally};
+use crate::classes::{ClassId, Classes, NAMELESS, OBJECT, STRING};
+use crate::collections::{Role, role_by_class};
+use crate::count::{Names, STACK_CHUNK, StackFrame, StackSizeField, Tally};
 use crate::sizes::{Caveat, HiddenFields, Inference, Rules, infer, instance_sizes};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +28,7 @@ pub(crate) enum Form {
     ClassObject,
 }
 
+#[derive(Clone)]
 pub struct Heap {
     pub id_size: IdSize,
     /// Where in the file its heap records start, and where the next dump's do.
@@ -33,7 +36,12 @@ pub struct Heap {
     pub classes: Classes,
     pub(crate) tally: Tally,
     pub(crate) stack_size: Option<StackSizeField>,
-    pub(crate) form_by_class: Vec<Form>,
+    pub(crate) roots: Vec<Root>,
+    pub(crate) frames_by_trace: HashMap<u32, Vec<Rc<StackFrame>>>,
+    /// Up to JDK 20 or so, a class record has its fields in reverse order of declaration.
+    pub(crate) lists_fields_backwards: bool,
+    form_by_class: Vec<Form>,
+    role_by_class: Vec<Role>,
     class_by_loader: HashMap<Id, ClassId>,
     hidden: HiddenFields,
     inference: Inference,
@@ -69,9 +77,14 @@ impl Heap {
         let class_by_loader =
             loaders.filter_map(|(loader, class)| Some((loader, classes.with_object(class)?))).collect();
 
+        let string_fields = classes.boot(STRING).map(|class| &classes[class].fields[..]);
         let mut heap = Heap {
             id_size,
             span,
+            roots: Vec::new(),
+            frames_by_trace: HashMap::default(),
+            lists_fields_backwards: matches!(string_fields, Some([_, .., last]) if &*last.name == "value"),
+            role_by_class: role_by_class(&classes),
             classes,
             tally,
             stack_size,
@@ -188,6 +201,50 @@ impl Heap {
             }
             Form::ClassObject | Form::Instance => empty,
         }
+    }
+
+    /// The size of an instance, if they all have the same.
+    #[inline(always)]
+    pub(crate) fn fixed_bytes(&self, class: ClassId) -> Option<u64> {
+        (self.form(class) == Form::Instance).then(|| self.instance_bytes_by_class[class.index()])
+    }
+
+    #[inline(always)]
+    pub(crate) fn form(&self, class: ClassId) -> Form {
+        self.form_by_class[class.index()]
+    }
+
+    pub(crate) fn is_object_array(&self, class: ClassId) -> bool {
+        self.form(class) == Form::Array(ValueType::Reference)
+    }
+
+    pub(crate) fn role(&self, class: ClassId) -> Role {
+        self.role_by_class[class.index()]
+    }
+
+    /// The lengths of all arrays of references, added up.
+    pub fn array_slots(&self) -> u64 {
+        self.tally.object_arrays.iter().map(|(_, lengths)| lengths.sum).sum()
+    }
+
+    pub(crate) fn boot_static(&self, class: &str, field: &str) -> Option<Value> {
+        self.classes[self.classes.boot(class)?].static_value(field)
+    }
+
+    /// A thread's stack, the innermost frame first.
+    pub fn frames(&self, trace: Option<u32>) -> &[Rc<StackFrame>] {
+        trace.and_then(|trace| self.frames_by_trace.get(&trace)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether some objects' references cannot be read, for want of their classes' records.
+    pub fn lacks_fields(&self) -> bool {
+        let lacks = |row: &Row| matches!(row.caveat, Some(Caveat::NoRecord | Caveat::WrongFields));
+        self.row_by_class.iter().any(lacks)
+    }
+
+    /// The class loaders that were met while counting, whether or not they have defined a class.
+    pub fn loaders(&self) -> impl Iterator<Item = Id> {
+        self.class_by_loader.keys().copied()
     }
 
     pub(crate) fn has_known_fields(&self, class: ClassId) -> bool {

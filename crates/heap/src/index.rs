@@ -4,33 +4,16 @@ mod builder;
 mod column;
 mod lookup;
 
-use std::collections::TryReserveError;
-
+use hg_graph::{Node, OutOfMemory, with_room};
 use hg_hprof::Id;
 
 use crate::classes::ClassId;
-use crate::heap::Heap;
+use crate::heap::{Form, Heap};
 pub use builder::IndexBuilder;
 use column::Column;
 use lookup::Lookup;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ObjectId(u32);
-
-#[derive(Debug)]
-pub struct OutOfMemory;
-
-impl From<TryReserveError> for OutOfMemory {
-    fn from(_: TryReserveError) -> Self {
-        OutOfMemory
-    }
-}
-
-fn with_room<T>(count: usize) -> Result<Vec<T>, OutOfMemory> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(count)?;
-    Ok(items)
-}
+pub type ObjectId = Node;
 
 /// Classes are renumbered by whether they have instances, so two bytes nearly always do.
 enum KindColumn {
@@ -38,7 +21,7 @@ enum KindColumn {
     Wide(Vec<u32>),
 }
 
-/// About 7 bytes per object, or 15 if the dump is not in address order.
+/// About 8 bytes per object, or 14 if the dump is not in address order.
 pub struct Index {
     class_by_kind: Vec<ClassId>,
     /// 2 bytes per object.
@@ -50,9 +33,17 @@ pub struct Index {
     /// About 1 byte per object. See [`Heap::object_bytes`].
     extent_by_object: Column,
     lookup: Lookup,
+    objects: u32,
+    /// The objects from here on stand for the classes that have records.
+    first_class_object: u32,
 }
 
 impl Index {
+    pub fn objects(&self) -> u32 {
+        self.objects
+    }
+
+    #[inline(always)]
     pub fn class(&self, object: ObjectId) -> ClassId {
         self.class_by_kind[match &self.kind_by_object {
             KindColumn::Narrow(kinds) => kinds[object.0 as usize].into(),
@@ -64,20 +55,36 @@ impl Index {
         Id(self.address_by_object.get(object.0))
     }
 
+    #[inline(always)]
     pub fn bytes(&self, heap: &Heap, object: ObjectId) -> u64 {
-        heap.object_bytes(self.class(object), self.extent(object))
+        let class = self.class(object);
+        heap.fixed_bytes(class).unwrap_or_else(|| heap.object_bytes(class, self.extent(object)))
     }
 
+    /// `None` unless it is an array.
+    pub fn length(&self, heap: &Heap, object: ObjectId) -> Option<u32> {
+        matches!(heap.form(self.class(object)), Form::Array(_)).then(|| self.extent(object))
+    }
+
+    /// The class that a class object stands for.
+    #[inline(always)]
+    pub fn described_class(&self, object: ObjectId) -> Option<ClassId> {
+        (object.0 >= self.first_class_object).then(|| ClassId(self.extent(object) - 1))
+    }
+
+    #[inline(always)]
     pub(crate) fn extent(&self, object: ObjectId) -> u32 {
         self.extent_by_object.get(object.0) as u32
     }
 
+    #[inline(always)]
     pub(crate) fn data_offset(&self, object: ObjectId) -> u64 {
         self.data_offset_by_object.get(object.0)
     }
 
+    #[inline(always)]
     pub fn find(&self, address: Id) -> Option<ObjectId> {
-        self.lookup.find(&self.address_by_object, address.0).map(ObjectId)
+        if address == Id::NULL { None } else { self.lookup.find(address.0).map(Node) }
     }
 
     /// The first `limit` objects of each set of classes, from one pass over the index.
@@ -110,11 +117,14 @@ fn fill_lists<K: Copy + Into<u32>>(
     lists: &mut [(Vec<ObjectId>, usize)],
 ) {
     let mut unfinished = lists.iter().filter(|(_, wanted)| *wanted > 0).count();
+    if unfinished == 0 {
+        return;
+    }
     for (&kind, object) in kinds.iter().zip(0..) {
         for &set in sets_by_kind[kind.into() as usize] {
             let (objects, wanted) = &mut lists[set];
             if objects.len() < *wanted {
-                objects.push(ObjectId(object));
+                objects.push(Node(object));
                 unfinished -= usize::from(objects.len() == *wanted);
             }
             if unfinished == 0 {

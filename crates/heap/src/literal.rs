@@ -33,7 +33,7 @@ fn escape(units: &[u16], quote: char) -> String {
 }
 
 /// A reference is spelled as its address.
-pub(crate) fn literal(value: Value) -> String {
+pub fn literal(value: Value) -> String {
     match value {
         Value::Reference(id) if id.0 == 0 => "null".into(),
         Value::Reference(id) => format!("{:#x}", id.0),

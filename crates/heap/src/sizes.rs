@@ -54,7 +54,9 @@ pub(crate) fn array_bytes(layout: Layout, width: u64, length: u64) -> u64 {
 }
 
 fn align(layout: Layout, bytes: u64) -> u64 {
-    bytes.next_multiple_of(layout.alignment.into())
+    // A mask, since this runs for every array and a division is slow.
+    let mask = u64::from(layout.alignment) - 1;
+    (bytes + mask) & !mask
 }
 
 /// All that decides the size of an object, given its class.

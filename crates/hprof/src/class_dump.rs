@@ -10,6 +10,8 @@ pub struct ClassDump {
     pub id: Id,
     pub superclass: Id,
     pub loader: Id,
+    pub signers: Id,
+    pub protection_domain: Id,
     /// Name symbol, type and value of each static field.
     pub statics: Vec<(Id, ValueType, Value)>,
     /// Name symbol and type of the class's own instance fields, in the order of their values.
@@ -23,12 +25,21 @@ impl ClassDump {
         let id = input.id()?;
         input.at += 4; // trace
         let (superclass, loader) = (input.id()?, input.id()?);
-        input.at += 4 * id_size.bytes() + 4; // signers, protection domain, two reserved, size
+        let (signers, protection_domain) = (input.id()?, input.id()?);
+        input.at += 2 * id_size.bytes() + 4; // two reserved, size
         for _ in 0..input.count()? {
             input.at += 2; // constant pool index
             input.typed_value()?;
         }
-        let mut class = ClassDump { id, superclass, loader, statics: Vec::new(), fields: Vec::new() };
+        let mut class = ClassDump {
+            id,
+            superclass,
+            loader,
+            signers,
+            protection_domain,
+            statics: Vec::new(),
+            fields: Vec::new(),
+        };
         for _ in 0..input.count()? {
             let name = input.id()?;
             let (kind, value) = input.typed_value()?;

@@ -9,6 +9,8 @@ mod names;
 mod object;
 mod plausible;
 mod record;
+mod root;
+mod stack;
 mod value;
 mod walker;
 
@@ -17,5 +19,7 @@ pub use damage::Damage;
 pub use header::{Header, HeaderError};
 pub use names::{decode_symbol, source_name};
 pub use object::{Object, Shape};
+pub use root::{Root, RootKind};
+pub use stack::{Frame, Trace};
 pub use value::{Id, IdSize, Value, ValueType};
 pub use walker::{Boundary, Cursor, Guess, Until, Visitor, Walker};

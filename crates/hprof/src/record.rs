@@ -2,10 +2,13 @@
 
 use crate::class_dump::ClassDump;
 use crate::object::{INSTANCE, Object, PRIMITIVE_ARRAY};
+use crate::root::Root;
 use crate::value::{IdSize, read_u32};
 
 pub(crate) const UTF8: u8 = 0x01;
 pub(crate) const LOAD_CLASS: u8 = 0x02;
+pub(crate) const FRAME: u8 = 0x04;
+pub(crate) const TRACE: u8 = 0x05;
 pub(crate) const HEAP_DUMP: u8 = 0x0C;
 pub(crate) const HEAP_DUMP_SEGMENT: u8 = 0x1C;
 pub(crate) const HEAP_DUMP_END: u8 = 0x2C;
@@ -44,9 +47,9 @@ impl RecordHeader {
         Some(match self.tag {
             UTF8 => (id..=id + LONGEST_SYMBOL).contains(&length),
             LOAD_CLASS => length == 8 + 2 * id,
-            0x03 | 0x0B => length == 4,   // unload class, end thread
-            0x04 => length == 8 + 4 * id, // frame
-            0x05 => table(12, id),        // trace
+            0x03 | 0x0B => length == 4, // unload class, end thread
+            FRAME => length == 8 + 4 * id,
+            TRACE => table(12, id),
             0x06 => table(34, 25),        // allocation sites
             0x07 => length == 24,         // heap summary
             0x0A => length == 8 + 4 * id, // start thread
@@ -75,13 +78,7 @@ pub(crate) enum SubRecord {
 impl SubRecord {
     /// Decodes the sub-record that starts `bytes`, and gives its length, which may reach past them.
     pub(crate) fn decode(bytes: &[u8], id_size: IdSize) -> Result<(SubRecord, u64), Undecodable> {
-        let id = id_size.bytes() as u64;
-        let root = |extra: u64| Ok((SubRecord::Root, 1 + id + extra));
         match *bytes.first().ok_or(Undecodable::Short)? {
-            0xFF | 0x05 | 0x07 => root(0),
-            0x01 => root(id),
-            0x04 | 0x06 => root(4),
-            0x02 | 0x03 | 0x08 => root(8),
             CLASS_DUMP => ClassDump::decode(bytes, id_size)
                 .map(|(class, length)| (SubRecord::Class(class), length as u64)),
             INSTANCE..=PRIMITIVE_ARRAY => match Object::decode(bytes, id_size) {
@@ -89,7 +86,9 @@ impl SubRecord {
                 None if bytes.len() < Object::MAX_HEADER => Err(Undecodable::Short),
                 None => Err(Undecodable::Invalid),
             },
-            _ => Err(Undecodable::Invalid),
+            tag => Root::layout(tag, id_size)
+                .map(|(_, length)| (SubRecord::Root, length))
+                .ok_or(Undecodable::Invalid),
         }
     }
 }

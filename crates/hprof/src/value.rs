@@ -23,7 +23,7 @@ impl IdSize {
     }
 
     #[inline(always)]
-    pub(crate) fn read(self, bytes: &[u8], at: usize) -> Option<Id> {
+    pub fn read(self, bytes: &[u8], at: usize) -> Option<Id> {
         Some(Id(match self {
             IdSize::Four => read_u32(bytes, at)?.into(),
             IdSize::Eight => from_big_endian(read(bytes, at)?),

@@ -10,6 +10,8 @@ use crate::damage::Damage;
 use crate::header::Header;
 use crate::object::Object;
 use crate::plausible::{self, LOOKAHEAD};
+use crate::root::Root;
+use crate::stack::{Frame, Trace};
 use crate::value::{Id, IdSize};
 
 pub trait Visitor {
@@ -18,7 +20,10 @@ pub trait Visitor {
     fn object(&mut self, object: Object, data_at: u64, data: &[u8]);
     fn class(&mut self, _class: ClassDump) {}
     fn symbol(&mut self, _id: Id, _text: &[u8]) {}
-    fn class_name(&mut self, _class: Id, _symbol: Id) {}
+    fn class_name(&mut self, _serial: u32, _class: Id, _symbol: Id) {}
+    fn root(&mut self, _root: Root) {}
+    fn frame(&mut self, _id: Id, _frame: Frame) {}
+    fn trace(&mut self, _trace: Trace) {}
     fn boundary(&mut self, _boundary: Boundary) {}
     fn damage(&mut self, _damage: Damage) {}
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Selector};
+use crate::{Address, Reachability, RetainedSize, Selector};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClassView {
@@ -13,6 +13,8 @@ pub struct ClassView {
     pub grouping: Grouping,
     /// Counts each class with all that is assignable to it. The other groupings ignore this.
     pub assignable: bool,
+    /// Counts only the objects that are held this strongly.
+    pub reachability: Option<Reachability>,
     pub sort: ClassSort,
     /// Smallest first, or Z to A.
     pub reversed: bool,
@@ -37,6 +39,7 @@ pub enum Grouping {
 pub enum ClassSort {
     #[default]
     Bytes,
+    Retained,
     Instances,
     Name,
     Loader,
@@ -53,6 +56,7 @@ pub struct ClassTable {
     /// The greatest figures in any row, to scale bars by.
     pub most_instances: u64,
     pub most_bytes: u64,
+    pub most_retained: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +67,8 @@ pub struct ClassRow {
     pub loader: Option<Loader>,
     pub instances: u64,
     pub shallow_bytes: u64,
+    /// `None` until it is worked out.
+    pub retained: Option<RetainedSize>,
     pub certainty: Certainty,
     /// Why the figures are not exact, unless they are.
     pub caveat: Option<String>,

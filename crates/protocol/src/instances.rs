@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Certainty, Problem};
+use crate::{Address, Certainty, Problem, Reachability};
 
 /// Picks classes. Its text form is what links hold, so it must stay readable by later releases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct Selection {
     pub assignable: bool,
     /// Narrows the other selectors, as it narrows the class table.
     pub filter: String,
+    pub reachability: Option<Reachability>,
 }
 
 impl fmt::Display for Selector {
@@ -89,8 +90,9 @@ pub struct InstanceView {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InstanceSort {
-    /// Largest first.
+    /// Largest first. Until retained sizes are known it goes by `Bytes`.
     #[default]
+    Retained,
     Bytes,
     Address,
     Class,
@@ -107,6 +109,8 @@ pub struct InstanceRow {
     pub address: Address,
     pub class: String,
     pub shallow_bytes: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retained_bytes: Option<u64>,
     /// The start of its text, elements or fields, on one line, with literals spelled as in Java.
     pub value: String,
 }

@@ -5,6 +5,9 @@ mod display;
 mod instances;
 mod layout;
 mod messages;
+mod object;
+mod outline;
+mod reachability;
 mod session;
 
 use std::fmt;
@@ -17,7 +20,13 @@ pub use display::{Bytes, Grouped, Plural, printable, spreadsheet_text};
 pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
 pub use layout::{Layout, LayoutBasis};
 pub use messages::{Answer, Event, Question, Request};
-pub use session::{DumpId, DumpSummary, FileId, FileSummary, IndexState, Phase, Progress, Session};
+pub use object::{
+    FieldReport, FrameReport, Locator, Mention, ObjectReport, ObjectSummary, PathStep, RootNote,
+    ThreadLocalReport, ThreadReport,
+};
+pub use outline::{Icicle, Outline, OutlineRow, OutlineSort, OutlineView, Subject};
+pub use reachability::{Reachability, RetainedSize, Totals};
+pub use session::{DumpId, DumpSummary, FileId, FileSummary, Phase, Progress, Session, Stage, StageState};
 
 /// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,7 +42,10 @@ impl FromStr for Address {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let digits = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        let digits = text
+            .strip_prefix("0x")
+            .or(text.strip_prefix("0X"))
+            .and_then(|digits| u64::from_str_radix(digits, 16).ok());
         digits.map(Address).ok_or("an address is 0x and up to 16 hexadecimal digits")
     }
 }

@@ -3,16 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClassTable, ClassView, DumpId, FileId, InstanceTable, InstanceView, Layout, Listing, Problem, Progress,
-    Rows, Selection, Session,
+    Address, ClassTable, ClassView, DumpId, FileId, Icicle, InstanceTable, InstanceView, Layout, Listing,
+    Locator, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress, RetainedSize, Rows,
+    Selection, Session, ThreadReport,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Reads the files that travel beside this request.
     Open,
-    Index(DumpId),
-    /// Stops the opening and indexing that were asked for so far.
+    /// Runs the stages that a dump lacks, and tries again whatever was cancelled.
+    Analyse(DumpId),
+    /// Stops the opening and analysing that were asked for so far.
     Cancel,
     Close(FileId),
     SetLayout(DumpId, Option<Layout>),
@@ -32,6 +34,19 @@ pub enum Question {
         limit: u64,
     },
     Instances(InstanceView, Rows),
+    /// What all the selected objects retain together.
+    Retained(Selection),
+    Object(Address),
+    /// The path avoids the `excluded` classes and fields.
+    Report {
+        object: Locator,
+        excluded: Vec<String>,
+        elements: u32,
+    },
+    Threads,
+    Outline(OutlineView, Rows),
+    /// Zoomed to the box of this object.
+    Icicle(Option<Address>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +54,14 @@ pub enum Answer {
     Classes(ClassTable),
     Listings(Vec<Listing>),
     Instances(InstanceTable),
+    Retained(RetainedSize),
+    Object(Box<ObjectSummary>),
+    Report(Box<ObjectReport>),
+    Threads(Vec<ThreadReport>),
+    Outline(Outline),
+    Icicle(Vec<Icicle>),
+    /// It takes a pass over the whole heap, after which the session has a new revision.
+    Pending,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,8 +74,11 @@ pub enum Event {
         session: Session,
         refusals: Vec<Problem>,
     },
-    /// Ends an `Index`, whatever came of it.
-    Indexed(Session),
+    /// Ends an `Analyse`, whatever came of it, with the sizes of all the workers' memories added up.
+    Analysed {
+        session: Session,
+        wasm_bytes: u64,
+    },
     Changed(Session),
     Answered {
         ticket: u32,

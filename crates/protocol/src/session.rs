@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, LayoutBasis, Problem};
+use crate::{Layout, LayoutBasis, Problem, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileId(pub u32);
@@ -42,13 +42,52 @@ pub struct DumpSummary {
     pub layout_basis: LayoutBasis,
     /// The layout that applies without an override.
     pub own_layout: Layout,
-    pub index: IndexState,
+    /// In the order of [`Stage::ALL`].
+    pub stages: [StageState; 4],
+    /// Why a figure that was asked for since the stages ended is still missing.
+    pub unfinished: Option<Problem>,
+    /// In the order of [`crate::Reachability::ALL`].
+    pub reachability: Option<[Totals; 4]>,
+    /// References to objects that the dump has no record of.
+    pub missing_references: Option<u64>,
+    /// Damage may have cost objects or references, so retained sizes cover only what was read.
+    pub is_partial: bool,
     pub problems: Vec<Problem>,
 }
 
-/// Whether a dump's instances can be listed.
+impl DumpSummary {
+    pub fn state(&self, stage: Stage) -> &StageState {
+        &self.stages[stage as usize]
+    }
+
+    pub fn has(&self, stage: Stage) -> bool {
+        *self.state(stage) == StageState::Ready
+    }
+}
+
+/// What can be worked out after counting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stage {
+    /// Instances and their values.
+    Index,
+    /// References, reachability and paths.
+    Links,
+    /// What each class retains.
+    ClassSizes,
+    /// What each object retains. It does not need `ClassSizes`.
+    Dominators,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 4] = [Stage::Index, Stage::Links, Stage::ClassSizes, Stage::Dominators];
+
+    pub fn needs(self, other: Stage) -> bool {
+        other == self || (other < self && other != Stage::ClassSizes)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum IndexState {
+pub enum StageState {
     Missing,
     Ready,
     Failed(Problem),
@@ -58,7 +97,7 @@ pub enum IndexState {
 pub struct Progress {
     pub phase: Phase,
     pub file: String,
-    /// In bytes of the file as it is stored.
+    /// While opening, in bytes of the file as it is stored. After that, in steps of no set size.
     pub done: u64,
     pub total: u64,
 }
@@ -68,6 +107,17 @@ pub enum Phase {
     Count,
     Unpack,
     Index,
+    Link,
+    Mark,
+    Retain,
+    Dominate,
+    Trace,
+}
+
+impl Phase {
+    pub fn is_opening(self) -> bool {
+        matches!(self, Phase::Count | Phase::Unpack)
+    }
 }
 
 impl fmt::Display for Phase {
@@ -76,6 +126,11 @@ impl fmt::Display for Phase {
             Phase::Count => "Counting",
             Phase::Unpack => "Unpacking and counting",
             Phase::Index => "Indexing",
+            Phase::Link => "Reading the references of",
+            Phase::Mark => "Marking from the roots of",
+            Phase::Retain => "Finding retained sets in",
+            Phase::Dominate => "Finding dominators in",
+            Phase::Trace => "Merging paths in",
         })
     }
 }

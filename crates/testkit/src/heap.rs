@@ -14,6 +14,7 @@ pub(crate) struct ClassInfo {
     pub(crate) superclass: Option<Class>,
     pub(crate) loader: u64,
     pub(crate) fields: Vec<(String, ValueType)>,
+    pub(crate) statics: Vec<(String, u64)>,
     pub(crate) has_record: bool,
 }
 
@@ -31,6 +32,7 @@ pub struct Heap {
     pub has_counter_ids: bool,
     pub(crate) classes: Vec<ClassInfo>,
     pub(crate) objects: Vec<Object>,
+    pub(crate) roots: Vec<Vec<u8>>,
 }
 
 impl Default for Heap {
@@ -50,6 +52,7 @@ impl Heap {
             has_counter_ids: false,
             classes: vec![],
             objects: vec![],
+            roots: vec![],
         };
         heap.class("java.lang.Object", Heap::OBJECT, &[]);
         heap.classes[0].superclass = None;
@@ -63,6 +66,7 @@ impl Heap {
             superclass: Some(superclass),
             loader: 0,
             fields: fields.iter().map(|&(name, kind)| (name.into(), kind)).collect(),
+            statics: Vec::new(),
             has_record: true,
         });
         Class(self.classes.len() - 1)
@@ -70,6 +74,33 @@ impl Heap {
 
     pub fn set_loader(&mut self, class: Class, loader: u64) {
         self.classes[class.0].loader = loader;
+    }
+
+    pub fn set_static(&mut self, class: Class, name: &str, object: u64) {
+        self.classes[class.0].statics.push((name.into(), object));
+    }
+
+    pub fn class_object(&self, class: Class) -> u64 {
+        self.classes[class.0].address
+    }
+
+    /// The address that the next object will get.
+    pub fn next_address(&self) -> u64 {
+        self.next_address
+    }
+
+    /// Makes it a JNI global.
+    pub fn root(&mut self, object: u64) {
+        self.roots.push([vec![0x01], self.id(object), self.id(1)].concat());
+    }
+
+    /// Makes it a live thread without a stack trace, with these locals.
+    pub fn thread(&mut self, thread: u64, locals: &[u64]) {
+        let serial = (self.roots.len() as u32 + 1).to_be_bytes().to_vec();
+        self.roots.push([vec![0x08], self.id(thread), serial.clone(), vec![0xFF; 4]].concat());
+        for &local in locals {
+            self.roots.push([vec![0x03], self.id(local), serial.clone(), vec![0; 4]].concat());
+        }
     }
 
     pub fn set_superclass(&mut self, class: Class, superclass: Class) {

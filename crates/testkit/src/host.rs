@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use hg_engine::{Cancelled, Engine, Host, Job, Piece};
 use hg_protocol::{
-    Answer, ClassRow, ClassView, DumpSummary, Listing, Phase, Question, Rows, Selection, Selector,
+    Address, Answer, ClassRow, ClassView, DumpSummary, Listing, Locator, ObjectReport, Outline, OutlineView,
+    Phase, Question, Rows, Selection, Selector, Stage,
 };
 use hg_source::{RangedStream, Scratch, Source, Stream};
 
@@ -16,6 +17,7 @@ pub struct MemoryHost {
     /// Every job whose number is a multiple of this is lost, as if its worker had died.
     pub losing_every: usize,
     pub scratch_bytes: usize,
+    pub memory_limit: Option<u64>,
     /// Work is cancelled once it has passed this many bytes.
     pub patience: Cell<u64>,
     /// Bytes that the engine walked itself, and not in a job.
@@ -31,6 +33,7 @@ impl Default for MemoryHost {
             piece_bytes: u64::MAX,
             losing_every: usize::MAX,
             scratch_bytes: usize::MAX,
+            memory_limit: None,
             patience,
             own_bytes,
             searched_bytes: Cell::new(0),
@@ -86,6 +89,10 @@ impl Host for MemoryHost {
         Ok(Rc::new(Copy(RefCell::default(), self.scratch_bytes)))
     }
 
+    fn memory_limit(&self) -> Option<u64> {
+        self.memory_limit
+    }
+
     fn begin(&self, _: Phase, _: &str, _: u64) {}
 
     async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
@@ -120,7 +127,15 @@ impl Opened {
     }
 
     pub fn indexed(self) -> Opened {
-        pollster::block_on(self.engine.index(&self.host, self.dump().id)).unwrap_or_default();
+        self.analysed_to(Stage::Index)
+    }
+
+    pub fn analysed(self) -> Opened {
+        self.analysed_to(Stage::ClassSizes).analysed_to(Stage::Dominators)
+    }
+
+    pub fn analysed_to(self, goal: Stage) -> Opened {
+        pollster::block_on(self.engine.analyse(&self.host, self.dump().id, goal)).unwrap_or_default();
         self
     }
 
@@ -145,8 +160,32 @@ impl Opened {
         self.refusals.iter().cloned().chain(problems.map(|problem| problem.message)).collect()
     }
 
+    /// Does the chores that the answer takes.
     pub fn ask(&self, question: Question) -> Answer {
-        self.engine.answer(self.dump().id, &question).expect("the question has an answer")
+        let dump = self.dump().id;
+        loop {
+            let answer = self.engine.answer(dump, &question).expect("the question has an answer");
+            if !self.engine.has_chores(dump) {
+                return answer;
+            }
+            pollster::block_on(self.engine.do_chore(&self.host, dump));
+        }
+    }
+
+    pub fn outline(&self, view: impl Into<OutlineView>) -> Outline {
+        let Answer::Outline(outline) = self.ask(Question::Outline(view.into(), Rows::ALL)) else {
+            panic!("not an outline")
+        };
+        outline
+    }
+
+    pub fn report(&self, address: u64, excluded: &[&str]) -> ObjectReport {
+        let (object, excluded) =
+            (Locator::At(Address(address)), excluded.iter().map(|&name| name.into()).collect());
+        let Answer::Report(report) = self.ask(Question::Report { object, excluded, elements: 1000 }) else {
+            panic!("not a report")
+        };
+        *report
     }
 
     pub fn rows(&self, view: ClassView) -> Vec<ClassRow> {
@@ -164,7 +203,7 @@ impl Opened {
 
     pub fn listings(&self, names: &[&str], assignable: bool, limit: u64) -> Vec<Listing> {
         let selectors = names.iter().map(|&name| Selector::Name(name.into())).collect();
-        let selection = Selection { selectors, assignable, filter: String::new() };
+        let selection = Selection { selectors, assignable, ..Selection::default() };
         let Answer::Listings(listings) = self.ask(Question::Listings { selection, limit }) else {
             panic!("not listings")
         };

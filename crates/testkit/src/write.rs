@@ -71,9 +71,8 @@ impl Heap {
             .map(|class| self.class_dump(class))
             .collect();
         // The root names no object, which is normal.
-        let root = [vec![0xFF], self.id(0xDEAD_0000)].concat();
-        let (before, after) =
-            if framing.classes_last { (vec![root], classes) } else { (classes, vec![root]) };
+        let roots = [&[[vec![0xFF], self.id(0xDEAD_0000)].concat()], &self.roots[..]].concat();
+        let (before, after) = if framing.classes_last { (roots, classes) } else { (classes, roots) };
         let objects = self.objects.iter().map(|object| &object.sub_record);
 
         let Written { bytes, records, objects: places } = written;
@@ -99,7 +98,8 @@ impl Heap {
 
     fn name_records(&self, class: &ClassInfo) -> Vec<u8> {
         let names = std::iter::once(class.name.replace('.', "/"))
-            .chain(class.fields.iter().map(|field| field.0.clone()));
+            .chain(class.fields.iter().map(|field| field.0.clone()))
+            .chain(class.statics.iter().map(|field| field.0.clone()));
         let utf8 = names
             .enumerate()
             .map(|(number, name)| record(1, &[self.id(symbol(class, number)), name.into_bytes()].concat()));
@@ -113,7 +113,13 @@ impl Heap {
         let mut bytes =
             [vec![0x20], self.id(class.address), vec![0; 4], self.id(superclass), self.id(class.loader)]
                 .concat();
-        bytes.extend(vec![0; 4 * self.id_bytes + 4 + 2 + 2]); // no signers, domain, size, pool or statics
+        bytes.extend(vec![0; 4 * self.id_bytes + 4 + 2]); // no signers, domain, size or pool
+        bytes.extend((class.statics.len() as u16).to_be_bytes());
+        for (number, &(_, object)) in class.statics.iter().enumerate() {
+            bytes.extend(
+                [self.id(symbol(class, class.fields.len() + number + 1)), vec![2], self.id(object)].concat(),
+            );
+        }
         bytes.extend((class.fields.len() as u16).to_be_bytes());
         for (number, &(_, kind)) in class.fields.iter().enumerate() {
             bytes.extend([self.id(symbol(class, number + 1)), vec![kind as u8]].concat());

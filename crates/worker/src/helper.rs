@@ -12,7 +12,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, Worker, WorkerOptions};
 
 use crate::blob::BlobStream;
-use crate::scope::scope;
+use crate::scope::{memory_bytes, scope};
 
 pub(crate) const NAME: &str = "helper";
 
@@ -24,9 +24,9 @@ fn from_bytes<T: serde::de::DeserializeOwned>(bytes: JsValue) -> Option<T> {
     postcard::from_bytes(&bytes.dyn_into::<Uint8Array>().ok()?.to_vec()).ok()
 }
 
-/// Answers each `[file, job]` with a piece. Its first message says it is ready.
+/// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
 pub(crate) fn serve() {
-    let reply = |piece: Option<Piece>| drop(scope().post_message(&to_bytes(&piece).into()));
+    let reply = |piece: Option<Piece>| drop(scope().post_message(&to_bytes(&(piece, memory_bytes())).into()));
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         wasm_bindgen_futures::spawn_local(async move {
@@ -43,7 +43,8 @@ pub(crate) struct Helper {
     worker: Worker,
     /// Ends if the worker dies.
     replies: Mutex<UnboundedReceiver<JsValue>>,
-    has_started: Cell<bool>,
+    /// 0 until it has started.
+    memory_bytes: Cell<u64>,
     _listeners: [EventListener; 2],
 }
 
@@ -69,17 +70,22 @@ impl Helper {
                 },
             ),
         ];
-        Some(Helper { worker, replies: Mutex::new(replies), has_started: Cell::new(false), _listeners })
+        Some(Helper { worker, replies: Mutex::new(replies), memory_bytes: Cell::new(0), _listeners })
     }
 
     async fn reply(&self) -> Option<Option<Piece>> {
-        from_bytes(self.replies.lock().await.next().await?)
+        let (piece, memory_bytes) = from_bytes(self.replies.lock().await.next().await?)?;
+        self.memory_bytes.set(memory_bytes);
+        Some(piece)
+    }
+
+    pub(crate) fn memory_bytes(&self) -> u64 {
+        self.memory_bytes.get()
     }
 
     /// False if it failed to start.
     pub(crate) async fn is_ready(&self) -> bool {
-        self.has_started.set(self.has_started.get() || self.reply().await.is_some());
-        self.has_started.get()
+        self.memory_bytes() > 0 || self.reply().await.is_some()
     }
 
     /// `None` if the helper has died.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use hg_engine::Engine;
-use hg_protocol::{DumpId, Event, Problem, Progress, Request};
+use hg_protocol::{DumpId, Event, Problem, Progress, Request, Stage};
 use js_sys::Array;
 use serde::Serialize;
 use wasm_bindgen::JsCast;
@@ -15,7 +15,7 @@ use web_sys::{File, MessageEvent};
 use crate::blob::BlobSource;
 use crate::helper::Helper;
 use crate::rehearsal::rehearse;
-use crate::scope::scope;
+use crate::scope::{memory_bytes, scope};
 use crate::scratch::remove_leftovers;
 use crate::task::Task;
 
@@ -28,7 +28,9 @@ struct Lead {
     /// Files open one at a time, in the order of asking.
     opening: Mutex<()>,
     open_generation: Cell<u32>,
-    index_generation: Cell<u32>,
+    /// One stage or chore at a time, since each needs most of the memory that is left.
+    analysing: Mutex<()>,
+    analysis_generation: Cell<u32>,
     rehearsal_generation: Cell<u32>,
 }
 
@@ -53,7 +55,8 @@ pub(crate) fn serve() {
         helpers: (1..workers).filter_map(|_| Helper::start()).collect(),
         opening: Mutex::new(()),
         open_generation: Cell::new(0),
-        index_generation: Cell::new(0),
+        analysing: Mutex::new(()),
+        analysis_generation: Cell::new(0),
         rehearsal_generation: Cell::new(0),
     }));
     EventListener::new(&scope(), "message", move |event| {
@@ -73,10 +76,10 @@ impl Lead {
     async fn handle(&self, request: Request, files: Array) {
         match request {
             Request::Open => self.open(files).await,
-            Request::Index(dump) => self.index(dump).await,
+            Request::Analyse(dump) => self.analyse(dump).await,
             Request::Cancel => {
                 self.open_generation.update(|generation| generation + 1);
-                self.index_generation.update(|generation| generation + 1);
+                self.analysis_generation.update(|generation| generation + 1);
             }
             Request::Close(file) => {
                 self.engine.close(file);
@@ -88,6 +91,7 @@ impl Lead {
             }
             Request::Ask { ticket, dump, question } => {
                 post(&Event::Answered { ticket, answer: self.engine.answer(dump, &question) });
+                self.do_chores(dump).await;
             }
         }
     }
@@ -111,10 +115,30 @@ impl Lead {
         post(&Event::Opened { session: self.engine.session(), refusals });
     }
 
-    async fn index(&self, dump: DumpId) {
-        // Only the dump on screen needs an index.
-        self.index_generation.update(|generation| generation + 1);
-        self.engine.index(&Task::new(&[], &self.index_generation, report), dump).await.unwrap_or_default();
-        post(&Event::Indexed(self.engine.session()));
+    async fn analyse(&self, dump: DumpId) {
+        // Only the dump on screen is analysed.
+        self.analysis_generation.update(|generation| generation + 1);
+        let task = Task::new(&[], &self.analysis_generation, report);
+        let _turn = self.analysing.lock().await;
+        self.engine.retry_chores(dump);
+        for stage in Stage::ALL {
+            if task.check().is_err() || self.engine.analyse(&task, dump, stage).await.is_err() {
+                break;
+            } else if Some(&stage) != Stage::ALL.last() {
+                post(&Event::Changed(self.engine.session()));
+            }
+        }
+        let wasm_bytes = memory_bytes() + self.helpers.iter().map(Helper::memory_bytes).sum::<u64>();
+        post(&Event::Analysed { session: self.engine.session(), wasm_bytes });
+    }
+
+    async fn do_chores(&self, dump: DumpId) {
+        while self.engine.has_chores(dump) {
+            let _turn = self.analysing.lock().await;
+            if self.engine.has_chores(dump) {
+                self.engine.do_chore(&Task::new(&[], &self.analysis_generation, report), dump).await;
+                post(&Event::Changed(self.engine.session()));
+            }
+        }
     }
 }

@@ -33,3 +33,8 @@ pub(crate) async fn take_turn() {
     }
     channel.port1().close();
 }
+
+pub(crate) fn memory_bytes() -> u64 {
+    let memory: js_sys::WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+    u64::from(memory.grow(0)) << 16
+}

@@ -14,6 +14,8 @@ use crate::helper::Helper;
 use crate::scope::take_turn;
 use crate::scratch::ScratchFile;
 
+/// What browsers let a wasm32 instance allocate.
+const MEMORY_BYTES: u64 = 4064 << 20;
 /// How long questions may have to wait.
 const TURN_MILLIS: f64 = 40.0;
 /// Each report is a frame for the page to draw, on processors that are needed for counting.
@@ -90,14 +92,22 @@ impl Host for Task<'_> {
         Ok(Rc::new(ScratchFile::create().await?))
     }
 
+    fn memory_limit(&self) -> Option<u64> {
+        Some(MEMORY_BYTES)
+    }
+
     fn begin(&self, phase: Phase, file: &str, total: u64) {
+        // Work that is soon over should not flash a bar.
+        if !phase.is_opening() && self.progress.borrow().is_none() {
+            self.next_report.set(js_sys::Date::now() + REPORT_MILLIS);
+        }
         self.progress.replace(Some(Progress { phase, file: file.into(), done: 0, total }));
     }
 
-    async fn advance(&self, bytes: u64) -> Result<(), Cancelled> {
+    async fn advance(&self, steps: u64) -> Result<(), Cancelled> {
         let now = js_sys::Date::now();
         if let Some(progress) = &mut *self.progress.borrow_mut() {
-            progress.done = progress.done.saturating_add(bytes).min(progress.total);
+            progress.done = progress.done.saturating_add(steps).min(progress.total);
             if now >= self.next_report.get() {
                 self.next_report.set(now + REPORT_MILLIS);
                 (self.report)(progress.clone());

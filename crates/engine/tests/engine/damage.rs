@@ -1,6 +1,6 @@
 //! Damaged dumps give all that can be read, and say what could not.
 
-use hg_protocol::{Certainty, ClassView, Grouping, IndexState};
+use hg_protocol::{Certainty, ClassView, Grouping, StageState};
 use hg_testkit::{Framing, Heap, Opened, ValueType, Written, gzip, record};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -161,7 +161,7 @@ proptest! {
         if whole > 0 {
             opened.engine.set_layout(opened.dump().id, Some(plan.layout));
             prop_assert_eq!(opened.histogram(), heap.histogram(whole));
-            prop_assert_eq!(opened.indexed().dump().index, IndexState::Ready);
+            prop_assert_eq!(&opened.indexed().dump().stages[0], &StageState::Ready);
         }
     }
 
@@ -198,7 +198,7 @@ proptest! {
             let problems = opened.problems();
             (problems, opened.has_dump().then(|| {
                 let opened = opened.indexed();
-                assert_eq!(opened.dump().index, IndexState::Ready);
+                assert_eq!(opened.dump().stages[0], StageState::Ready);
                 (opened.dump(), opened.listings(&["java.lang.Object"], true, u64::MAX))
             }))
         };

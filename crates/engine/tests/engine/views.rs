@@ -106,14 +106,14 @@ proptest! {
             (Grouping::Superclass, InstanceSort::Bytes),
         ] {
             for row in opened.rows(ClassView { grouping, filter: filter.clone(), open_depth: 9, ..ClassView::default() }) {
-                let selection = Selection { selectors: vec![row.selector; 2], assignable: false, filter: filter.clone() };
+                let selection = Selection { selectors: vec![row.selector; 2], filter: filter.clone(), ..Selection::default() };
                 let question = Question::Instances(InstanceView { selection, sort, reversed: false }, Rows::ALL);
                 let Answer::Instances(table) = opened.ask(question) else { panic!("not instances") };
                 let bytes: u64 = table.rows.iter().map(|object| object.shallow_bytes).sum();
                 prop_assert_eq!((table.rows.len() as u64, bytes), (row.instances, row.shallow_bytes));
                 let is_in_order = table.rows.is_sorted_by(|a, b| match sort {
                     InstanceSort::Address => a.address < b.address,
-                    InstanceSort::Bytes => a.shallow_bytes >= b.shallow_bytes,
+                    InstanceSort::Bytes | InstanceSort::Retained => a.shallow_bytes >= b.shallow_bytes,
                     InstanceSort::Class => a.class <= b.class,
                 });
                 prop_assert!(is_in_order);

@@ -1,11 +1,12 @@
 //! What a stretch of a file holds. Stretches merge in file order, and the whole splits into dumps.
 
-use hg_hprof::{ClassDump, Id, IdSize};
+use hg_hprof::{ClassDump, Id, IdSize, Root};
 use hg_protocol::{Grouped, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::damage_log::DamageLog;
 use super::names::{Names, Symbols, Wanted};
+use super::stacks::{StackRecords, Stacks};
 use super::tally::Tally;
 use super::watch::Watch;
 use crate::heap::Heap;
@@ -18,6 +19,8 @@ pub(super) enum Limit {
     ArrayClasses,
     Fields,
     Symbols,
+    Roots,
+    Frames,
 }
 
 impl Limit {
@@ -26,6 +29,8 @@ impl Limit {
     const MOST_ARRAY_CLASSES: usize = 200_000;
     const MOST_FIELDS: usize = 20_000_000;
     const MOST_SYMBOL_MIB: usize = 768;
+    const MOST_ROOTS: usize = 30_000_000;
+    const MOST_FRAMES: usize = 30_000_000;
 
     fn problem(self) -> Problem {
         let (most, things) = match self {
@@ -34,6 +39,8 @@ impl Limit {
             Limit::ArrayClasses => (Self::MOST_ARRAY_CLASSES, "array classes"),
             Limit::Fields => (Self::MOST_FIELDS, "declared fields"),
             Limit::Symbols => (Self::MOST_SYMBOL_MIB, "MiB of names"),
+            Limit::Roots => (Self::MOST_ROOTS, "roots"),
+            Limit::Frames => (Self::MOST_FRAMES, "stack frames"),
         };
         Problem::new(format!("The file has more than the limit of {} {things}.", Grouped(most as u64)))
     }
@@ -47,6 +54,8 @@ pub(super) struct Part {
     pub(super) classes: Vec<ClassDump>,
     pub(super) field_count: usize,
     pub(super) tally: Tally,
+    pub(super) roots: Vec<Root>,
+    pub(super) stacks: StackRecords,
     /// The offset of its first heap record.
     pub(super) first_record: Option<u64>,
     pub(super) has_segments: bool,
@@ -60,6 +69,8 @@ impl Part {
         self.classes.append(&mut next.classes);
         self.field_count += next.field_count;
         self.tally.absorb(next.tally);
+        self.roots.append(&mut next.roots);
+        self.stacks.absorb(next.stacks);
         self.first_record = self.first_record.or(next.first_record);
         self.has_segments |= next.has_segments;
         self.has_end |= next.has_end;
@@ -72,6 +83,8 @@ impl Part {
             (self.tally.object_arrays.len() > Limit::MOST_ARRAY_CLASSES, Limit::ArrayClasses),
             (self.field_count > Limit::MOST_FIELDS, Limit::Fields),
             (self.symbols.memory() >> 20 >= Limit::MOST_SYMBOL_MIB, Limit::Symbols),
+            (self.roots.len() > Limit::MOST_ROOTS, Limit::Roots),
+            (self.stacks.frames.len().max(self.stacks.trace_entries) > Limit::MOST_FRAMES, Limit::Frames),
         ]
         .into_iter()
         .find_map(|(is_over, limit)| is_over.then_some(limit))
@@ -115,9 +128,12 @@ impl Census {
         let mut wanted = Wanted::default();
         for part in &self.parts {
             wanted.class_symbols.extend(part.class_names.iter().map(|entry| entry.1));
+            wanted
+                .other_symbols
+                .extend(part.stacks.frames.iter().flat_map(|(_, frame)| [frame.method, frame.file]));
             for class in &part.classes {
-                wanted.field_symbols.extend(class.fields.iter().map(|field| field.0));
-                wanted.field_symbols.extend(class.statics.iter().map(|field| field.0));
+                wanted.other_symbols.extend(class.fields.iter().map(|field| field.0));
+                wanted.other_symbols.extend(class.statics.iter().map(|field| field.0));
             }
         }
         // A dump goes by the latest name before its end, or failing that by the first one after.
@@ -128,9 +144,10 @@ impl Census {
         let mut problems = self.damage.problems();
         let starts: Vec<u64> = self.parts.iter().filter_map(|part| part.first_record).collect();
         let stack_size = self.watch.and_then(|watch| watch.stack_size);
-        let mut heaps = Vec::new();
+        let (mut heaps, mut stacks) = (Vec::new(), Stacks::default());
         for part in self.parts {
             names.learn(&part.symbols, &part.class_names, &wanted);
+            stacks.learn(part.stacks);
             let Some(start) = part.first_record else { continue };
             let end =
                 starts.get(starts.partition_point(|&other| other <= start)).copied().unwrap_or(u64::MAX);
@@ -140,7 +157,10 @@ impl Census {
                 ));
             }
             if !part.classes.is_empty() || part.tally.first.is_some() {
-                heaps.push(Heap::new(id_size, start..end, &names, part.classes, part.tally, stack_size));
+                let mut heap = Heap::new(id_size, start..end, &names, part.classes, part.tally, stack_size);
+                heap.frames_by_trace = stacks.of_threads(&part.roots, &names);
+                heap.roots = part.roots;
+                heaps.push(heap);
             }
         }
         problems.dedup();

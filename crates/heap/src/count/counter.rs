@@ -1,6 +1,6 @@
 //! Turns the records of one stretch of a file into a census.
 
-use hg_hprof::{Boundary, ClassDump, Damage, Id, IdSize, Object, Shape, Visitor};
+use hg_hprof::{Boundary, ClassDump, Damage, Frame, Id, IdSize, Object, Root, Shape, Trace, Visitor};
 
 use super::census::{Census, Limit, Part};
 use super::tally::{InstanceTally, Lengths, Tally};
@@ -124,8 +124,22 @@ impl Visitor for Counter {
         self.part.symbols.push(id, text);
     }
 
-    fn class_name(&mut self, class: Id, symbol: Id) {
+    fn class_name(&mut self, serial: u32, class: Id, symbol: Id) {
         self.part.class_names.push((class, symbol));
+        self.part.stacks.class_serials.push((serial, class));
+    }
+
+    fn root(&mut self, root: Root) {
+        self.part.roots.push(root);
+    }
+
+    fn frame(&mut self, id: Id, frame: Frame) {
+        self.part.stacks.frames.push((id, frame));
+    }
+
+    fn trace(&mut self, trace: Trace) {
+        self.part.stacks.trace_entries += 1 + trace.frames.len();
+        self.part.stacks.traces.push(trace);
     }
 
     fn boundary(&mut self, boundary: Boundary) {

@@ -38,11 +38,11 @@ impl Symbols {
     }
 }
 
-/// The symbols that classes and fields are named by.
+/// The symbols that classes, fields and frames are named by.
 #[derive(Default)]
 pub(crate) struct Names {
     class_name_by_symbol: HashMap<Id, Rc<str>>,
-    field_name_by_symbol: HashMap<Id, Rc<str>>,
+    text_by_symbol: HashMap<Id, Rc<str>>,
     symbol_by_class: HashMap<Id, Id>,
     /// The symbols that tell which hidden fields this VM has.
     pub(crate) markers: HashSet<&'static str>,
@@ -51,7 +51,7 @@ pub(crate) struct Names {
 #[derive(Default)]
 pub(super) struct Wanted {
     pub(super) class_symbols: HashSet<Id>,
-    pub(super) field_symbols: HashSet<Id>,
+    pub(super) other_symbols: HashSet<Id>,
 }
 
 impl Names {
@@ -64,8 +64,8 @@ impl Names {
             if wanted.class_symbols.contains(&id) {
                 self.class_name_by_symbol.insert(id, source_name(&decode_symbol(text)).into());
             }
-            if wanted.field_symbols.contains(&id) {
-                self.field_name_by_symbol.insert(id, decode_symbol(text).into());
+            if wanted.other_symbols.contains(&id) {
+                self.text_by_symbol.insert(id, decode_symbol(text).into());
             }
             self.markers.extend(markers.get(text));
         }
@@ -75,10 +75,11 @@ impl Names {
         self.class_name_by_symbol.get(self.symbol_by_class.get(&class)?).cloned()
     }
 
+    pub(super) fn symbol(&self, symbol: Id) -> Option<Rc<str>> {
+        self.text_by_symbol.get(&symbol).cloned()
+    }
+
     pub(crate) fn field(&self, symbol: Id) -> Rc<str> {
-        self.field_name_by_symbol
-            .get(&symbol)
-            .cloned()
-            .unwrap_or_else(|| format!("field@{:#x}", symbol.0).into())
+        self.symbol(symbol).unwrap_or_else(|| format!("field@{:#x}", symbol.0).into())
     }
 }

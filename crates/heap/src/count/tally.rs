@@ -46,7 +46,7 @@ impl InstanceTally {
 /// Enough about many arrays' lengths to give their exact size in a layout that is not yet known.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lengths {
-    sum: u64,
+    pub(crate) sum: u64,
     /// Padding repeats with a period of at most 256 bytes. Empty until an array is seen.
     count_by_remainder: Vec<u64>,
 }
@@ -97,7 +97,7 @@ pub(crate) struct ArrayGap {
     pub(crate) gap: u64,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub(crate) instances: Vec<InstanceTally>,
     pub(crate) object_arrays: Vec<(Id, Lengths)>,

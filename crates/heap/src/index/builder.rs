@@ -1,10 +1,11 @@
 //! Fills the index from a second walk over the heap records.
 
+use hg_graph::{OutOfMemory, Pace, Stop, with_room};
 use hg_hprof::{Id, Object, Shape, Visitor};
 
 use super::column::{BLOCK, Column};
-use super::lookup::{Lookup, MOST_RUNS};
-use super::{Index, KindColumn, OutOfMemory, with_room};
+use super::lookup::Lookup;
+use super::{Index, KindColumn};
 use crate::classes::ClassId;
 use crate::count::StackSizeField;
 use crate::heap::Heap;
@@ -22,8 +23,7 @@ pub struct IndexBuilder {
     block: [[u64; BLOCK]; 3],
     count: u32,
     expected: u32,
-    run_starts: Vec<u32>,
-    last: Id,
+    all_address_bits: u64,
     differs_from_count: bool,
     is_out_of_memory: bool,
 }
@@ -59,8 +59,7 @@ impl IndexBuilder {
             block: [[0; BLOCK]; 3],
             count: 0,
             expected,
-            run_starts: vec![0],
-            last: Id::NULL,
+            all_address_bits: 0,
             differs_from_count: false,
             is_out_of_memory: false,
             index: Index {
@@ -73,7 +72,9 @@ impl IndexBuilder {
                 address_by_object: column()?,
                 data_offset_by_object: column()?,
                 extent_by_object: column()?,
-                lookup: Lookup::Runs(Vec::new()),
+                lookup: Lookup::default(),
+                objects: expected,
+                first_class_object: expected,
             },
         })
     }
@@ -88,10 +89,7 @@ impl IndexBuilder {
             KindColumn::Narrow(kinds) => kinds.push(kind as u16),
             KindColumn::Wide(kinds) => kinds.push(kind),
         }
-        if self.run_starts.len() <= MOST_RUNS && id < self.last {
-            self.run_starts.push(self.count);
-        }
-        self.last = id;
+        self.all_address_bits |= id.0;
         let place = self.count as usize % BLOCK;
         (self.block[0][place], self.block[1][place], self.block[2][place]) = (id.0, data_at, extent.into());
         self.count += 1;
@@ -111,23 +109,19 @@ impl IndexBuilder {
     }
 
     /// `Ok(None)` if the walk met other objects than the count did.
-    pub fn finish(mut self) -> Result<Option<Index>, OutOfMemory> {
+    pub async fn finish(mut self, pace: &dyn Pace) -> Result<Option<Index>, Stop> {
+        self.index.first_class_object = self.count;
         for (id, extent, kind) in std::mem::take(&mut self.class_objects) {
             self.push(id, kind, 0, extent);
         }
         self.close_block(self.count as usize % BLOCK);
         if self.is_out_of_memory {
-            return Err(OutOfMemory);
+            return Err(Stop::OutOfMemory);
         }
         if self.differs_from_count || self.count != self.expected {
             return Ok(None);
         }
-        self.index.lookup = if self.run_starts.len() <= MOST_RUNS {
-            self.run_starts.push(self.count);
-            Lookup::Runs(self.run_starts)
-        } else {
-            Lookup::buckets(&self.index.address_by_object, self.count)?
-        };
+        self.index.lookup = Lookup::new(&self.index.address_by_object, self.all_address_bits, pace).await?;
         Ok(Some(self.index))
     }
 }

@@ -1,6 +1,6 @@
 //! A column of numbers that are close to their neighbours, in as few bits as each block of them needs.
 
-use super::{OutOfMemory, with_room};
+use hg_graph::{OutOfMemory, with_room};
 
 pub(super) const BLOCK: usize = 64;
 /// Fixed pages, because a growing vector would leave holes in a wasm memory.
@@ -19,11 +19,12 @@ struct Block {
 pub(super) struct Column {
     blocks: Vec<Block>,
     pages: Vec<Vec<u64>>,
+    len: usize,
 }
 
 impl Column {
     pub(super) fn with_room(values: usize) -> Result<Column, OutOfMemory> {
-        Ok(Column { blocks: with_room(values / BLOCK + 1)?, pages: Vec::new() })
+        Ok(Column { blocks: with_room(values / BLOCK + 1)?, pages: Vec::new(), len: 0 })
     }
 
     /// Only the last block may be short.
@@ -35,6 +36,7 @@ impl Column {
         if self.pages.last().is_none_or(|page| page.len() + BLOCK >= PAGE_WORDS) {
             self.pages.push(with_room(PAGE_WORDS)?);
         }
+        self.len += values.len();
         let number = self.pages.len() - 1;
         let page = &mut self.pages[number];
         self.blocks.push(Block {
@@ -62,15 +64,34 @@ impl Column {
         Ok(())
     }
 
+    pub(super) fn blocks(&self) -> usize {
+        self.len.div_ceil(BLOCK)
+    }
+
+    pub(super) fn block<'a>(&self, number: usize, values: &'a mut [u64; BLOCK]) -> &'a [u64] {
+        let (block, values) = (self.blocks[number], &mut values[..(self.len - number * BLOCK).min(BLOCK)]);
+        let page = &self.pages[block.page as usize];
+        values.iter_mut().enumerate().for_each(|(place, value)| *value = block.get(page, place));
+        values
+    }
+
+    #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u64 {
         let block = self.blocks[index as usize / BLOCK];
-        let bit = index as usize % BLOCK * usize::from(block.bits);
-        let (page, word) = (&self.pages[block.page as usize], usize::from(block.word) + bit / 64);
+        block.get(&self.pages[block.page as usize], index as usize % BLOCK)
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    fn get(self, page: &[u64], place: usize) -> u64 {
+        let bit = place * usize::from(self.bits);
+        let word = usize::from(self.word) + bit / 64;
         let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
         let skipped = (bit % 64) as u32;
         let value = (low >> skipped | high.unbounded_shl(64 - skipped))
-            & u64::MAX.unbounded_shr(64 - u32::from(block.bits));
-        block.base + (value << block.shift)
+            & u64::MAX.unbounded_shr(64 - u32::from(self.bits));
+        self.base + (value << self.shift)
     }
 }
 

@@ -1,69 +1,142 @@
-//! Finds an object by its address.
+//! Finds an object by its address, in constant time.
+//!
+//! Each page of addresses has a bit for every place where an object starts. An object's rank among its
+//! page's bits gives its number, directly if the dump wrote that page in order.
 
-use std::hash::BuildHasher;
+use std::collections::hash_map::Entry;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
+use hg_graph::{OutOfMemory, Pace, Stop, Stride, filled, push};
 
-use super::column::Column;
-use super::{OutOfMemory, with_room};
+use super::column::{BLOCK, Column};
 
-/// With more runs than this, trying each costs more than the table is worth.
-pub(super) const MOST_RUNS: usize = 512;
+const WORDS: usize = 16;
+const PLACES: u64 = 64 * WORDS as u64;
+/// Pages come in batches, because a growing vector would leave holes in a wasm memory.
+const BATCH: usize = 256;
 
-pub(super) enum Lookup {
-    /// Where each stretch of rising addresses starts, and the end of the last. Costs nothing per object.
-    Runs(Vec<u32>),
-    /// For dumps in no order: objects grouped by a hash of their address. 5 bytes per object.
-    Buckets { hasher: RandomState, starts: Vec<u32>, objects: Vec<u32> },
+#[derive(Clone, Copy, Default)]
+struct Page {
+    /// The first object's number, or if the page is shuffled, where its objects are listed.
+    first: u32,
+    is_shuffled: bool,
+    rank_by_word: [u16; WORDS],
+    words: [u64; WORDS],
 }
 
-fn bucket(hasher: &RandomState, address: u64, buckets: usize) -> usize {
-    (((hasher.hash_one(address) >> 32) * buckets as u64) >> 32) as usize
+impl Page {
+    #[inline(always)]
+    fn rank(&self, place: u64) -> Option<u32> {
+        let (word, bit) = ((place % PLACES / 64) as usize, 1 << (place % 64));
+        let before = (self.words[word] & (bit - 1)).count_ones();
+        (self.words[word] & bit != 0).then_some(u32::from(self.rank_by_word[word]) + before)
+    }
+}
+
+/// 2.4% of the bytes of the heap, and 4 bytes more for each object that is out of address order.
+#[derive(Default)]
+pub(super) struct Lookup {
+    /// All addresses are multiples of 2 to this power. A place is an address without those bits.
+    shift: u32,
+    number_by_page: HashMap<u64, u32>,
+    batches: Vec<Vec<Page>>,
+    shuffled: Vec<u32>,
 }
 
 impl Lookup {
-    pub(super) fn buckets(addresses: &Column, count: u32) -> Result<Lookup, OutOfMemory> {
-        let (hasher, buckets) = (RandomState::default(), count as usize / 4 + 1);
-        let (mut starts, mut objects) = (with_room(buckets + 1)?, with_room(count as usize)?);
-        starts.resize(buckets + 1, 0);
-        objects.resize(count as usize, 0);
-        for object in 0..count {
-            starts[bucket(&hasher, addresses.get(object), buckets)] += 1;
-        }
-        let mut end = 0;
-        for start in &mut starts {
-            end += *start;
-            *start = end;
-        }
-        for object in (0..count).rev() {
-            let start = &mut starts[bucket(&hasher, addresses.get(object), buckets)];
-            *start -= 1;
-            objects[*start as usize] = object;
-        }
-        Ok(Lookup::Buckets { hasher, starts, objects })
-    }
-
-    pub(super) fn find(&self, addresses: &Column, address: u64) -> Option<u32> {
-        match self {
-            Lookup::Runs(starts) => {
-                starts.windows(2).find_map(|run| search(addresses, run[0], run[1], address))
-            }
-            Lookup::Buckets { hasher, starts, objects } => {
-                let bucket = bucket(hasher, address, starts.len() - 1);
-                let candidates = &objects[starts[bucket] as usize..starts[bucket + 1] as usize];
-                candidates.iter().copied().find(|&object| addresses.get(object) == address)
+    /// `all_bits` is the bitwise or of all addresses.
+    pub(super) async fn new(addresses: &Column, all_bits: u64, pace: &dyn Pace) -> Result<Lookup, Stop> {
+        let mut lookup = Lookup { shift: all_bits.trailing_zeros() % 64, ..Lookup::default() };
+        let (mut stride, mut values, mut last) = (Stride::new(pace), [0; BLOCK], None);
+        for block in 0..addresses.blocks() {
+            lookup.add_block(addresses.block(block, &mut values), (block * BLOCK) as u32, &mut last)?;
+            if stride.steps(BLOCK) {
+                stride.pause().await?;
             }
         }
+        lookup.count_ranks()?;
+        for block in 0..addresses.blocks() {
+            lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
+            if stride.steps(BLOCK) {
+                stride.pause().await?;
+            }
+        }
+        Ok(lookup)
     }
-}
 
-fn search(addresses: &Column, mut low: u32, mut high: u32, address: u64) -> Option<u32> {
-    if low == high || address < addresses.get(low) || address > addresses.get(high - 1) {
-        return None;
+    /// `last` is the place of the object before these.
+    fn add_block(
+        &mut self,
+        addresses: &[u64],
+        mut object: u32,
+        last: &mut Option<u64>,
+    ) -> Result<(), OutOfMemory> {
+        let shift = self.shift;
+        for run in addresses.chunk_by(|a, b| (a >> shift) / PLACES == (b >> shift) / PLACES) {
+            let key = (run[0] >> shift) / PLACES;
+            let (page, is_new) = self.page_or_new(key, object)?;
+            *last = last.filter(|last| last / PLACES == key);
+            page.is_shuffled |= !is_new && last.is_none();
+            for place in run.iter().map(|address| address >> shift) {
+                page.is_shuffled |= last.replace(place).is_some_and(|last| last >= place);
+                page.words[(place % PLACES / 64) as usize] |= 1 << (place % 64);
+            }
+            object += run.len() as u32;
+        }
+        Ok(())
     }
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        if addresses.get(middle) <= address { low = middle } else { high = middle }
+
+    fn page_or_new(&mut self, key: u64, first: u32) -> Result<(&mut Page, bool), OutOfMemory> {
+        self.number_by_page.try_reserve(1)?;
+        let count = self.number_by_page.len();
+        let number = match self.number_by_page.entry(key) {
+            Entry::Occupied(entry) => *entry.get() as usize,
+            Entry::Vacant(entry) => {
+                if count.is_multiple_of(BATCH) {
+                    push(&mut self.batches, filled(Page::default(), BATCH)?)?;
+                }
+                self.batches[count / BATCH][count % BATCH].first = first;
+                *entry.insert(count as u32) as usize
+            }
+        };
+        Ok((&mut self.batches[number / BATCH][number % BATCH], number == count))
     }
-    (addresses.get(low) == address).then_some(low)
+
+    fn count_ranks(&mut self) -> Result<(), OutOfMemory> {
+        let mut listed = 0;
+        for page in self.batches.iter_mut().flatten() {
+            let mut rank = 0;
+            for (before, word) in page.rank_by_word.iter_mut().zip(page.words) {
+                (*before, rank) = (rank, rank + word.count_ones() as u16);
+            }
+            if page.is_shuffled {
+                (page.first, listed) = (listed, listed + u32::from(rank));
+            }
+        }
+        self.shuffled = filled(0, listed as usize)?;
+        Ok(())
+    }
+
+    fn list_shuffled(&mut self, addresses: &[u64], mut object: u32) {
+        let shift = self.shift;
+        for run in addresses.chunk_by(|a, b| (a >> shift) / PLACES == (b >> shift) / PLACES) {
+            let number = self.number_by_page[&((run[0] >> shift) / PLACES)] as usize;
+            let page = &self.batches[number / BATCH][number % BATCH];
+            for (address, object) in run.iter().zip(object..).take_while(|_| page.is_shuffled) {
+                if let Some(rank) = page.rank(address >> shift) {
+                    self.shuffled[(page.first + rank) as usize] = object;
+                }
+            }
+            object += run.len() as u32;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, address: u64) -> Option<u32> {
+        let place = Some(address >> self.shift).filter(|place| place << self.shift == address)?;
+        let number = *self.number_by_page.get(&(place / PLACES))? as usize;
+        let page = &self.batches[number / BATCH][number % BATCH];
+        let at = page.first + page.rank(place)?;
+        Some(if page.is_shuffled { self.shuffled[at as usize] } else { at })
+    }
 }

@@ -115,14 +115,14 @@ pub(crate) fn marker_symbols() -> impl Iterator<Item = &'static str> {
     INJECTED.iter().map(|entry| entry.1).chain(CONTENDED_ANNOTATIONS).chain(tested)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Additions {
     injected: Vec<Injected>,
     is_contended: bool,
     contended_fields: Option<&'static [&'static str]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct HiddenFields(HashMap<ClassId, Additions>);
 
 impl HiddenFields {

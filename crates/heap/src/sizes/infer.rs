@@ -9,6 +9,7 @@ use super::{HiddenFields, Packing, Rules, array_bytes};
 use crate::classes::{CLASS, Classes};
 use crate::count::{ArrayGap, Tally};
 
+#[derive(Clone)]
 pub(crate) struct Inference {
     pub(crate) rules: Rules,
     pub(crate) ids_are_addresses: bool,
@@ -92,7 +93,7 @@ fn modes(id_size: IdSize, classes: &Classes) -> Vec<Layout> {
     let all = Layout::MODES.into_iter().map(|(mode, _)| mode);
     // From JDK 7 on, these constants hold the VM's own answer.
     let stated = ["jdk.internal.misc.Unsafe", "sun.misc.Unsafe"].into_iter().find_map(|name| {
-        let constant = |field| classes[classes.boot(name)?].static_integer(field);
+        let constant = |field| classes[classes.boot(name)?].static_value(field)?.integer();
         let stated = (constant("ARRAY_BYTE_BASE_OFFSET")?, constant("ARRAY_OBJECT_INDEX_SCALE")?);
         all.clone().find(|mode| (mode.array_header.into(), mode.reference.into()) == stated)
     });

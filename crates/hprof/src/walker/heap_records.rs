@@ -5,6 +5,7 @@ use crate::damage::Damage;
 use crate::object::{INSTANCE, OBJECT_ARRAY, Object, PRIMITIVE_ARRAY};
 use crate::plausible::{self, LOOKAHEAD};
 use crate::record::{RecordHeader, SubRecord, Undecodable};
+use crate::root::Root;
 use crate::value::IdSize;
 
 /// Sub-records up to this length are always shown whole.
@@ -79,7 +80,10 @@ impl Walker {
         }
         match SubRecord::decode(view.bytes, self.id_size) {
             Ok((_, length)) if length > room => self.overrun(view, extent, room, visitor)?,
-            Ok((SubRecord::Root, length)) => self.skip(length, AfterSkip::Nothing),
+            Ok((SubRecord::Root, length)) => {
+                Root::decode(view.bytes, self.id_size).into_iter().for_each(|root| visitor.root(root));
+                self.skip(length, AfterSkip::Nothing);
+            }
             Ok((SubRecord::Class(class), length)) => {
                 visitor.class(class);
                 self.cursor.offset += length;

@@ -4,7 +4,9 @@ use super::{AfterSkip, Boundary, Extent, Need, Place, View, Visitor, Walker};
 use crate::damage::Damage;
 use crate::header::Header;
 use crate::plausible::{self, LOOKAHEAD};
-use crate::record::{HEAP_DUMP, HEAP_DUMP_END, LOAD_CLASS, RecordHeader, UTF8};
+use crate::record::{FRAME, HEAP_DUMP, HEAP_DUMP_END, LOAD_CLASS, RecordHeader, TRACE, UTF8};
+use crate::stack::{Frame, Trace};
+use crate::value::read_u32;
 
 impl Walker {
     pub(super) fn record(&mut self, view: View, visitor: &mut impl Visitor) -> Result<(), Need> {
@@ -40,10 +42,11 @@ impl Walker {
         visitor: &mut impl Visitor,
     ) -> Result<(), Need> {
         let (id_size, length) = (self.id_size, header.record_bytes() as usize);
-        if matches!(header.tag, UTF8 | LOAD_CLASS) {
+        let is_read = matches!(header.tag, UTF8 | LOAD_CLASS | FRAME | TRACE) && length <= Trace::MOST_BYTES;
+        if is_read {
             view.require(length)?;
         }
-        let body = view.bytes.get(RecordHeader::BYTES..length).unwrap_or_default();
+        let body = view.bytes.get(RecordHeader::BYTES..length).filter(|_| is_read).unwrap_or_default();
         match header.tag {
             UTF8 => {
                 if let Some(id) = id_size.read(body, 0) {
@@ -54,9 +57,13 @@ impl Walker {
                 if let Some((class, name)) =
                     id_size.read(body, 4).zip(id_size.read(body, 8 + id_size.bytes()))
                 {
-                    visitor.class_name(class, name);
+                    visitor.class_name(read_u32(body, 0).unwrap_or(0), class, name);
                 }
             }
+            FRAME => {
+                Frame::decode(body, id_size).into_iter().for_each(|(id, frame)| visitor.frame(id, frame))
+            }
+            TRACE => Trace::decode(body, id_size).into_iter().for_each(|trace| visitor.trace(trace)),
             HEAP_DUMP_END => visitor.boundary(Boundary::End),
             _ => {}
         }

@@ -1,0 +1,169 @@
+//! `heapglass object`
+
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Address, Answer, Bytes, FieldReport, Grouped, Locator, Mention, ObjectReport, PathStep, Plural, Problem,
+    Question, Reachability, RootNote, Stage, printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{Format, Object};
+use crate::input::Opened;
+use crate::output::{self, Align, Failure, mention};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dump: &'a str,
+    address: Address,
+    class: &'a str,
+    value: &'a str,
+    shallow_bytes: u64,
+    retained_bytes: Option<u64>,
+    retained_objects: Option<u64>,
+    reachability: Option<Reachability>,
+    dominator: Option<&'a Mention>,
+    fields: &'a [FieldReport],
+    length: Option<u64>,
+    elements: &'a [FieldReport],
+    root: Option<&'a RootNote>,
+    path: &'a [PathStep],
+    notes: &'a [String],
+    partial: bool,
+    problems: &'a [Problem],
+}
+
+pub(crate) fn run(arguments: &Object) -> Result<(), Failure> {
+    let opened = Opened::new(&arguments.input, Some(Stage::Dominators))?;
+    let object = arguments
+        .at
+        .map_or_else(|| Locator::Static(arguments.field.clone().unwrap_or_default()), Locator::At);
+    let question =
+        Question::Report { object, excluded: arguments.exclude.clone(), elements: arguments.limit };
+    let Answer::Report(report) = opened.ask(&question)? else {
+        unreachable!("an answer is of its question's kind")
+    };
+    let summary = &report.summary;
+
+    output::warn(&opened.problems);
+    match arguments.input.format {
+        Format::Table => print(&report)?,
+        Format::Json => output::json(&Report {
+            dump: &opened.dump.name,
+            address: summary.object.address,
+            class: &summary.object.class,
+            value: &summary.object.value,
+            shallow_bytes: summary.shallow_bytes,
+            retained_bytes: summary.retained.map(|size| size.bytes),
+            retained_objects: summary.retained.map(|size| size.objects),
+            reachability: summary.reachability,
+            dominator: summary.dominator.as_ref(),
+            fields: &report.fields,
+            length: report.length,
+            elements: &report.elements,
+            root: report.path_root.as_ref(),
+            path: &report.path,
+            notes: &report.notes,
+            partial: opened.dump.is_partial,
+            problems: &opened.problems,
+        })?,
+        Format::Csv => output::csv(
+            &["part", "name", "declared_in", "value", "class", "retained_bytes"],
+            csv_rows(&report),
+        )?,
+    }
+    Ok(())
+}
+
+fn csv_rows(report: &ObjectReport) -> impl Iterator<Item = [String; 6]> {
+    let row = |part: &str, [name, declared_in, value]: [&str; 3], object: Option<&Mention>| {
+        let retained = object
+            .and_then(|object| object.retained_bytes)
+            .map(|bytes| bytes.to_string())
+            .unwrap_or_default();
+        [part, name, declared_in, value, object.map_or("", |object| &object.class), &retained]
+            .map(String::from)
+    };
+    let own = [("object", Some(&report.summary.object)), ("dominator", report.summary.dominator.as_ref())];
+    let own = own
+        .into_iter()
+        .filter_map(move |(part, object)| Some(row(part, ["", "", &object?.address.to_string()], object)));
+    let parts = [("field", &report.fields), ("element", &report.elements)].into_iter().flat_map(
+        move |(part, fields)| {
+            fields.iter().map(move |field| {
+                row(part, [&field.name, &field.declared_in, &field.value], field.target.as_ref())
+            })
+        },
+    );
+    own.chain(parts).chain(report.path.iter().map(|step| {
+        let [via, declared_in] = [&step.via, &step.declared_in].map(|text| text.clone().unwrap_or_default());
+        ["path".into(), via, declared_in, step.address.to_string(), step.class.clone(), String::new()]
+    }))
+}
+
+fn print(report: &ObjectReport) -> io::Result<()> {
+    let (mut out, summary) = (output::stdout(), &report.summary);
+    writeln!(out, "{} {}", printable(&summary.object.class), summary.object.address)?;
+    if !summary.object.value.is_empty() {
+        writeln!(out, "  Value      {}", summary.object.value)?;
+    }
+    writeln!(out, "  Shallow    {}", Plural(summary.shallow_bytes, "byte"))?;
+    if let Some(size) = summary.retained {
+        writeln!(
+            out,
+            "  Retained   {} ({}) in {}",
+            Plural(size.bytes, "byte"),
+            Bytes(size.bytes),
+            Plural(size.objects, "object")
+        )?;
+        let dominator =
+            summary.dominator.as_ref().map_or("none: no one object is on all paths to it".into(), mention);
+        writeln!(out, "  Dominator  {dominator}")?;
+    }
+    let value = |field: &FieldReport| field.target.as_ref().map_or(field.value.clone(), mention);
+    if !report.fields.is_empty() {
+        writeln!(out)?;
+        let cells = |field: &FieldReport| [field.name.clone(), field.declared_in.clone(), value(field)];
+        let columns = [("Field", Align::Left), ("Declared in", Align::Left), ("Value", Align::Left)];
+        output::table(&mut out, columns, report.fields.iter().map(cells))?;
+    }
+    if !report.elements.is_empty() {
+        writeln!(out)?;
+        let cells = |element: &FieldReport| [element.name.clone(), value(element)];
+        output::table(
+            &mut out,
+            [("Element", Align::Left), ("Value", Align::Left)],
+            report.elements.iter().map(cells),
+        )?;
+    }
+    if let more @ 1.. = report.length.unwrap_or(0).saturating_sub(report.elements.len() as u64) {
+        writeln!(out, "… and {} more; raise --limit to list them.", Grouped(more))?;
+    }
+    writeln!(out)?;
+    if let Some(root) = &report.path_root {
+        writeln!(out, "Root: {}. {}", root.kind, root.meaning)?;
+        let columns = [("Via", Align::Left), ("Address", Align::Right), ("Object", Align::Left)];
+        output::table(&mut out, columns, path_rows(&report.path))?;
+    }
+    report.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))?;
+    out.flush()
+}
+
+/// A run of like steps, as down a linked list, is its last step with a count.
+fn path_rows(path: &[PathStep]) -> impl Iterator<Item = [String; 3]> {
+    path.chunk_by(|a, b| (&a.via, &a.class, &a.describes) == (&b.via, &b.class, &b.describes)).map(|run| {
+        let step = &run[run.len() - 1];
+        let mut via = step.via.clone().unwrap_or_default();
+        if step.strength != Reachability::Strong {
+            via += &format!(" ({})", step.strength.keyword());
+        }
+        if run.len() > 1 {
+            via += &format!(" × {}", Grouped(run.len() as u64));
+        }
+        [
+            via,
+            step.address.to_string(),
+            step.describes.as_ref().map_or(step.class.clone(), |name| format!("class {name}")),
+        ]
+    })
+}

@@ -1,0 +1,102 @@
+//! `heapglass threads`
+
+use std::io::{self, Write};
+
+use hg_protocol::{Answer, Bytes, Mention, Problem, Question, Stage, ThreadReport, printable};
+use serde::Serialize;
+
+use crate::arguments::{Format, Threads};
+use crate::input::Opened;
+use crate::output::{self, Failure, mention};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dump: &'a str,
+    threads: &'a [ThreadReport],
+    partial: bool,
+    problems: &'a [Problem],
+}
+
+pub(crate) fn run(arguments: &Threads) -> Result<(), Failure> {
+    let mut opened = Opened::new(&arguments.input, Some(Stage::Dominators))?;
+    let Answer::Threads(mut threads) = opened.ask(&Question::Threads)? else {
+        unreachable!("an answer is of its question's kind");
+    };
+    if threads.is_empty() {
+        opened.problems.push(Problem::new("The dump names no thread among its roots."));
+    }
+    threads.truncate(arguments.limit.unwrap_or(usize::MAX));
+
+    output::warn(&opened.problems);
+    let (dump, problems) = (&opened.dump, &opened.problems);
+    match arguments.input.format {
+        Format::Table => print(&threads)?,
+        Format::Json => {
+            output::json(&Report { dump: &dump.name, threads: &threads, partial: dump.is_partial, problems })?
+        }
+        Format::Csv => output::csv(
+            &["thread", "thread_address", "method", "location", "address", "class", "retained_bytes"],
+            threads.iter().flat_map(csv_rows),
+        )?,
+    }
+    Ok(())
+}
+
+/// A row for the thread, and one for each local, or for a frame without any.
+fn csv_rows(thread: &ThreadReport) -> Vec<[String; 7]> {
+    let row = |method: &str, location: &str, object: Option<&Mention>| {
+        let address = object.map(|object| object.address.to_string()).unwrap_or_default();
+        let retained = object
+            .and_then(|object| object.retained_bytes)
+            .map(|bytes| bytes.to_string())
+            .unwrap_or_default();
+        let class = object.map_or("", |object| &object.class);
+        [&*thread.name, &thread.address.to_string(), method, location, &address, class, &retained]
+            .map(String::from)
+    };
+    let ThreadReport { address, retained_bytes, .. } = *thread;
+    let mut rows = vec![row(
+        "",
+        "",
+        Some(&Mention { address, class: thread.class.clone(), value: String::new(), retained_bytes }),
+    )];
+    for frame in &thread.frames {
+        let locals = frame.locals.iter().map(Some).chain(frame.locals.is_empty().then_some(None));
+        rows.extend(locals.map(|local| row(&frame.method, &frame.location, local)));
+    }
+    rows.extend(thread.other_locals.iter().map(|local| row("<outside these frames>", "", Some(local))));
+    for entry in &thread.thread_locals {
+        rows.push(row(
+            "<thread local>",
+            if entry.key.is_some() { "" } else { "stale" },
+            entry.value.as_ref(),
+        ));
+    }
+    rows
+}
+
+fn print(threads: &[ThreadReport]) -> io::Result<()> {
+    let mut out = output::stdout();
+    for thread in threads {
+        let retains = thread.retained_bytes.map(|bytes| format!("retains {}", Bytes(bytes)));
+        let traits: Vec<&str> = thread.traits.iter().chain(&retains).map(String::as_str).collect();
+        writeln!(out, "\"{}\" {} {}", printable(&thread.name), thread.address, traits.join(", "))?;
+        for frame in &thread.frames {
+            writeln!(out, "    at {}({})", printable(&frame.method), printable(&frame.location))?;
+            frame.locals.iter().try_for_each(|local| writeln!(out, "        local {}", mention(local)))?;
+        }
+        if thread.frames.is_empty() {
+            writeln!(out, "    The dump has no stack for this thread.")?;
+        }
+        thread
+            .other_locals
+            .iter()
+            .try_for_each(|local| writeln!(out, "    outside these frames: {}", mention(local)))?;
+        for entry in &thread.thread_locals {
+            let kind = if entry.key.is_some() { "thread local" } else { "stale thread local" };
+            writeln!(out, "    {kind} {}", entry.value.as_ref().map_or("null".into(), mention))?;
+        }
+        writeln!(out)?;
+    }
+    out.flush()
+}

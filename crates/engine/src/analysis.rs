@@ -1,0 +1,60 @@
+//! What has been worked out about a dump since it was counted.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hg_graph::Joint;
+use hg_heap::{Index, Links, Retained};
+use hg_protocol::{Problem, Stage, StageState};
+use hg_source::BlockCache;
+
+use crate::chores::Chores;
+
+/// The parts are shared, so that work in progress can hold them while questions are answered.
+#[derive(Default)]
+pub(crate) struct Analysis {
+    /// Work goes on only for as long as this is the token that it started with.
+    pub(crate) token: Rc<()>,
+    pub(crate) index: Option<Rc<Index>>,
+    pub(crate) file: Option<RefCell<BlockCache>>,
+    pub(crate) links: Option<Rc<Links>>,
+    /// A group for each class, in order.
+    pub(crate) class_sizes: Option<Joint>,
+    pub(crate) retained: Option<Rc<Retained>>,
+    pub(crate) failures: Vec<(Stage, Problem)>,
+    pub(crate) chores: Chores,
+}
+
+impl Analysis {
+    pub(crate) fn state(&self, stage: Stage) -> StageState {
+        let is_ready = match stage {
+            Stage::Index => self.index.is_some(),
+            Stage::Links => self.links.is_some(),
+            Stage::ClassSizes => self.class_sizes.is_some(),
+            Stage::Dominators => self.retained.is_some(),
+        };
+        match self.failures.iter().find(|(failed, _)| stage.needs(*failed)) {
+            _ if is_ready => StageState::Ready,
+            Some((_, problem)) => StageState::Failed(problem.clone()),
+            None => StageState::Missing,
+        }
+    }
+
+    pub(crate) fn require(&self, stage: Stage) -> Result<(), Problem> {
+        if self.state(stage) == StageState::Ready { Ok(()) } else { Err(self.lack(stage)) }
+    }
+
+    /// Why a stage is not there.
+    pub(crate) fn lack(&self, stage: Stage) -> Problem {
+        match (self.state(stage), stage) {
+            (StageState::Failed(problem), _) => problem,
+            (_, Stage::Index) => Problem::new("This needs the index, which is not finished."),
+            (_, Stage::Links) => Problem::new("This needs the references, which are not all read."),
+            _ => Problem::new("This needs the retained sizes, which are not finished."),
+        }
+    }
+
+    pub(crate) fn keep_only_index(&mut self) {
+        *self = Analysis { index: self.index.take(), file: self.file.take(), ..Analysis::default() };
+    }
+}

@@ -1,0 +1,286 @@
+//! Passes over the whole graph that only some views need. A question notes what it lacks and is answered
+//! without it; the host has the chore done, and asks again.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use hg_graph::{Joint, Marks, Stop, Strength};
+use hg_heap::{ClassId, Exclusions, Linked, Merged, ObjectSet, Paths, Retained};
+use hg_protocol::{DumpId, Phase, Problem, Reachability, RetainedSize};
+
+use crate::dump::{Dump, strength};
+use crate::engine::Engine;
+use crate::host::{Cancelled, Host};
+use crate::pacer::Pacer;
+
+/// Past this many, the sizes of earlier views are forgotten.
+const MOST_SIZES: usize = 100_000;
+
+/// Each has one chore at a time, and a new one stops the last. The first here is served first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Asker {
+    Detour,
+    MergedPaths,
+    Classes,
+    Loaders,
+    Selection,
+    Icicle,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Chore {
+    Sizes(Vec<ObjectSet>, Option<Strength>),
+    Detour(Vec<String>),
+    MergedPaths { classes: Vec<ClassId>, strength: Option<Strength>, excluded: Vec<String> },
+    Icicle,
+}
+
+/// The paths that are left without some references.
+pub(crate) struct Detour {
+    pub(crate) exclusions: Exclusions,
+    pub(crate) marks: Marks,
+}
+
+#[derive(Clone)]
+pub(crate) enum Done {
+    Sizes(Rc<Joint>),
+    Detour(Rc<Detour>),
+    Merged(Rc<Merged>),
+}
+
+struct Entry {
+    chore: Rc<Chore>,
+    outcome: Option<Result<Done, Problem>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Chores {
+    entry_by_asker: RefCell<BTreeMap<Asker, Entry>>,
+    size_by_set: [HashMap<ObjectSet, RetainedSize>; 5],
+}
+
+fn place(strength: Option<Strength>) -> usize {
+    strength.map_or(4, |strength| strength as usize)
+}
+
+fn size_of(joint: &Joint, group: usize) -> RetainedSize {
+    let weight = joint.retained_by_group[group];
+    RetainedSize { bytes: weight.bytes, objects: weight.nodes.into(), is_bound: !joint.is_exact }
+}
+
+impl Chores {
+    /// `None` until it is done.
+    pub(crate) fn want(&self, asker: Asker, chore: Chore) -> Result<Option<Done>, Problem> {
+        let mut entries = self.entry_by_asker.borrow_mut();
+        match entries.get(&asker).filter(|entry| *entry.chore == chore) {
+            Some(entry) => entry.outcome.clone().transpose(),
+            None => {
+                entries.insert(asker, Entry { chore: Rc::new(chore), outcome: None });
+                Ok(None)
+            }
+        }
+    }
+
+    pub(crate) fn failure(&self) -> Option<Problem> {
+        self.entry_by_asker.borrow().values().find_map(|entry| entry.outcome.clone()?.err())
+    }
+
+    fn next(&self) -> Option<(Asker, Rc<Chore>)> {
+        let entries = self.entry_by_asker.borrow();
+        entries
+            .iter()
+            .find(|(_, entry)| entry.outcome.is_none())
+            .map(|(&asker, entry)| (asker, entry.chore.clone()))
+    }
+
+    fn has(&self, asker: Asker, chore: &Rc<Chore>) -> bool {
+        self.entry_by_asker.borrow().get(&asker).is_some_and(|entry| Rc::ptr_eq(&entry.chore, chore))
+    }
+
+    fn detour(&self, excluded: &[String]) -> Option<Rc<Detour>> {
+        let entries = self.entry_by_asker.borrow();
+        let Entry { chore, outcome: Some(Ok(Done::Detour(detour))) } = entries.get(&Asker::Detour)? else {
+            return None;
+        };
+        matches!(&**chore, Chore::Detour(own) if own == excluded).then(|| detour.clone())
+    }
+
+    fn finish(&mut self, asker: Asker, chore: Rc<Chore>, outcome: Result<Done, Stop>) {
+        let entries = self.entry_by_asker.get_mut();
+        if let (Chore::Sizes(sets, strength), Ok(Done::Sizes(joint))) = (&*chore, &outcome) {
+            let sizes = &mut self.size_by_set[place(*strength)];
+            // Only a change of view forgets, or two askers could undo each other's work for ever.
+            if sizes.len() > MOST_SIZES && asker == Asker::Classes {
+                sizes.retain(|set, _| !set.loaders.is_empty() || set.classes.len() == 1);
+            }
+            sizes.extend(sets.iter().enumerate().map(|(group, set)| (set.clone(), size_of(joint, group))));
+            entries.remove(&asker);
+            return;
+        }
+        let outcome = outcome.map_err(|stop| {
+            Problem::new(match stop {
+                Stop::Cancelled => "The work for this view was cancelled.",
+                Stop::OutOfMemory => "There is not enough memory left for this view.",
+            })
+        });
+        let is_cancelled_too = |entry: &&mut Entry| entry.outcome.is_none() && outcome.is_err();
+        entries.values_mut().filter(is_cancelled_too).for_each(|entry| entry.outcome = Some(outcome.clone()));
+        entries.insert(asker, Entry { chore, outcome: Some(outcome) });
+    }
+}
+
+/// Gives the retained sizes of sets as far as they are known, and gathers the rest into one chore.
+pub(crate) struct Sizer<'a> {
+    dump: &'a Dump,
+    strength: Option<Strength>,
+    missing: Vec<ObjectSet>,
+}
+
+impl Dump {
+    pub(crate) fn sizer(&self, reachability: Option<Reachability>) -> Sizer<'_> {
+        Sizer { dump: self, strength: reachability.map(strength), missing: Vec::new() }
+    }
+
+    pub(crate) fn class_size(&self, class: ClassId) -> Option<RetainedSize> {
+        Some(size_of(self.analysis.class_sizes.as_ref()?, class.index()))
+    }
+}
+
+impl Sizer<'_> {
+    pub(crate) fn size(&mut self, set: ObjectSet) -> Option<RetainedSize> {
+        self.dump.analysis.class_sizes.as_ref()?;
+        match (&set.classes[..], &set.loaders[..], self.strength) {
+            ([], [], _) => Some(RetainedSize::default()),
+            (&[class], [], None) => self.dump.class_size(class),
+            _ => {
+                let size = self.dump.analysis.chores.size_by_set[place(self.strength)].get(&set).copied();
+                self.missing.extend(size.is_none().then_some(set));
+                size
+            }
+        }
+    }
+
+    /// Says why, if the missing sizes will not come.
+    pub(crate) fn finish(mut self, asker: Asker) -> Option<Problem> {
+        let chores = &self.dump.analysis.chores;
+        self.missing.sort_unstable();
+        self.missing.dedup();
+        if self.missing.is_empty() {
+            chores.entry_by_asker.borrow_mut().remove(&asker);
+            return None;
+        }
+        chores.want(asker, Chore::Sizes(self.missing, self.strength)).err()
+    }
+}
+
+impl Engine {
+    pub fn has_chores(&self, id: DumpId) -> bool {
+        self.0.borrow_mut().dump(id).is_some_and(|dump| dump.analysis.chores.next().is_some())
+    }
+
+    /// Lets the next questions ask again for what was cancelled or failed.
+    pub fn retry_chores(&self, id: DumpId) {
+        let mut state = self.0.borrow_mut();
+        if let Some(dump) = state.dump(id).filter(|dump| dump.analysis.chores.failure().is_some()) {
+            dump.analysis
+                .chores
+                .entry_by_asker
+                .get_mut()
+                .retain(|_, entry| !matches!(entry.outcome, Some(Err(_))));
+            state.forget_answers();
+        }
+    }
+
+    /// Does one of the passes that the answers so far have lacked.
+    pub async fn do_chore(&self, host: &impl Host, id: DumpId) {
+        let start = |dump: &mut Dump| {
+            let analysis = &dump.analysis;
+            let parts = (
+                dump.heap.clone(),
+                analysis.index.clone()?,
+                analysis.links.clone()?,
+                analysis.retained.clone(),
+            );
+            let (asker, chore) = analysis.chores.next()?;
+            let detour = match &*chore {
+                Chore::MergedPaths { excluded, .. } => analysis.chores.detour(excluded),
+                _ => None,
+            };
+            Some((dump.name.clone(), asker, chore, parts, detour))
+        };
+        let Some((name, asker, chore, (heap, index, links, retained), detour)) =
+            self.0.borrow_mut().dump(id).and_then(start)
+        else {
+            return;
+        };
+        let is_wanted =
+            || self.0.borrow_mut().dump(id).is_some_and(|dump| dump.analysis.chores.has(asker, &chore));
+        let pacer = Pacer { host, name: &name, is_wanted: &is_wanted };
+        let linked = Linked { heap: &heap, index: &index, links: &links };
+        let outcome = chore.run(linked, retained.as_deref(), detour.as_deref(), &pacer).await;
+        if is_wanted() {
+            let mut state = self.0.borrow_mut();
+            match (state.dump(id), outcome) {
+                (Some(dump), Err(Cancelled)) => {
+                    drop(dump.analysis.chores.entry_by_asker.get_mut().remove(&asker))
+                }
+                (Some(dump), Ok(outcome)) => dump.analysis.chores.finish(asker, chore, outcome),
+                (None, _) => {}
+            }
+            state.forget_figures(id);
+        }
+    }
+}
+
+impl Detour {
+    pub(crate) fn paths<'a>(detour: Option<&'a Detour>, linked: Linked<'a>) -> Paths<'a> {
+        let marks = detour.map_or(&linked.links.marks, |detour| &detour.marks);
+        Paths { linked, marks, exclusions: detour.map(|detour| &detour.exclusions) }
+    }
+}
+
+impl Chore {
+    /// The outer error is for a chore whose inputs have gone, and that has to be asked for again.
+    async fn run(
+        &self,
+        linked: Linked<'_>,
+        retained: Option<&Retained>,
+        detour: Option<&Detour>,
+        pacer: &Pacer<'_, impl Host>,
+    ) -> Result<Result<Done, Stop>, Cancelled> {
+        let (Linked { heap, index, links }, paths) = (linked, Detour::paths(detour, linked));
+        let (objects, tree) =
+            (u64::from(index.objects()), retained.map(|retained| &retained.tree).ok_or(Cancelled));
+        let merged = |merged| Done::Merged(Rc::new(merged));
+        Ok(match self {
+            Chore::Sizes(sets, strength) => {
+                let joint =
+                    linked.retained_by_sets(sets, *strength, pacer.begin(Phase::Retain, 2 * objects)).await;
+                joint.map(|joint| Done::Sizes(Rc::new(joint)))
+            }
+            Chore::Detour(excluded) => {
+                let exclusions = Exclusions::new(heap, index, links, excluded);
+                let marks = links.detour(index, &exclusions, pacer.begin(Phase::Mark, objects)).await;
+                marks.map(|marks| Done::Detour(Rc::new(Detour { exclusions, marks })))
+            }
+            Chore::MergedPaths { excluded, .. } if detour.is_none() && !excluded.is_empty() => {
+                return Err(Cancelled);
+            }
+            Chore::MergedPaths { classes, strength, .. } => {
+                let mut is_chosen_by_class = vec![false; heap.classes.iter().len()];
+                classes.iter().for_each(|class| is_chosen_by_class[class.index()] = true);
+                let is_chosen = |object| {
+                    is_chosen_by_class[index.class(object).index()]
+                        && strength.is_none_or(|strength| strength == links.marks.strength(object))
+                        && paths.marks.strength(object) != Strength::None
+                };
+                Merged::paths(paths, tree?, is_chosen, pacer.begin(Phase::Trace, objects)).await.map(merged)
+            }
+            Chore::Icicle => {
+                Merged::dominators(paths, tree?, pacer.begin(Phase::Trace, objects)).await.map(merged)
+            }
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! What every view of single objects starts from: the dump's parts, and its file.
+
+use std::io;
+use std::rc::Rc;
+
+use hg_graph::OutOfMemory;
+use hg_heap::{Heap, Index, Linked, Merged, ObjectId, Reader, Retained};
+use hg_hprof::Id;
+use hg_protocol::{Address, Problem, RetainedSize, Stage};
+
+use crate::chores::{Asker, Chore, Detour, Done};
+use crate::dump::Dump;
+use crate::open::cause;
+
+pub(crate) enum Trouble {
+    Problem(Problem),
+    Unreadable(io::Error),
+    OutOfMemory,
+    /// A chore has to be done first.
+    Pending,
+}
+
+impl From<Problem> for Trouble {
+    fn from(problem: Problem) -> Self {
+        Trouble::Problem(problem)
+    }
+}
+
+impl From<io::Error> for Trouble {
+    fn from(error: io::Error) -> Self {
+        Trouble::Unreadable(error)
+    }
+}
+
+impl From<OutOfMemory> for Trouble {
+    fn from(_: OutOfMemory) -> Self {
+        Trouble::OutOfMemory
+    }
+}
+
+pub(crate) struct Inspector<'a> {
+    pub(crate) dump: &'a Dump,
+    pub(crate) heap: &'a Heap,
+    pub(crate) index: &'a Index,
+    pub(crate) retained: Option<&'a Retained>,
+    pub(crate) reader: Reader<'a>,
+}
+
+impl Dump {
+    /// `None` if the answer waits for a chore.
+    pub(crate) fn inspect_later<T>(
+        &self,
+        look: impl FnOnce(&mut Inspector) -> Result<T, Trouble>,
+    ) -> Result<Option<T>, Problem> {
+        let (heap, analysis) = (&*self.heap, &self.analysis);
+        let (index, file) = analysis
+            .index
+            .as_deref()
+            .zip(analysis.file.as_ref())
+            .ok_or_else(|| analysis.lack(Stage::Index))?;
+        let reader = Reader { heap, index, links: analysis.links.as_deref(), file: &mut file.borrow_mut() };
+        match look(&mut Inspector { dump: self, heap, index, retained: analysis.retained.as_deref(), reader })
+        {
+            Ok(found) => Ok(Some(found)),
+            Err(Trouble::Pending) => Ok(None),
+            Err(Trouble::Problem(problem)) => Err(problem),
+            Err(Trouble::OutOfMemory) => {
+                Err(Problem::new("There is not enough memory left to list this many objects."))
+            }
+            Err(Trouble::Unreadable(error)) => Err(Problem::new(format!(
+                "{} can no longer be read: {}. Was it moved or changed? Open it again.",
+                self.name,
+                cause(&error.to_string())
+            ))),
+        }
+    }
+
+    pub(crate) fn inspect<T>(
+        &self,
+        look: impl FnOnce(&mut Inspector) -> Result<T, Trouble>,
+    ) -> Result<T, Problem> {
+        self.inspect_later(look)?.ok_or_else(|| self.analysis.lack(Stage::Dominators))
+    }
+}
+
+impl<'a> Inspector<'a> {
+    pub(crate) fn linked(&self) -> Result<Linked<'a>, Problem> {
+        self.reader.linked().ok_or_else(|| self.dump.analysis.lack(Stage::Links))
+    }
+
+    pub(crate) fn dominators(&self) -> Result<&'a Retained, Problem> {
+        self.retained.ok_or_else(|| self.dump.analysis.lack(Stage::Dominators))
+    }
+
+    pub(crate) fn find(&self, address: Address) -> Result<ObjectId, Problem> {
+        self.index.find(Id(address.0)).ok_or_else(|| {
+            Problem::new(format!(
+                "No object is at {address} in this dump. Addresses differ from one dump to the next."
+            ))
+        })
+    }
+
+    pub(crate) fn address(&self, object: ObjectId) -> Address {
+        Address(self.index.address(object).0)
+    }
+
+    pub(crate) fn class_name(&self, object: ObjectId) -> String {
+        self.heap.classes[self.index.class(object)].name.to_string()
+    }
+
+    /// As [`Self::class_name`], but `class pkg.Name` for a class object.
+    pub(crate) fn title(&self, object: ObjectId) -> String {
+        let described = self.index.described_class(object);
+        described.map_or_else(
+            || self.class_name(object),
+            |class| format!("class {}", self.heap.classes[class].name),
+        )
+    }
+
+    pub(crate) fn retained_size(&self, object: ObjectId) -> Option<RetainedSize> {
+        let weight = self.retained?.tree.retained(object);
+        Some(RetainedSize { bytes: weight.bytes, objects: weight.nodes.into(), is_bound: false })
+    }
+
+    /// What it retains if that is known, or else its own bytes.
+    #[inline(always)]
+    pub(crate) fn weight(&self, object: ObjectId) -> u64 {
+        self.retained.map_or_else(
+            || self.index.bytes(self.heap, object),
+            |retained| retained.tree.retained(object).bytes,
+        )
+    }
+
+    /// `None` if nothing is excluded.
+    pub(crate) fn detour(&self, excluded: &[String]) -> Result<Option<Rc<Detour>>, Trouble> {
+        self.linked()?;
+        if excluded.is_empty() {
+            return Ok(None);
+        }
+        match self.dump.analysis.chores.want(Asker::Detour, Chore::Detour(excluded.to_vec()))? {
+            Some(Done::Detour(detour)) => Ok(Some(detour)),
+            _ => Err(Trouble::Pending),
+        }
+    }
+
+    pub(crate) fn merged(&self, asker: Asker, chore: Chore) -> Result<Rc<Merged>, Trouble> {
+        self.dominators()?;
+        match self.dump.analysis.chores.want(asker, chore)? {
+            Some(Done::Merged(merged)) => Ok(merged),
+            _ => Err(Trouble::Pending),
+        }
+    }
+}

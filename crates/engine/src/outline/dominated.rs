@@ -1,0 +1,64 @@
+//! The dominator tree.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use hg_graph::Edge;
+use hg_heap::ObjectId;
+
+use super::{Item, Items};
+use crate::inspect::Inspector;
+use crate::words::{Link, root_note};
+
+impl Inspector<'_> {
+    pub(super) fn dominated(&mut self, parent: Option<ObjectId>) -> Items {
+        let (links, tree) = (self.linked()?.links, &self.dominators()?.tree);
+        let children = tree.children(&links.graph, &links.marks, parent)?;
+        let mut items = self.folded(
+            children,
+            true,
+            Rc::new(move |inspector, page| inspector.dominated_rows(parent, page)),
+        )?;
+        // One object with most of the heap is where anyone would look next.
+        let half = self.heap.grand_total().bytes / 2;
+        if let Some(first) = items.first_mut().filter(|first| first.row.address.is_some()) {
+            let is_link_of_chain = parent.is_some_and(|parent| self.title(parent) == first.row.class);
+            let is_shallow = parent.is_none_or(|parent| {
+                std::iter::successors(Some(parent), |&object| tree.dominator(&links.marks, object))
+                    .nth(12)
+                    .is_none()
+            });
+            first.starts_open =
+                is_shallow && !is_link_of_chain && first.row.retained.is_some_and(|size| size.bytes > half);
+        }
+        Ok(items)
+    }
+
+    fn dominated_rows(&mut self, parent: Option<ObjectId>, objects: &[ObjectId]) -> Items {
+        let linked = self.linked()?;
+        // One scan of the parent's edges names them all, where a search for each would take as many.
+        let mut edge_by_object: HashMap<ObjectId, Option<Edge>> =
+            objects.iter().map(|&object| (object, None)).collect();
+        let mut unnamed = objects.len();
+        for edge in parent.into_iter().flat_map(|parent| linked.links.graph.edges(parent)) {
+            if unnamed == 0 {
+                break;
+            } else if let Some(found @ None) = edge_by_object.get_mut(&edge.target) {
+                (*found, unnamed) = (Some(edge), unnamed - 1);
+            }
+        }
+        let row = |&object: &ObjectId| {
+            let mut item: Item = self.item(object);
+            if let Some((parent, edge)) = parent.zip(edge_by_object[&object]) {
+                item = item.linked_by(Link::of(linked, parent, edge.slot), edge.strength);
+            } else if let Some(root) = root_note(linked, object) {
+                item = item.with(|row| (row.flag, row.hint) = (root.kind, root.meaning));
+            }
+            match item.row.retained.is_some_and(|size| size.objects > 1) {
+                true => item.with_children(move |inspector| inspector.dominated(Some(object))),
+                false => item,
+            }
+        };
+        Ok(objects.iter().map(row).collect())
+    }
+}

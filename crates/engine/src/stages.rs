@@ -1,0 +1,202 @@
+//! Runs the stages that follow counting, within the memory that there is.
+
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+
+use hg_graph::{MOST_NODES, OutOfMemory, Pace, Stop, with_room};
+use hg_heap::{Heap, Index, IndexBuilder, Linked, Linker, Links, ObjectSet, Retained};
+use hg_hprof::{Cursor, Until, Walker};
+use hg_protocol::{Bytes, DumpId, Grouped, Phase, Plural, Problem, Stage, StageState};
+use hg_source::{BlockCache, Source, Window};
+
+use crate::analysis::Analysis;
+use crate::engine::Engine;
+use crate::host::{Cancelled, Host};
+use crate::open::{Store, cause};
+use crate::pacer::Pacer;
+use crate::walk::walk;
+
+/// Bytes per object that no heap does with less than, up to the end of each stage.
+const LEAST_BYTES: [u64; 4] = [6, 17, 21, 21];
+/// What a server's heap takes at the peak.
+const USUAL_BYTES: u64 = 32;
+/// Held back when memory may run out, so that questions can still be answered afterwards.
+const SPARE_BYTES: usize = 96 << 20;
+
+enum Halt {
+    Stop(Stop),
+    Problem(Problem),
+}
+
+impl<T: Into<Stop>> From<T> for Halt {
+    fn from(stop: T) -> Self {
+        Halt::Stop(stop.into())
+    }
+}
+
+/// Puts a stage's result in its place.
+type Keep = Box<dyn FnOnce(&mut Analysis)>;
+
+struct Run<'a, H> {
+    pacer: Pacer<'a, H>,
+    heap: Rc<Heap>,
+    store: Store,
+    index: Option<Rc<Index>>,
+    links: Option<Rc<Links>>,
+}
+
+impl Engine {
+    /// Runs `goal` and the stages that it needs, unless they are done. Any other dump gives up its
+    /// analysis, to leave room.
+    pub async fn analyse(&self, host: &impl Host, id: DumpId, goal: Stage) -> Result<(), Cancelled> {
+        for other in self.0.borrow_mut().dumps.iter_mut().filter(|dump| dump.id != id) {
+            (other.analysis, other.remembered) = Default::default();
+        }
+        for stage in Stage::ALL.into_iter().filter(|&stage| goal.needs(stage)) {
+            self.run_stage(host, id, stage).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_current(&self, id: DumpId, token: &Rc<()>) -> bool {
+        self.0.borrow_mut().dump(id).is_some_and(|dump| Rc::ptr_eq(&dump.analysis.token, token))
+    }
+
+    async fn run_stage(&self, host: &impl Host, id: DumpId, stage: Stage) -> Result<(), Cancelled> {
+        let (name, token, heap, store, index, links) = {
+            let mut state = self.0.borrow_mut();
+            let Some(dump) = state.dump(id).filter(|dump| dump.analysis.state(stage) == StageState::Missing)
+            else {
+                return Ok(());
+            };
+            let Analysis { token, index, links, .. } = &dump.analysis;
+            (
+                dump.name.clone(),
+                token.clone(),
+                dump.heap.clone(),
+                dump.store.clone(),
+                index.clone(),
+                links.clone(),
+            )
+        };
+        let objects = heap.grand_total().instances;
+        let pacer = Pacer { host, name: &name, is_wanted: &|| self.is_current(id, &token) };
+        let outcome = Run { pacer, heap, store, index, links }.stage(stage, objects).await;
+
+        if !self.is_current(id, &token) {
+            return Err(Cancelled);
+        }
+        let mut state = self.0.borrow_mut();
+        let analysis = &mut state.dump(id).ok_or(Cancelled)?.analysis;
+        match outcome {
+            Ok(keep) => keep(analysis),
+            Err(Halt::Stop(Stop::Cancelled)) => return Err(Cancelled),
+            Err(Halt::Stop(Stop::OutOfMemory)) => {
+                analysis.failures.push((stage, too_big(stage, objects, host.memory_limit())))
+            }
+            Err(Halt::Problem(problem)) => analysis.failures.push((stage, problem)),
+        }
+        state.forget_answers();
+        Ok(())
+    }
+}
+
+fn too_big(stage: Stage, objects: u64, limit: Option<u64>) -> Problem {
+    let (lost, kept) = match stage {
+        Stage::Index => ("instances and retained sizes", "The histogram is complete"),
+        Stage::Links => ("paths and retained sizes", "The histogram and the instances are complete"),
+        Stage::ClassSizes | Stage::Dominators => {
+            ("retained sizes", "The histogram, instances and paths are complete")
+        }
+    };
+    let (count, needed) = (Plural(objects, "object"), Bytes((objects * USUAL_BYTES).max(limit.unwrap_or(0))));
+    Problem::new(match limit {
+        _ if objects > MOST_NODES.into() => {
+            format!(
+                "With {count}, the dump is past the limit of {} for {lost}. {kept}.",
+                Grouped(MOST_NODES.into())
+            )
+        }
+        Some(limit) => format!(
+            "With {count} and their references, the dump is too big for {lost} in a browser tab, which has {}. {kept}. \
+             For the rest, use the command line, such as `heapglass histogram --retained`, with {needed} of memory or more.",
+            Bytes(limit)
+        ),
+        None => format!(
+            "There is not enough memory for the {lost} of {count}. {kept}. The rest needs {needed} or more."
+        ),
+    })
+}
+
+impl<H: Host> Run<'_, H> {
+    async fn stage(&self, stage: Stage, objects: u64) -> Result<Keep, Halt> {
+        let limit = self.pacer.host.memory_limit().unwrap_or(u64::MAX);
+        if objects * LEAST_BYTES[stage as usize] > limit
+            || (stage > Stage::Index && objects > MOST_NODES.into())
+        {
+            return Err(OutOfMemory.into());
+        }
+        let may_run_out = objects * USUAL_BYTES + 4 * self.heap.array_slots() > limit - limit / 8;
+        let _spare = std::hint::black_box(with_room::<u8>(if may_run_out { SPARE_BYTES } else { 0 })?);
+        let store = self.store.clone().map_err(Halt::Problem)?;
+        let Some(index) = &self.index else {
+            let (index, file) = (Rc::new(self.index(&store).await?), RefCell::new(BlockCache::new(store)));
+            return Ok(Box::new(|analysis| (analysis.index, analysis.file) = (Some(index), Some(file))));
+        };
+        let Some(links) = &self.links else {
+            // A browser gives no one allocation more than 2 GiB.
+            let room =
+                self.pacer.host.memory_limit().map(|limit| (limit - objects * 13).min(i32::MAX as u64));
+            let links = Rc::new(self.link(&store, index, room.unwrap_or(u64::MAX) / 4).await?);
+            return Ok(Box::new(|analysis| analysis.links = Some(links)));
+        };
+        let linked = Linked { heap: &self.heap, index, links };
+        if stage == Stage::ClassSizes {
+            let set = |(class, _)| ObjectSet { classes: vec![class], loaders: Vec::new() };
+            let sets: Vec<ObjectSet> = self.heap.classes.iter().map(set).collect();
+            let sizes =
+                linked.retained_by_sets(&sets, None, self.pacer.begin(Phase::Retain, 2 * objects)).await?;
+            return Ok(Box::new(|analysis| analysis.class_sizes = Some(sizes)));
+        }
+        let retained =
+            Rc::new(Retained::new(linked, self.pacer.begin(Phase::Dominate, objects * 9 / 4)).await?);
+        Ok(Box::new(|analysis| analysis.retained = Some(retained)))
+    }
+
+    async fn index(&self, store: &Rc<dyn Source>) -> Result<Index, Halt> {
+        let (heap, span) = (&self.heap, &self.heap.span);
+        let mut builder = IndexBuilder::new(heap)?;
+        let mut walker = Walker::new(heap.id_size, Cursor::record_at(span.start), Until::Offset(span.end));
+        let pace = self.pacer.begin(Phase::Index, span.end.min(store.size()).saturating_sub(span.start));
+        let go_on = async |_: &mut _, bytes| pace.advance(bytes).await.map(|()| true).or(Err(Cancelled));
+        let walked = walk(&mut *store.clone().stream(), &mut walker, &mut builder, go_on).await;
+        let failure = walked.or(Err(Stop::Cancelled))?;
+        builder.finish(pace).await?.ok_or_else(|| self.changed(failure))
+    }
+
+    async fn link(&self, store: &Rc<dyn Source>, index: &Index, most_entries: u64) -> Result<Links, Halt> {
+        let (mut linker, mut stream) =
+            (Linker::new(&self.heap, index, most_entries)?, store.clone().stream());
+        let (mut window, pace) =
+            (Window::new(&mut *stream), self.pacer.begin(Phase::Link, index.objects().into()));
+        while let Some((offset, count)) = linker.wants() {
+            let before = linker.objects_done();
+            linker.feed(window.at(offset, count).await)?;
+            pace.advance((linker.objects_done() - before).into()).await?;
+        }
+        if let Some(failure) = window.into_failure() {
+            return Err(self.changed(Some(failure)));
+        }
+        Ok(linker.finish(self.pacer.begin(Phase::Mark, index.objects().into())).await?)
+    }
+
+    fn changed(&self, failure: Option<io::Error>) -> Halt {
+        let reason = failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
+        Halt::Problem(Problem::new(format!(
+            "{} cannot be read again: {}. Open it again.",
+            self.pacer.name,
+            cause(&reason)
+        )))
+    }
+}

@@ -1,0 +1,138 @@
+//! Puts edges, places and roots into words, the same in every view.
+
+use std::io;
+
+use hg_graph::Strength;
+use hg_heap::{Branch, Linked, ObjectId, Place, Reached, Twig, Via};
+use hg_hprof::RootKind;
+use hg_protocol::RootNote;
+
+use crate::chores::Detour;
+use crate::inspect::Inspector;
+
+/// How one object refers to another.
+#[derive(Default)]
+pub(crate) struct Link {
+    pub(crate) label: String,
+    pub(crate) declared_in: Option<String>,
+    pub(crate) is_static: bool,
+}
+
+impl Link {
+    fn plain(label: impl Into<String>) -> Link {
+        Link { label: label.into(), ..Link::default() }
+    }
+
+    pub(crate) fn of(linked: Linked, source: ObjectId, slot: u32) -> Link {
+        let heap = linked.heap;
+        let via = linked.via(source, slot);
+        Link::plain(match via {
+            Via::Field(class, field) | Via::Static(class, field) => {
+                let (label, declared_in) =
+                    (field.name.to_string(), Some(heap.classes[class].name.to_string()));
+                return Link { label, declared_in, is_static: matches!(via, Via::Static(..)) };
+            }
+            Via::Element(place) => format!("[{place}]"),
+            Via::Local(local) => {
+                match local.frame.and_then(|frame| heap.frames(local.trace).get(frame as usize)) {
+                    Some(frame) => format!("<local in {}>", frame.method),
+                    None => format!("<{}>", root_words(local.kind).0),
+                }
+            }
+            Via::Class => "<class>".into(),
+            Via::Superclass => "<superclass>".into(),
+            Via::Loader => "<loader>".into(),
+            Via::Signers => "<signers>".into(),
+            Via::ProtectionDomain => "<protection domain>".into(),
+            Via::Defined => DEFINED.into(),
+        })
+    }
+
+    /// How the objects of a branch are reached from those of `parent`.
+    pub(crate) fn of_branch(linked: Linked, parent: &Branch, branch: &Branch) -> Link {
+        Link::plain(match branch.twig {
+            Twig::Slot(slot) => return Link::of(linked, parent.example, slot),
+            Twig::Indirect => "",
+            Twig::Element => "[…]",
+            Twig::Key => KEY,
+            Twig::Local => "<local>",
+            Twig::Defined => DEFINED,
+        })
+    }
+
+    /// The name by which a path can be told to avoid it, if it is a field.
+    pub(crate) fn exclusion(&self) -> Option<String> {
+        Some(format!("{}.{}", self.declared_in.as_ref()?, self.label))
+    }
+}
+
+const DEFINED: &str = "<defined class>";
+const KEY: &str = "<key>";
+
+impl Inspector<'_> {
+    /// `None` where a path starts.
+    pub(crate) fn step_link(
+        &mut self,
+        linked: Linked,
+        holder: ObjectId,
+        reached: Reached,
+    ) -> io::Result<Option<Link>> {
+        Ok(Some(match reached {
+            Reached::First => return Ok(None),
+            Reached::By(edge) => Link::of(linked, holder, edge.slot),
+            Reached::In(Place::At(place)) => Link::plain(format!("[{place}]")),
+            Reached::In(Place::Under(key)) => Link::plain(format!("[{}]", self.reader.key(key)?)),
+            Reached::In(Place::Key) => Link::plain(KEY),
+            Reached::In(Place::Somewhere) => Link::plain("<element>"),
+        }))
+    }
+}
+
+fn root_words(kind: RootKind) -> (&'static str, &'static str) {
+    match kind {
+        RootKind::Thread => {
+            ("live thread", "The thread has not ended, so it keeps its fields, locals and thread locals.")
+        }
+        RootKind::StickyClass => {
+            ("system class", "The VM never unloads this class, so it keeps what its statics hold.")
+        }
+        RootKind::JavaFrame => ("local", "A method that is still running holds it in a variable."),
+        RootKind::JniLocal => ("JNI local", "A native method that is still running holds it."),
+        RootKind::NativeStack => ("native stack", "Native code holds it on a thread's stack."),
+        RootKind::ThreadBlock => ("thread block", "The VM's own record of a live thread holds it."),
+        RootKind::JniGlobal => {
+            ("JNI global", "Native code, or the VM itself, holds a global handle to it until it lets go.")
+        }
+        RootKind::Monitor => ("monitor", "A thread has locked it, or waits on it."),
+        RootKind::Unknown => ("unknown root", "The VM holds it, and the dump does not say why."),
+    }
+}
+
+pub(crate) fn root_note(linked: Linked, object: ObjectId) -> Option<RootNote> {
+    let (kind, meaning) = root_words(linked.links.root_kind(object)?);
+    Some(RootNote { kind: kind.into(), meaning: meaning.into() })
+}
+
+/// What to know about a path that avoids some references, or about the lack of one.
+pub(crate) fn path_notes(linked: Linked, detour: Option<&Detour>, object: Option<ObjectId>) -> Vec<String> {
+    let unknown = detour.into_iter().flat_map(|detour| &detour.exclusions.unknown);
+    let unknown = unknown.map(|name| {
+        format!("{name} is neither a class nor a reference field in this dump, so it excludes nothing.")
+    });
+    let own = object.map(|object| linked.links.marks.strength(object));
+    let left = object.map(|object| Detour::paths(detour, linked).marks.strength(object));
+    let verdict = match own.zip(left) {
+        Some((Strength::None, _)) => Some(
+            "No root reaches it in this dump. It is garbage, or the VM holds it by a reference that dumps leave out.",
+        ),
+        Some((_, Strength::None)) => {
+            Some("No other path is left: without what is excluded, it could be collected.")
+        }
+        Some((_, Strength::Soft)) => Some("The strongest path goes through a soft reference."),
+        Some((_, Strength::Weak)) => {
+            Some("The strongest path goes through a weak, final or phantom reference.")
+        }
+        _ => None,
+    };
+    unknown.chain(verdict.map(String::from)).collect()
+}

@@ -1,0 +1,193 @@
+//! Each node's outgoing edges. The other direction is never stored.
+//!
+//! A node has numbered slots, each empty or holding an edge. A run of empty slots takes one entry, so an
+//! edge's slot can be told without a column for it.
+
+use crate::bits::Bits;
+use crate::{Node, OutOfMemory, Strength, push, with_room};
+
+/// An entry below this is a strong edge. From here on it is a soft or weak one, up to `GAP`.
+const NOT_STRONG: u32 = 1 << 31;
+/// An entry from here on stands for one or more empty slots.
+const GAP: u32 = u32::MAX - 0xFFFF;
+pub const MOST_NODES: u32 = GAP - NOT_STRONG;
+
+const BLOCK: usize = 64;
+const NARROW: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub slot: u32,
+    pub target: Node,
+    pub strength: Strength,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    first_entry: usize,
+    /// Where in `wide_ends` this block's ends are, if 16 bits do not hold them.
+    wide: u32,
+}
+
+/// 2.2 bytes per node, and 4 per edge or run of empty slots.
+pub struct Graph {
+    entries: Vec<u32>,
+    blocks: Vec<Block>,
+    /// Where each node's entries end, from the start of its block.
+    end_by_node: Vec<u16>,
+    wide_ends: Vec<usize>,
+    /// The nodes whose edges are soft where they are not strong.
+    soft_sources: Bits,
+    empty_slots: u32,
+}
+
+/// Nodes are added in order: first a node's slots, then [`Graph::end_node`].
+impl Graph {
+    pub fn with_room(nodes: u32, entries: usize) -> Result<Graph, OutOfMemory> {
+        let nodes = if nodes <= MOST_NODES { nodes as usize } else { return Err(OutOfMemory) };
+        let mut blocks = with_room(nodes / BLOCK + 1)?;
+        blocks.push(Block { first_entry: 0, wide: NARROW });
+        Ok(Graph {
+            blocks,
+            end_by_node: with_room(nodes)?,
+            wide_ends: Vec::new(),
+            soft_sources: Bits::new(nodes)?,
+            // Last, so that what `finish` gives back lies next to the free memory.
+            entries: with_room(entries)?,
+            empty_slots: 0,
+        })
+    }
+
+    #[inline(always)]
+    pub fn skip_slots(&mut self, count: u32) {
+        self.empty_slots = self.empty_slots.saturating_add(count);
+    }
+
+    #[inline(always)]
+    pub fn add_edge(&mut self, target: Node) -> Result<(), OutOfMemory> {
+        while self.empty_slots > 0 {
+            let run = self.empty_slots.min(u32::MAX - GAP);
+            push(&mut self.entries, GAP + run)?;
+            self.empty_slots -= run;
+        }
+        push(&mut self.entries, target.0)
+    }
+
+    /// A node cannot have both soft and weak edges.
+    pub fn add_weaker_edge(&mut self, target: Node, is_soft: bool) -> Result<(), OutOfMemory> {
+        if is_soft {
+            self.soft_sources.insert(Node(self.end_by_node.len() as u32));
+        }
+        self.add_edge(Node(target.0 + NOT_STRONG))
+    }
+
+    #[inline(always)]
+    pub fn end_node(&mut self) -> Result<(), OutOfMemory> {
+        let end = self.entries.len() - self.blocks[self.end_by_node.len() / BLOCK].first_entry;
+        if end > u16::MAX.into() {
+            self.end_wide_node(end)?;
+        }
+        self.end_by_node.push(end as u16);
+        self.empty_slots = 0;
+        if self.end_by_node.len().is_multiple_of(BLOCK) {
+            self.blocks.push(Block { first_entry: self.entries.len(), wide: NARROW });
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn end_wide_node(&mut self, end: usize) -> Result<(), OutOfMemory> {
+        let number = self.end_by_node.len() / BLOCK;
+        self.wide_ends.try_reserve(BLOCK)?;
+        if self.blocks[number].wide == NARROW {
+            self.blocks[number].wide = self.wide_ends.len() as u32;
+            self.wide_ends.extend(self.end_by_node[number * BLOCK..].iter().map(|&end| usize::from(end)));
+        }
+        self.wide_ends.push(end);
+        Ok(())
+    }
+
+    /// Gives back the room that was not needed.
+    pub fn finish(&mut self) {
+        self.entries.shrink_to_fit();
+    }
+}
+
+impl Graph {
+    pub fn nodes(&self) -> usize {
+        self.end_by_node.len()
+    }
+
+    #[inline(always)]
+    fn span(&self, node: Node) -> (usize, usize) {
+        let (Block { first_entry, wide }, place) = (self.blocks[node.index() / BLOCK], node.index() % BLOCK);
+        let (start, end) = if wide == NARROW {
+            let before = self.end_by_node[node.index().saturating_sub(1)];
+            (before.into(), self.end_by_node[node.index()].into())
+        } else {
+            let at = wide as usize + place;
+            (self.wide_ends[at.saturating_sub(1)], self.wide_ends[at])
+        };
+        (first_entry + if place == 0 { 0 } else { start }, first_entry + end)
+    }
+
+    #[inline(always)]
+    pub(crate) fn entries(&self, node: Node) -> &[u32] {
+        let (start, end) = self.span(node);
+        &self.entries[start..end]
+    }
+
+    /// The edge in one of `source`'s entries, unless that is a run of empty slots.
+    #[inline(always)]
+    pub(crate) fn decode(&self, source: Node, entry: u32) -> Option<(Node, Strength)> {
+        match entry {
+            ..NOT_STRONG => Some((Node(entry), Strength::Strong)),
+            GAP.. => None,
+            _ if self.soft_sources.has(source) => Some((Node(entry - NOT_STRONG), Strength::Soft)),
+            _ => Some((Node(entry - NOT_STRONG), Strength::Weak)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn edges(&self, node: Node) -> impl Iterator<Item = Edge> {
+        let mut next_slot = 0_u32;
+        self.entries(node).iter().filter_map(move |&entry| {
+            let slot = next_slot;
+            next_slot = slot.wrapping_add(if entry >= GAP { entry - GAP } else { 1 });
+            self.decode(node, entry).map(|(target, strength)| Edge { slot, target, strength })
+        })
+    }
+
+    /// Takes time in proportion to `slot`.
+    pub fn target(&self, node: Node, slot: u32) -> Option<Node> {
+        self.edges(node)
+            .find(|edge| edge.slot >= slot)
+            .filter(|edge| edge.slot == slot)
+            .map(|edge| edge.target)
+    }
+
+    /// Each node with an edge to `target`, once. Scans all edges, at the speed of the memory.
+    pub fn referrers(&self, target: Node) -> Result<Vec<Node>, OutOfMemory> {
+        const CHUNK: usize = 256;
+        let leads_there = |entry: &u32| entry & !NOT_STRONG == target.0;
+        let (mut referrers, mut node) = (Vec::new(), 0);
+        for (chunk, first) in self.entries.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+            // No early exit, so that it compiles to vector instructions.
+            if chunk.iter().fold(0, |found, entry| found | u32::from(leads_there(entry))) == 0 {
+                continue;
+            }
+            for (_, at) in chunk.iter().zip(first..).filter(|(entry, _)| leads_there(entry)) {
+                while self.blocks.get(node / BLOCK + 1).is_some_and(|next| next.first_entry <= at) {
+                    node = (node / BLOCK + 1) * BLOCK;
+                }
+                while self.span(Node(node as u32)).1 <= at {
+                    node += 1;
+                }
+                if referrers.last() != Some(&Node(node as u32)) {
+                    push(&mut referrers, Node(node as u32))?;
+                }
+            }
+        }
+        Ok(referrers)
+    }
+}

@@ -1,0 +1,91 @@
+//! Sets of nodes, at a bit each.
+
+use crate::{Node, OutOfMemory, filled, with_room};
+
+pub(crate) struct Bits(Vec<u64>);
+
+impl Bits {
+    pub(crate) fn new(nodes: usize) -> Result<Bits, OutOfMemory> {
+        filled(0, nodes / 64 + 1).map(Bits)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, node: Node) -> bool {
+        self.0[node.index() / 64] >> (node.0 % 64) & 1 != 0
+    }
+
+    /// True if the node was not in the set.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, node: Node) -> bool {
+        let (word, bit) = (&mut self.0[node.index() / 64], 1 << (node.0 % 64));
+        let is_new = *word & bit == 0;
+        *word |= bit;
+        is_new
+    }
+
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, node: Node) {
+        self.0[node.index() / 64] &= !(1 << (node.0 % 64));
+    }
+
+    pub(crate) fn copy(&self) -> Result<Bits, OutOfMemory> {
+        let mut words = with_room(self.0.len())?;
+        words.extend_from_slice(&self.0);
+        Ok(Bits(words))
+    }
+
+    /// The nodes below `nodes` that are not in the set, in rising order.
+    pub(crate) fn absent(&self, nodes: usize) -> impl Iterator<Item = Node> {
+        members(self.0.iter().map(|word| !word)).take_while(move |node| node.index() < nodes)
+    }
+}
+
+/// A finished set that numbers its members, so that a column can hold values for them alone.
+#[derive(Default)]
+pub(crate) struct RankedBits {
+    words: Vec<u64>,
+    rank_by_word: Vec<u32>,
+    len: u32,
+}
+
+impl RankedBits {
+    pub(crate) fn new(Bits(words): Bits) -> Result<RankedBits, OutOfMemory> {
+        let (mut rank_by_word, mut len) = (with_room(words.len())?, 0);
+        for word in &words {
+            rank_by_word.push(len);
+            len += word.count_ones();
+        }
+        Ok(RankedBits { words, rank_by_word, len })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, node: Node) -> bool {
+        self.words[node.index() / 64] >> (node.0 % 64) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn rank(&self, node: Node) -> Option<usize> {
+        let (number, bit) = (node.index() / 64, 1 << (node.0 % 64));
+        let word = self.words[number];
+        if word & bit == 0 {
+            return None;
+        }
+        Some((self.rank_by_word[number] + (word & (bit - 1)).count_ones()) as usize)
+    }
+
+    /// The members in order of rank.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Node> {
+        members(self.words.iter().copied())
+    }
+}
+
+fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = Node> {
+    words.zip(0..).flat_map(|(word, number): (u64, u32)| {
+        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(move |rest| Node(number * 64 + rest.trailing_zeros()))
+    })
+}

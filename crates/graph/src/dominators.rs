@@ -1,0 +1,124 @@
+//! The dominator tree along the counting edges, and what each node retains.
+
+use crate::depth_first::{Path, Visitor, walk};
+use crate::semidominators::dominator_levels;
+use crate::weights::Weights;
+use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Weight, push};
+
+const NO_DOMINATOR: u32 = u32::MAX;
+
+/// 4 bytes per node and 4 more per junction. Any other node's dominator is its holder.
+pub struct Dominators {
+    dominator_by_junction: Vec<u32>,
+    retained: Weights,
+}
+
+impl Dominators {
+    /// Takes a little over two steps per node.
+    pub async fn new(
+        graph: &Graph,
+        marks: &Marks,
+        bytes: impl Fn(Node) -> u64,
+        pace: &dyn Pace,
+    ) -> Result<Dominators, Stop> {
+        let dominator_by_junction = dominator_levels(graph, marks, pace).await?;
+        let tree = Dominators { dominator_by_junction, retained: Weights::new(graph.nodes())? };
+        let mut summing = Summing { tree, marks, bytes };
+        for rank in marks.tops.iter().filter_map(|&top| marks.junctions.rank(top)) {
+            summing.tree.dominator_by_junction[rank] = NO_DOMINATOR;
+        }
+        walk(graph, marks, &mut summing, pace).await?;
+        Ok(summing.tree)
+    }
+
+    /// `None` if no single node is on all paths to this one.
+    #[inline(always)]
+    pub fn dominator(&self, marks: &Marks, node: Node) -> Option<Node> {
+        match marks.junctions.rank(node) {
+            Some(rank) => self.of_junction(rank),
+            None => marks.holder(node),
+        }
+    }
+
+    #[inline(always)]
+    fn of_junction(&self, rank: usize) -> Option<Node> {
+        Some(Node(self.dominator_by_junction[rank])).filter(|node| node.0 != NO_DOMINATOR)
+    }
+
+    /// The node itself, and all that it dominates.
+    #[inline(always)]
+    pub fn retained(&self, node: Node) -> Weight {
+        self.retained.get(node)
+    }
+
+    /// The nodes whose dominator is `parent`. Takes a scan of the junctions, unless its own edges explain all.
+    pub fn children(
+        &self,
+        graph: &Graph,
+        marks: &Marks,
+        parent: Option<Node>,
+    ) -> Result<Vec<Node>, OutOfMemory> {
+        let mut children = Vec::new();
+        let mut unexplained = parent.map_or(u32::MAX, |parent| self.retained(parent).nodes - 1);
+        let mut add_unless_junction = |node| match marks.junctions.has(node) {
+            true => Ok(()),
+            false => {
+                unexplained -= self.retained(node).nodes;
+                push(&mut children, node)
+            }
+        };
+        match parent {
+            None => marks.tops.iter().try_for_each(|&top| add_unless_junction(top))?,
+            Some(parent) => graph
+                .edges(parent)
+                .filter(|edge| marks.counts(marks.strength(parent), edge.strength, edge.target))
+                .try_for_each(|edge| add_unless_junction(edge.target))?,
+        }
+        if unexplained > 0 {
+            let wanted = parent.map_or(NO_DOMINATOR, |parent| parent.0);
+            for (node, &dominator) in marks.junctions.iter().zip(&self.dominator_by_junction) {
+                if dominator == wanted {
+                    push(&mut children, node)?;
+                }
+            }
+        }
+        Ok(children)
+    }
+}
+
+/// All that a node dominates is entered after it and left before it, so its total is then complete.
+struct Summing<'a, B> {
+    /// Holds each junction's dominator as a level, until the junction is entered.
+    tree: Dominators,
+    marks: &'a Marks,
+    bytes: B,
+}
+
+impl<B: Fn(Node) -> u64> Visitor for Summing<'_, B> {
+    #[inline(always)]
+    fn enter(&mut self, _: Node, junction: Option<usize>, path: &Path) -> Result<(), OutOfMemory> {
+        if let Some(rank) = junction {
+            let cell = &mut self.tree.dominator_by_junction[rank];
+            *cell = cell.checked_sub(1).map_or(NO_DOMINATOR, |depth| path[depth as usize].0.0);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, _: usize) -> Result<(), OutOfMemory> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, node: Node, path: &Path) -> Result<(), OutOfMemory> {
+        let total = self.tree.retained.add(node, Weight { bytes: (self.bytes)(node), nodes: 1 })?;
+        let dominator = match self.marks.junctions.rank(node) {
+            Some(rank) => self.tree.of_junction(rank),
+            None => path.len().checked_sub(1).map(|depth| path[depth].0),
+        };
+        if let Some(dominator) = dominator {
+            self.tree.retained.add(dominator, total)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! What each of many groups of nodes retains as a whole.
+//!
+//! The dominator tree cannot tell: two members may hold a node between them that neither holds alone. A
+//! group retains a node if every path to it meets the group. So each node gets the set of groups that
+//! all its paths meet, which starts as that of one path and shrinks until it fits every edge.
+
+use std::collections::VecDeque;
+
+use crate::bits::Bits;
+use crate::label_sets::{EMPTY, LabelSets};
+use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Stride, Weight, filled, push};
+
+const UNSEEN: u32 = u32::MAX;
+
+/// Groups may overlap. Nodes of one kind are in the same groups.
+pub struct Groups {
+    pub count: usize,
+    pub groups_by_kind: Vec<Vec<u32>>,
+}
+
+pub struct Joint {
+    pub retained_by_group: Vec<Weight>,
+    /// False if a path meets more groups than are followed, which makes the figures lower bounds.
+    pub is_exact: bool,
+}
+
+/// Takes two to four steps per node, and 4 bytes per node while it runs.
+pub async fn retained_by_groups(
+    graph: &Graph,
+    marks: &Marks,
+    groups: &Groups,
+    kind: impl Fn(Node) -> u32,
+    bytes: impl Fn(Node) -> u64,
+    pace: &dyn Pace,
+) -> Result<Joint, Stop> {
+    let mut flow = Flow {
+        graph,
+        marks,
+        kind,
+        set_by_node: filled(UNSEEN, graph.nodes())?,
+        labels: LabelSets::new(groups.count, &groups.groups_by_kind)?,
+        pending: Vec::new(),
+        this_round: VecDeque::new(),
+        next_round: Vec::new(),
+        waiting: Bits::new(graph.nodes())?,
+        done: Bits::new(graph.nodes())?,
+    };
+    for &top in &marks.tops {
+        flow.set_by_node[top.index()] = flow.labels.with_kind(EMPTY, (flow.kind)(top))?;
+        push(&mut flow.next_round, top)?;
+    }
+    let (mut stride, mut passed) = (Stride::new(pace), Vec::new());
+    while !flow.next_round.is_empty() {
+        flow.start_round(&mut passed);
+        while let steps @ 1.. = flow.batch(&mut passed)? {
+            if stride.steps(steps) {
+                stride.pause().await?;
+            }
+        }
+    }
+
+    let sets = &flow.labels.sets;
+    let mut weight_by_set = filled(Weight::default(), sets.len())?;
+    for (chunk, first) in flow.set_by_node.chunks(Stride::BATCH).zip((0..).step_by(Stride::BATCH)) {
+        for (&set, node) in chunk.iter().zip(first..).filter(|(set, _)| **set != EMPTY) {
+            weight_by_set[set as usize] += Weight { bytes: bytes(Node(node)), nodes: 1 };
+        }
+        pace.advance(0).await?;
+    }
+    let mut retained_by_group = vec![Weight::default(); groups.count];
+    // A set comes after the one that it extends, so going backwards finishes each sum before it is used.
+    for (number, set) in sets.iter().enumerate().skip(1).rev() {
+        let weight = weight_by_set[number];
+        retained_by_group[set.label as usize] += weight;
+        weight_by_set[set.rest as usize] += weight;
+    }
+    Ok(Joint { retained_by_group, is_exact: !flow.labels.has_overflowed })
+}
+
+/// A junction passes its set on once in a round, so that many losses travel down together.
+struct Flow<'a, K> {
+    graph: &'a Graph,
+    marks: &'a Marks,
+    kind: K,
+    set_by_node: Vec<u32>,
+    labels: LabelSets<'a>,
+    /// Nodes with one referrer are taken depth first, since they tend to lie next to it.
+    pending: Vec<Node>,
+    /// Junctions are taken breadth first, since a short first path makes a small first set.
+    this_round: VecDeque<Node>,
+    next_round: Vec<Node>,
+    waiting: Bits,
+    done: Bits,
+}
+
+impl<K: Fn(Node) -> u32> Flow<'_, K> {
+    /// `passed` are the junctions that the last round did.
+    fn start_round(&mut self, passed: &mut Vec<Node>) {
+        passed.drain(..).for_each(|node| self.done.remove(node));
+        let mut starts = std::mem::take(&mut self.next_round);
+        // Smaller sets lie nearer the roots, and what they lose the others will lose too.
+        starts.sort_unstable_by_key(|node| {
+            (self.labels.sets[self.set_by_node[node.index()] as usize].len, *node)
+        });
+        self.this_round = starts.into();
+    }
+
+    /// Returns how many steps it took.
+    #[inline(never)]
+    fn batch(&mut self, passed: &mut Vec<Node>) -> Result<usize, OutOfMemory> {
+        let (graph, marks) = (self.graph, self.marks);
+        for steps in 0..Stride::BATCH {
+            let node = match self.pending.pop() {
+                Some(node) => node,
+                None => {
+                    let Some(junction) = self.this_round.pop_front() else { return Ok(steps) };
+                    self.waiting.remove(junction);
+                    self.done.insert(junction);
+                    push(passed, junction)?;
+                    junction
+                }
+            };
+            let (set, strength) = (self.set_by_node[node.index()], marks.strength(node));
+            for &entry in graph.entries(node).iter().rev() {
+                if let Some((target, own)) = graph.decode(node, entry)
+                    && marks.counts(strength, own, target)
+                {
+                    self.offer(set, target)?;
+                }
+            }
+        }
+        Ok(Stride::BATCH)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, set: u32, node: Node) -> Result<(), OutOfMemory> {
+        let (old, is_junction) = (self.set_by_node[node.index()], self.marks.junctions.has(node));
+        let mut new = self.labels.with_kind(set, (self.kind)(node))?;
+        if is_junction && old != UNSEEN {
+            new = self.labels.intersect(old, new)?;
+        }
+        if new == old {
+            return Ok(());
+        }
+        self.set_by_node[node.index()] = new;
+        if !is_junction {
+            return push(&mut self.pending, node);
+        }
+        if self.waiting.insert(node) {
+            if self.done.has(node) {
+                return push(&mut self.next_round, node);
+            }
+            self.this_round.try_reserve(1)?;
+            self.this_round.push_back(node);
+        }
+        Ok(())
+    }
+}

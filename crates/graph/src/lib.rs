@@ -1,0 +1,47 @@
+//! Adjacency, marking, dominators and retained sets over plain numbers. Knows nothing of Java.
+//!
+//! Nothing here recurses, since a linked list can be millions of nodes deep, and every allocation that
+//! grows with the graph can fail without harm.
+
+mod adjacency;
+mod bits;
+mod depth_first;
+mod dominators;
+mod joint;
+mod label_sets;
+mod marks;
+mod memory;
+mod pace;
+mod semidominators;
+mod weights;
+
+pub use adjacency::{Edge, Graph, MOST_NODES};
+pub use dominators::Dominators;
+pub use joint::{Groups, Joint, retained_by_groups};
+pub use marks::Marks;
+pub use memory::{OutOfMemory, filled, push, with_room};
+pub use pace::{Pace, Stop, Stride};
+pub use weights::Weight;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(pub u32);
+
+impl Node {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Of an edge, or of the strongest path to a node. A greater value is weaker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    Strong,
+    Soft,
+    Weak,
+    None,
+}
+
+impl Strength {
+    pub const ALL: [Strength; 4] = [Strength::Strong, Strength::Soft, Strength::Weak, Strength::None];
+}

@@ -1,0 +1,209 @@
+//! Finds how strongly each node is held, and by which shortest path.
+
+use std::collections::VecDeque;
+use std::mem::{swap, take};
+
+use crate::bits::{Bits, RankedBits};
+use crate::{Edge, Graph, Node, OutOfMemory, Pace, Stop, Strength, Stride, filled, push};
+
+const NO_HOLDER: u32 = u32::MAX;
+
+/// 4.5 bytes per node.
+///
+/// An edge *counts* unless it is weaker than its target's strongest path, or comes from a node that is.
+pub struct Marks {
+    holder_by_node: Vec<u32>,
+    /// Two bits each.
+    strength_by_node: Vec<u8>,
+    /// The nodes that more than one counting edge leads to, a root's place among the roots being one.
+    pub(crate) junctions: RankedBits,
+    /// The roots, and then enough nodes without a path to reach all the others that have none.
+    pub(crate) tops: Vec<Node>,
+}
+
+impl Marks {
+    /// `visit` is told each node's strength, once. Edges that `is_cut` by source and slot are not followed.
+    pub async fn new(
+        graph: &Graph,
+        roots: impl Iterator<Item = Node>,
+        is_cut: impl Fn(Node, u32) -> bool,
+        visit: impl FnMut(Node, Strength),
+        pace: &dyn Pace,
+    ) -> Result<Marks, Stop> {
+        let mut marker = Marker {
+            graph,
+            is_cut,
+            visit,
+            stride: Stride::new(pace),
+            marks: Marks {
+                holder_by_node: filled(NO_HOLDER, graph.nodes())?,
+                strength_by_node: filled(0, graph.nodes() / 4 + 1)?,
+                junctions: RankedBits::default(),
+                tops: Vec::new(),
+            },
+            seen: Bits::new(graph.nodes())?,
+            junctions: Bits::new(graph.nodes())?,
+            next: Vec::new(),
+            waiting: Default::default(),
+        };
+        for root in roots {
+            marker.add_top(root, Strength::Strong)?;
+        }
+        for strength in [Strength::Strong, Strength::Soft, Strength::Weak] {
+            marker.flood(strength).await?;
+        }
+        marker.mark_the_rest().await?;
+        Ok(Marks { junctions: RankedBits::new(marker.junctions)?, ..marker.marks })
+    }
+
+    #[inline(always)]
+    pub fn strength(&self, node: Node) -> Strength {
+        Strength::ALL[usize::from(self.strength_by_node[node.index() / 4] >> (node.0 % 4 * 2) & 3)]
+    }
+
+    /// The node before this one on its shortest path of counting edges. `None` where paths start.
+    #[inline(always)]
+    pub fn holder(&self, node: Node) -> Option<Node> {
+        Some(Node(self.holder_by_node[node.index()])).filter(|holder| holder.0 != NO_HOLDER)
+    }
+
+    /// Whether an edge of this strength counts, given its source's strength.
+    #[inline(always)]
+    pub fn counts(&self, source: Strength, edge: Strength, target: Node) -> bool {
+        let strength = source.max(edge);
+        strength == Strength::Strong || strength == self.strength(target)
+    }
+}
+
+/// An edge that is too weak to follow yet.
+#[derive(Clone, Copy)]
+struct Waiting {
+    distance: u32,
+    source: Node,
+    target: Node,
+}
+
+struct Marker<'a, C, V> {
+    graph: &'a Graph,
+    is_cut: C,
+    visit: V,
+    stride: Stride<'a>,
+    marks: Marks,
+    seen: Bits,
+    junctions: Bits,
+    /// The nodes one step further out than those being expanded.
+    next: Vec<Node>,
+    /// By the strength of the edge.
+    waiting: [Vec<Waiting>; 4],
+}
+
+impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
+    fn add_top(&mut self, node: Node, strength: Strength) -> Result<(), OutOfMemory> {
+        if self.seen.has(node) {
+            return Ok(());
+        }
+        push(&mut self.marks.tops, node)?;
+        self.reach(NO_HOLDER, node, strength)
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, holder: u32, node: Node, strength: Strength) -> Result<(), OutOfMemory> {
+        if self.seen.insert(node) {
+            self.marks.holder_by_node[node.index()] = holder;
+            if strength != Strength::Strong {
+                self.marks.strength_by_node[node.index() / 4] |= (strength as u8) << (node.0 % 4 * 2);
+            }
+            return push(&mut self.next, node);
+        }
+        if self.marks.counts(strength, strength, node) {
+            self.junctions.insert(node);
+        }
+        Ok(())
+    }
+
+    /// Breadth first. The edges that waited for this strength join in at their own distance.
+    async fn flood(&mut self, strength: Strength) -> Result<(), Stop> {
+        let mut waiting = take(&mut self.waiting[strength as usize]);
+        waiting.sort_unstable_by_key(|edge| (edge.distance, edge.source));
+        let (mut waiting, mut current, mut distance) = (VecDeque::from(waiting), Vec::new(), 0);
+        loop {
+            if self.next.is_empty() {
+                let Some(edge) = waiting.front() else { return Ok(()) };
+                distance = edge.distance;
+            }
+            while let Some(edge) = waiting.pop_front_if(|edge| edge.distance == distance) {
+                self.reach(edge.source.0, edge.target, strength)?;
+            }
+            current.clear();
+            swap(&mut current, &mut self.next);
+            distance += 1;
+            for nodes in current.chunks(Stride::BATCH) {
+                self.expand(nodes, strength, distance)?;
+                if self.stride.steps(nodes.len()) {
+                    self.stride.pause().await?;
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn expand(&mut self, nodes: &[Node], strength: Strength, distance: u32) -> Result<(), OutOfMemory> {
+        let graph = self.graph;
+        for &source in nodes {
+            (self.visit)(source, strength);
+            for Edge { slot, target, strength: own } in graph.edges(source) {
+                if (self.is_cut)(source, slot) {
+                    continue;
+                } else if own <= strength {
+                    self.reach(source.0, target, strength)?;
+                } else if !self.seen.has(target) {
+                    push(&mut self.waiting[own as usize], Waiting { distance, source, target })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Nodes without a path still hold one another. Those that nothing refers to become tops, and then
+    /// one node of each cycle that nothing outside it refers to.
+    async fn mark_the_rest(&mut self) -> Result<(), Stop> {
+        let (graph, nodes) = (self.graph, self.graph.nodes());
+        let mut passed = self.seen.copy()?;
+        for node in self.seen.absent(nodes) {
+            for edge in graph.edges(node).filter(|edge| !(self.is_cut)(node, edge.slot)) {
+                passed.insert(edge.target);
+            }
+            if self.stride.step() {
+                self.stride.pause().await?;
+            }
+        }
+        for node in passed.absent(nodes) {
+            self.add_top(node, Strength::None)?;
+        }
+        self.flood(Strength::None).await?;
+
+        // No start reaches a later one, so the last start that reaches a node is not below any other.
+        let (mut passed, mut starts, mut pending) = (self.seen.copy()?, Vec::new(), Vec::new());
+        for start in self.seen.absent(nodes) {
+            if passed.insert(start) {
+                push(&mut starts, start)?;
+                push(&mut pending, start)?;
+            }
+            while let Some(node) = pending.pop() {
+                for edge in graph.edges(node).filter(|edge| !(self.is_cut)(node, edge.slot)) {
+                    if passed.insert(edge.target) {
+                        push(&mut pending, edge.target)?;
+                    }
+                }
+                if self.stride.step() {
+                    self.stride.pause().await?;
+                }
+            }
+        }
+        for start in starts.into_iter().rev() {
+            self.add_top(start, Strength::None)?;
+            self.flood(Strength::None).await?;
+        }
+        Ok(())
+    }
+}

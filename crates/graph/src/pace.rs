@@ -1,0 +1,62 @@
+//! Lets a long computation report progress, give way to other work, and be stopped.
+
+use std::collections::TryReserveError;
+
+use async_trait::async_trait;
+
+use crate::OutOfMemory;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Cancelled,
+    OutOfMemory,
+}
+
+impl From<OutOfMemory> for Stop {
+    fn from(_: OutOfMemory) -> Self {
+        Stop::OutOfMemory
+    }
+}
+
+impl From<TryReserveError> for Stop {
+    fn from(_: TryReserveError) -> Self {
+        Stop::OutOfMemory
+    }
+}
+
+#[async_trait(?Send)]
+pub trait Pace {
+    /// A step is about the work of visiting one node.
+    async fn advance(&self, steps: u64) -> Result<(), Stop>;
+}
+
+/// Counts steps, so that a loop troubles its [`Pace`] only every few milliseconds.
+pub struct Stride<'a> {
+    pace: &'a dyn Pace,
+    steps: usize,
+}
+
+impl<'a> Stride<'a> {
+    /// The steps between two pauses. A hot loop takes this many in a function that never waits.
+    pub const BATCH: usize = 1 << 15;
+
+    pub fn new(pace: &'a dyn Pace) -> Self {
+        Stride { pace, steps: 0 }
+    }
+
+    /// Takes a step. True when it is time to [`Self::pause`].
+    #[inline(always)]
+    pub fn step(&mut self) -> bool {
+        self.steps(1)
+    }
+
+    #[inline(always)]
+    pub fn steps(&mut self, count: usize) -> bool {
+        self.steps += count;
+        self.steps >= Self::BATCH
+    }
+
+    pub async fn pause(&mut self) -> Result<(), Stop> {
+        self.pace.advance(std::mem::take(&mut self.steps) as u64).await
+    }
+}

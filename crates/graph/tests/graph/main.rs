@@ -1,0 +1,5 @@
+//! The algorithms against slow, obvious ones, and on the shapes that break clever ones.
+
+mod analysis;
+mod oracle;
+mod shapes;

@@ -1,0 +1,60 @@
+//! Shapes on which a recursive walk overflows its stack, or a simple one takes quadratic time.
+
+use hg_graph::{Groups, Node, Strength};
+
+use crate::analysis::{Analysis, Slot};
+
+const LONG: u32 = 300_000;
+
+fn strong(targets: impl IntoIterator<Item = u32>) -> Vec<Slot> {
+    targets.into_iter().map(|target| Some((target, Strength::Strong))).collect()
+}
+
+/// Nodes 0 and 1 are groups of their own, and the rest are the third.
+fn retained_nodes(analysis: &Analysis) -> Vec<u32> {
+    let groups = Groups { count: 3, groups_by_kind: vec![vec![0], vec![1], vec![2]] };
+    let joint = analysis.joint(&groups, |node| node.0.min(2));
+    assert!(analysis.steps.0.get() < 12 * analysis.graph.nodes() as u64);
+    joint.retained_by_group.iter().map(|weight| weight.nodes).collect()
+}
+
+#[test]
+fn a_deep_list_linked_both_ways() {
+    let links = |node: u32| strong([node.saturating_sub(1), (node + 1).min(LONG - 1)]);
+    let analysis = Analysis::new(&(0..LONG).map(links).collect::<Vec<_>>(), &[0]);
+    assert_eq!(analysis.dominator(LONG - 1), Some(LONG - 2));
+    assert_eq!(analysis.tree.retained(Node(7)).nodes, LONG - 7);
+    assert_eq!(retained_nodes(&analysis), [LONG, LONG - 1, LONG - 2]);
+}
+
+#[test]
+fn a_queue_whose_nodes_are_also_in_an_array() {
+    // The nodes of the first half are held by the queue alone, so the way up from its end is long.
+    let mut slots = vec![strong([2, 1]), strong(LONG / 2..LONG)];
+    slots.extend((2..LONG).map(|node| strong([(node - 1).clamp(2, LONG / 2 - 1)])));
+    (2..LONG / 2 - 1).for_each(|node| slots[node as usize].extend(strong([node + 1])));
+    slots[LONG as usize / 2 - 1].extend(strong(LONG / 2..LONG));
+    let analysis = Analysis::new(&slots, &[0]);
+    assert!((LONG / 2..LONG).all(|node| analysis.dominator(node) == Some(0)));
+    assert_eq!(retained_nodes(&analysis), [LONG, 1, LONG - 2]);
+}
+
+#[test]
+fn one_sparse_array_of_nodes_that_all_refer_to_one() {
+    let mut slots = vec![[vec![None; 200_000], strong(2..LONG)].concat(), Vec::new()];
+    slots.resize(LONG as usize, strong([1]));
+    let analysis = Analysis::new(&slots, &[0]);
+    assert_eq!(analysis.graph.target(Node(0), 200_005), Some(Node(7)));
+    assert_eq!(analysis.graph.referrers(Node(1)).unwrap(), (2..LONG).map(Node).collect::<Vec<_>>());
+    assert_eq!(analysis.dominator(1), Some(0));
+    assert_eq!(retained_nodes(&analysis), [LONG, 1, LONG - 1]);
+}
+
+#[test]
+fn a_path_through_too_many_groups_says_that_its_figures_are_bounds() {
+    let analysis = Analysis::new(&(1..=2000).map(|next| strong([next % 2000])).collect::<Vec<_>>(), &[0]);
+    let groups = Groups { count: 2000, groups_by_kind: (0..2000).map(|group| vec![group]).collect() };
+    let joint = analysis.joint(&groups, |node| node.0);
+    assert!(!joint.is_exact);
+    assert_eq!(joint.retained_by_group[1].nodes, 1999);
+}

@@ -1,0 +1,49 @@
+//! A dump whose references are known, and following them by name without reading the file.
+
+use crate::classes::Class;
+use crate::heap::Heap;
+use crate::index::{Index, ObjectId};
+use crate::links::{Links, Via};
+
+#[derive(Clone, Copy)]
+pub struct Linked<'a> {
+    pub heap: &'a Heap,
+    pub index: &'a Index,
+    pub links: &'a Links,
+}
+
+impl<'a> Linked<'a> {
+    pub fn class(self, object: ObjectId) -> &'a Class {
+        &self.heap.classes[self.index.class(object)]
+    }
+
+    pub fn via(self, source: ObjectId, slot: u32) -> Via<'a> {
+        self.links.via(self.heap, self.index, source, slot)
+    }
+
+    pub(crate) fn has_field(self, object: ObjectId, name: &str) -> bool {
+        self.links.slot(self.heap, self.index.class(object), name).is_some()
+    }
+
+    /// Follows reference fields, as in `head.node`. A step such as `val|value` takes whichever exists.
+    pub fn follow(self, object: ObjectId, fields: &str) -> Option<ObjectId> {
+        fields.split('.').try_fold(object, |object, names| {
+            let class = self.index.class(object);
+            let slot = names.split('|').find_map(|name| self.links.slot(self.heap, class, name))?;
+            self.links.graph.target(object, slot)
+        })
+    }
+
+    /// The elements of an array that are not null, with their places.
+    pub(crate) fn elements(self, array: Option<ObjectId>) -> impl Iterator<Item = (u32, ObjectId)> {
+        let array = array.filter(|&array| self.heap.is_object_array(self.index.class(array)));
+        array.into_iter().flat_map(move |array| self.links.elements(self.index, array))
+    }
+
+    /// All elements of an array.
+    pub(crate) fn slots(self, array: Option<ObjectId>) -> impl Iterator<Item = Option<ObjectId>> {
+        let length = array.and_then(|array| self.index.length(self.heap, array)).unwrap_or(0);
+        let mut elements = self.elements(array).peekable();
+        (0..length).map(move |place| elements.next_if(|element| element.0 == place).map(|element| element.1))
+    }
+}

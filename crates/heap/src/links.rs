@@ -1,0 +1,118 @@
+//! Phase 3: the references between objects, the roots, and how strongly each object is held.
+//!
+//! This is the one policy that every view uses. Edges are fields, array slots and statics; an object's
+//! class; a class's superclass, loader, signers and protection domain; a thread's locals; and the classes
+//! that a loader defined. Only the `referent` of `java.lang.ref.Reference` is not strong.
+
+mod exclusions;
+mod linker;
+mod roots;
+mod slots;
+
+use hg_graph::{Graph, Marks, Pace, Stop, Strength};
+use hg_hprof::RootKind;
+
+use crate::classes::{ClassId, Field};
+use crate::heap::{Heap, Row};
+use crate::index::{Index, ObjectId};
+pub use exclusions::Exclusions;
+pub use linker::{Linker, Missing};
+use roots::Roots;
+pub use roots::{Local, Thread};
+use slots::Slots;
+
+/// What an edge is, to the object that it starts from.
+#[derive(Clone, Copy, Debug)]
+pub enum Via<'a> {
+    Class,
+    /// With the class that declares it.
+    Field(ClassId, &'a Field),
+    Static(ClassId, &'a Field),
+    Element(u32),
+    Superclass,
+    Loader,
+    Signers,
+    ProtectionDomain,
+    Local(Local),
+    Defined,
+}
+
+pub struct Links {
+    pub graph: Graph,
+    pub marks: Marks,
+    pub missing: Missing,
+    slots: Slots,
+    roots: Roots,
+    /// By strength.
+    rows_by_class: Vec<[Row; 4]>,
+}
+
+impl Linker<'_> {
+    /// Marks from the roots, and counts each object as it is marked.
+    pub async fn finish(self, pace: &dyn Pace) -> Result<Links, Stop> {
+        let Linker { heap, index, mut graph, slots, roots, missing, .. } = self;
+        graph.finish();
+        let empty = |(class, _)| [Row { caveat: heap.row(class).caveat, ..Row::default() }; 4];
+        let mut rows_by_class: Vec<[Row; 4]> = heap.classes.iter().map(empty).collect();
+        let count = |object, strength| {
+            let row = &mut rows_by_class[index.class(object).index()][strength as usize];
+            row.instances += 1;
+            row.bytes = row.bytes.saturating_add(index.bytes(heap, object));
+        };
+        let marks = Marks::new(&graph, roots.objects(), |_, _| false, count, pace).await?;
+        Ok(Links { graph, marks, missing, slots, roots, rows_by_class })
+    }
+}
+
+impl Links {
+    pub fn row(&self, class: ClassId, strength: Strength) -> Row {
+        self.rows_by_class[class.index()][strength as usize]
+    }
+
+    pub fn root_kind(&self, object: ObjectId) -> Option<RootKind> {
+        self.roots.kind(object)
+    }
+
+    /// The threads that are roots.
+    pub fn threads(&self) -> &[Thread] {
+        &self.roots.threads
+    }
+
+    pub fn locals(&self, thread: ObjectId) -> impl Iterator<Item = (ObjectId, Local)> {
+        self.roots.extras(thread).iter().filter_map(|extra| Some((extra.target, extra.local?)))
+    }
+
+    pub fn via<'a>(&self, heap: &'a Heap, index: &Index, source: ObjectId, slot: u32) -> Via<'a> {
+        self.slots.via(heap, index, source, slot).unwrap_or_else(|beyond| {
+            let local = self.roots.extras(source).get(beyond as usize).and_then(|extra| extra.local);
+            local.map_or(Via::Defined, Via::Local)
+        })
+    }
+
+    /// How many of an object's slots are its class, fields, statics or elements.
+    pub(crate) fn own_slots(&self, heap: &Heap, index: &Index, object: ObjectId) -> u32 {
+        self.slots.count(heap, index, object)
+    }
+
+    /// The slot of a reference field. Of several with one name, it is the one declared highest up.
+    pub(crate) fn slot(&self, heap: &Heap, class: ClassId, name: &str) -> Option<u32> {
+        self.slots.fields(heap, class).rfind(|(_, _, field)| &*field.name == name).map(|found| found.0)
+    }
+
+    /// The elements of an array that are not null, with their places.
+    pub(crate) fn elements(&self, index: &Index, array: ObjectId) -> impl Iterator<Item = (u32, ObjectId)> {
+        let first = self.slots.first_own(index.class(array));
+        self.graph.edges(array).filter_map(move |edge| Some((edge.slot.checked_sub(first)?, edge.target)))
+    }
+
+    /// Marks again, as if the excluded references were null.
+    pub async fn detour(
+        &self,
+        index: &Index,
+        exclusions: &Exclusions,
+        pace: &dyn Pace,
+    ) -> Result<Marks, Stop> {
+        let is_cut = |source, slot| exclusions.cuts(index, source, slot);
+        Marks::new(&self.graph, self.roots.objects(), is_cut, |_, _| {}, pace).await
+    }
+}

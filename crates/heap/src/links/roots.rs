@@ -1,0 +1,90 @@
+//! The roots, and the edges that no field holds: from a thread to its locals, and a loader to its classes.
+
+use foldhash::HashMap;
+use hg_hprof::{Id, RootKind};
+
+use crate::heap::Heap;
+use crate::index::{Index, ObjectId};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    pub object: ObjectId,
+    /// See [`Heap::frames`].
+    pub trace: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub kind: RootKind,
+    pub trace: Option<u32>,
+    /// Counted from the innermost. It may be none of the trace's frames.
+    pub frame: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Extra {
+    pub(super) source: ObjectId,
+    pub(super) target: ObjectId,
+    /// `None` for a loader's class.
+    pub(super) local: Option<Local>,
+}
+
+pub(super) struct Roots {
+    /// Sorted, each object once.
+    kinds: Vec<(ObjectId, RootKind)>,
+    pub(super) threads: Vec<Thread>,
+    /// Sorted by source.
+    pub(super) extras: Vec<Extra>,
+    /// How many roots name no object.
+    pub(super) missing: u64,
+}
+
+impl Roots {
+    pub(super) fn new(heap: &Heap, index: &Index) -> Roots {
+        let found = || heap.roots.iter().filter_map(|root| Some((index.find(root.object)?, root)));
+        let threads = || found().filter(|(_, root)| root.kind == RootKind::Thread);
+        let thread = |object, trace| Thread { object, trace };
+        let thread_by_serial: HashMap<u32, Thread> =
+            threads().filter_map(|(object, root)| Some((root.thread?, thread(object, root.place)))).collect();
+
+        let (mut kinds, mut extras) = (Vec::new(), Vec::new());
+        for (target, root) in found() {
+            match root.thread.and_then(|serial| thread_by_serial.get(&serial)) {
+                Some(&Thread { object: source, trace }) if root.kind != RootKind::Thread => {
+                    let local = Some(Local { kind: root.kind, trace, frame: root.place });
+                    extras.push(Extra { source, target, local });
+                }
+                _ => kinds.push((target, root.kind)),
+            }
+        }
+        for (_, class) in heap.classes.iter() {
+            let Some(target) = class.object.and_then(|object| index.find(object)) else { continue };
+            if class.loader == Id::NULL {
+                kinds.push((target, RootKind::StickyClass));
+            } else if let Some(source) = index.find(class.loader) {
+                extras.push(Extra { source, target, local: None });
+            }
+        }
+        kinds.sort_unstable();
+        kinds.dedup_by_key(|root| root.0);
+        extras.sort_by_key(|extra| extra.source);
+        let mut threads: Vec<Thread> = threads().map(|(object, root)| thread(object, root.place)).collect();
+        threads.sort_by_key(|thread| thread.object);
+        threads.dedup_by_key(|thread| thread.object);
+        let named = heap.roots.iter().filter(|root| root.object != Id::NULL).count();
+        Roots { kinds, threads, extras, missing: named.saturating_sub(found().count()) as u64 }
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.kinds.iter().map(|root| root.0)
+    }
+
+    pub(super) fn kind(&self, object: ObjectId) -> Option<RootKind> {
+        self.kinds.binary_search_by_key(&object, |root| root.0).ok().map(|place| self.kinds[place].1)
+    }
+
+    pub(super) fn extras(&self, source: ObjectId) -> &[Extra] {
+        let rest = &self.extras[self.extras.partition_point(|extra| extra.source < source)..];
+        &rest[..rest.partition_point(|extra| extra.source == source)]
+    }
+}

@@ -1,0 +1,100 @@
+//! One object, and one thread, told in full.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Reachability, RetainedSize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Locator {
+    At(Address),
+    /// What the static field `pkg.Class.FIELD` holds.
+    Static(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ObjectSummary {
+    pub object: Mention,
+    pub shallow_bytes: u64,
+    /// These come as the phases end.
+    pub reachability: Option<Reachability>,
+    pub retained: Option<RetainedSize>,
+    pub dominator: Option<Mention>,
+    /// Set if it is a root.
+    pub root: Option<RootNote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub address: Address,
+    pub class: String,
+    pub value: String,
+    pub retained_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RootNote {
+    pub kind: String,
+    pub meaning: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ObjectReport {
+    pub summary: ObjectSummary,
+    pub fields: Vec<FieldReport>,
+    /// Of an array or a collection, with the first of them.
+    pub length: Option<u64>,
+    pub elements: Vec<FieldReport>,
+    /// The root first. Empty if there is none.
+    pub path: Vec<PathStep>,
+    pub path_root: Option<RootNote>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldReport {
+    pub name: String,
+    pub declared_in: String,
+    /// A reference is its address, and a char is just that.
+    pub value: String,
+    pub target: Option<Mention>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PathStep {
+    pub address: Address,
+    pub class: String,
+    /// The class that it stands for, if it is a class object.
+    pub describes: Option<String>,
+    /// How the step before refers to it. `None` for the root.
+    pub via: Option<String>,
+    pub declared_in: Option<String>,
+    pub strength: Reachability,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreadReport {
+    pub name: String,
+    pub address: Address,
+    pub class: String,
+    pub traits: Vec<String>,
+    pub retained_bytes: Option<u64>,
+    /// The innermost first.
+    pub frames: Vec<FrameReport>,
+    /// Those that native code holds, or whose frame the dump does not name.
+    pub other_locals: Vec<Mention>,
+    pub thread_locals: Vec<ThreadLocalReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrameReport {
+    pub method: String,
+    pub location: String,
+    pub locals: Vec<Mention>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreadLocalReport {
+    /// `None` if it was collected, which makes the entry stale.
+    pub key: Option<Mention>,
+    pub value: Option<Mention>,
+}

@@ -1,0 +1,101 @@
+//! Trees that open row by row: dominators, threads, loaders, and the inspector's.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Problem, Reachability, RetainedSize, Selection, Selector};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Subject {
+    /// What an object dominates, or the top of the tree.
+    Dominated(Option<Address>),
+    Threads,
+    Loaders,
+    Fields(Address),
+    References(Address),
+    Referrers(Address),
+    /// With the classes and fields that the path must avoid.
+    Path(Address, Vec<String>),
+    MergedPaths(Selection, Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutlineView {
+    pub subject: Subject,
+    pub sort: OutlineSort,
+    pub reversed: bool,
+    /// The keys of the rows that were opened or closed.
+    pub toggled: Vec<u32>,
+}
+
+impl From<Subject> for OutlineView {
+    fn from(subject: Subject) -> Self {
+        OutlineView { subject, sort: OutlineSort::Natural, reversed: false, toggled: Vec::new() }
+    }
+}
+
+/// Fields, frames and the steps of a path always keep their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutlineSort {
+    /// What retains most comes first.
+    #[default]
+    Natural,
+    Name,
+    Classes,
+    Count,
+    Shallow,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub row_count: u32,
+    pub rows: Vec<OutlineRow>,
+    /// What to know about the rows, or why there are none.
+    pub notes: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OutlineRow {
+    /// Made from the names and addresses on the way to the row, so that links can hold it.
+    pub key: u32,
+    pub depth: u32,
+    /// `None` for a row without children.
+    pub is_open: Option<bool>,
+    /// A field, a place in a collection, a frame, or a heading.
+    pub label: String,
+    /// More about the label, such as the class that declares a field.
+    pub hint: String,
+    /// The simple name of the superclass that declares a field.
+    pub inherited_from: String,
+    /// Something to notice, in a word or two.
+    pub flag: String,
+    pub class: String,
+    /// The row's object, or for a row of many the one that retains most.
+    pub address: Option<Address>,
+    pub value: String,
+    pub classes: Option<u64>,
+    /// Set if the row stands for any number of objects.
+    pub count: Option<u64>,
+    pub shallow_bytes: Option<u64>,
+    pub retained: Option<RetainedSize>,
+    pub reachability: Option<Reachability>,
+    /// Selects the objects behind the count, if a selector can.
+    pub selector: Option<Selector>,
+    /// The name that excludes this step from a path.
+    pub exclusion: Option<String>,
+}
+
+/// One box of the icicle: objects of one class, dominated in the same way by those of the box above.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Icicle {
+    /// Boxes above the one zoomed to have the depths before its own, and are as wide.
+    pub depth: u32,
+    /// In bytes from the left.
+    pub start: u64,
+    pub width: u64,
+    pub bytes: u64,
+    pub count: u64,
+    pub label: String,
+    pub class: String,
+    /// The object that retains most. `None` for the whole heap.
+    pub address: Option<Address>,
+}
