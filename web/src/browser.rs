@@ -15,13 +15,6 @@ pub(crate) async fn painted() {
     TimeoutFuture::new(0).await;
 }
 
-/// Sets one of the marks that other programs time the page by.
-pub(crate) fn mark(name: &str) {
-    if let Some(performance) = window().performance() {
-        let _ = performance.mark(name);
-    }
-}
-
 pub(crate) async fn copy(text: &str) -> Result<(), Problem> {
     let clipboard = window().navigator().clipboard();
     if clipboard.is_undefined() || JsFuture::from(clipboard.write_text(text)).await.is_err() {

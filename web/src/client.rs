@@ -114,6 +114,10 @@ impl Client {
         self.send_with(&Request::Open, files);
     }
 
+    pub(crate) fn awaits_answers(&self) -> bool {
+        !self.waiting.borrow().is_empty()
+    }
+
     pub(crate) async fn ask(&self, dump: DumpId, question: Question) -> Result<Answer, Problem> {
         let (asker, answer) = oneshot::channel();
         self.last_ticket.update(|ticket| ticket + 1);

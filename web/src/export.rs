@@ -2,13 +2,34 @@
 
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{
-    Answer, Certainty, ClassRow, DumpId, Grouped, InstanceRow, Problem, Question, spreadsheet_text,
+    Answer, Certainty, ClassRow, DumpId, Grouped, InstanceRow, OutlineRow, Problem, Question, Rows,
+    spreadsheet_text,
 };
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser;
 use crate::state::{Controller, use_controller};
+
+/// Each exported row is read from the file, and the worker answers nothing else meanwhile.
+pub(crate) const EXPORTED_ROWS: Rows = Rows { first: 0, count: 20_000 };
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn outline_cells(row: &OutlineRow) -> Vec<String> {
+    let texts = [
+        row.depth.to_string(),
+        row.label.clone(),
+        row.class.clone(),
+        cell(row.address),
+        row.flag.clone(),
+        row.value.clone(),
+    ];
+    let figures = [row.classes, row.count, row.shallow_bytes, row.retained.map(|size| size.bytes)];
+    texts.into_iter().chain(figures.map(cell)).collect()
+}
 
 fn class_cells(row: &ClassRow) -> Vec<String> {
     let figure =
@@ -20,29 +41,52 @@ fn class_cells(row: &ClassRow) -> Vec<String> {
         loader,
         figure(row.instances),
         figure(row.shallow_bytes),
+        cell(row.retained.map(|size| size.bytes)),
         row.depth.to_string(),
         caveat,
     ]
 }
 
 fn instance_cells(row: &InstanceRow) -> Vec<String> {
-    vec![row.address.to_string(), row.class.clone(), row.shallow_bytes.to_string(), row.value.clone()]
+    vec![
+        row.address.to_string(),
+        row.class.clone(),
+        row.shallow_bytes.to_string(),
+        cell(row.retained_bytes),
+        row.value.clone(),
+    ]
 }
 
 /// The text, and how many rows the answer left out.
 fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error> {
     let (header, rows, total): (&[&str], Vec<_>, _) = match answer {
         Answer::Classes(table) => (
-            &["name", "loader", "instances", "shallow_bytes", "depth", "caveat"],
+            &["name", "loader", "instances", "shallow_bytes", "retained_bytes", "depth", "caveat"],
             table.rows.iter().map(class_cells).collect(),
             table.row_count,
         ),
         Answer::Instances(table) => (
-            &["address", "class", "shallow_bytes", "value"],
+            &["address", "class", "shallow_bytes", "retained_bytes", "value"],
             table.rows.iter().map(instance_cells).collect(),
             table.row_count,
         ),
-        Answer::Listings(_) => Default::default(),
+        Answer::Outline(outline) => (
+            &[
+                "depth",
+                "label",
+                "class",
+                "address",
+                "flag",
+                "value",
+                "classes",
+                "count",
+                "shallow_bytes",
+                "retained_bytes",
+            ],
+            outline.rows.iter().map(outline_cells).collect(),
+            outline.row_count,
+        ),
+        _ => Default::default(),
     };
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     writer.write_record(header)?;
@@ -55,6 +99,9 @@ fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error
 
 async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<(), Problem> {
     let answer = controller.client.ask(props.dump, props.question).await?;
+    if answer == Answer::Pending {
+        return Err(Problem::new("The table is still being worked out."));
+    }
     let table = delimited(&answer, if is_copy { b'\t' } else { b',' });
     let (text, left_out) = table.map_err(|error| Problem::new(error.to_string()))?;
     if left_out > 0 {
@@ -120,10 +167,12 @@ mod tests {
             address: Address(16),
             class: "=cmd|A1".into(),
             shallow_bytes: 24,
+            retained_bytes: Some(48),
             value: "\"a,\tb\"".into(),
         };
         let answer = Answer::Instances(InstanceTable { row_count: 3, rows: vec![row] });
-        let expected = "address,class,shallow_bytes,value\n0x10,'=cmd|A1,24,\"\"\"a,\\tb\"\"\"\n";
+        let expected =
+            "address,class,shallow_bytes,retained_bytes,value\n0x10,'=cmd|A1,24,48,\"\"\"a,\\tb\"\"\"\n";
         assert_eq!(delimited(&answer, b',').unwrap(), (expected.into(), 2));
     }
 }

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use hg_protocol::{Bytes, FileSummary, Plural, Problem, Request, Session, printable};
+use hg_protocol::{Bytes, FileSummary, Plural, Problem, Progress, Request, Session, printable};
 use yew::prelude::*;
 
 use crate::file_drop::show_picker;
-use crate::route::{Navigator, Screen};
+use crate::navigator::Navigator;
+use crate::route::Screen;
 use crate::state::{Action, Work, use_controller};
 use crate::widgets::{Menu, prose};
 
@@ -19,9 +20,9 @@ pub(crate) struct HeaderProps {
 #[component]
 pub(crate) fn Header(HeaderProps { navigator, session }: &HeaderProps) -> Html {
     let controller = use_controller();
-    let tab = |screen, title| {
+    let tab = |screen: Screen| {
         let href = navigator.with(|route| route.screen = screen).href();
-        html! { <a {href} aria-current={(navigator.screen == screen).then_some("page")}>{ title }</a> }
+        html! { <a {href} aria-current={(navigator.screen == screen).then_some("page")}>{ screen.title() }</a> }
     };
     let file = |file: &FileSummary| {
         let (close, navigator, session, id) =
@@ -31,8 +32,10 @@ pub(crate) fn Header(HeaderProps { navigator, session }: &HeaderProps) -> Html {
             let shown = session.dumps.get(navigator.dump).map(|dump| dump.id);
             let place =
                 session.dumps.iter().filter(|dump| dump.file != id).position(|dump| Some(dump.id) == shown);
-            navigator
-                .replace(|route| (route.dump, route.layout) = (place.unwrap_or(0), place.and(route.layout)));
+            navigator.replace(|route| match place {
+                Some(place) => route.dump = place,
+                None => route.show_dump(0),
+            });
             close.emit(());
         };
         html! {
@@ -52,7 +55,7 @@ pub(crate) fn Header(HeaderProps { navigator, session }: &HeaderProps) -> Html {
                 </svg>
                 { "Heapglass" }
             </span>
-            <nav aria-label="Screens">{ tab(Screen::Start, "Start") }{ tab(Screen::Classes, "Classes") }</nav>
+            <nav aria-label="Screens">{ for Screen::ALL.map(tab) }</nav>
             if !session.files.is_empty() {
                 <Menu title={html! { { format!("{} open", Plural(session.files.len() as u64, "file")) } }}>
                     <ul class="files">{ for session.files.iter().map(file) }</ul>
@@ -102,21 +105,25 @@ pub(crate) struct WorkProps {
 #[component]
 pub(crate) fn WorkBar(WorkProps { work, children }: &WorkProps) -> Html {
     let controller = use_controller();
-    if work.pending == 0 {
+    if !work.is_running() {
         return children.clone();
     }
     let progress = work.progress.as_ref();
+    let amount = |progress: &Progress| match progress.phase.is_opening() {
+        true => format!("{} of {}", Bytes(progress.done), Bytes(progress.total)),
+        false => format!("{}%", progress.done * 100 / progress.total.max(1)),
+    };
     html! {
         <div class="work">
             <span class="file-name">
-                { progress.map_or("Opening…".into(), |progress| format!("{} {}", progress.phase, printable(&progress.file))) }
+                { progress.map_or("Working…".into(), |progress| format!("{} {}", progress.phase, printable(&progress.file))) }
             </span>
             <progress
                 aria-label="Progress"
                 max={progress.map(|progress| progress.total.max(1).to_string())}
                 value={progress.map(|progress| progress.done.to_string())}
             />
-            <span class="quiet amount">{ progress.map(|progress| format!("{} of {}", Bytes(progress.done), Bytes(progress.total))) }</span>
+            <span class="quiet amount">{ progress.map(amount) }</span>
             <button onclick={controller.sends(Request::Cancel)}>{ "Cancel" }</button>
         </div>
     }

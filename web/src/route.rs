@@ -1,27 +1,82 @@
 //! The view, as the URL's fragment holds it. Links are stored, so every later release must read these.
 
-use std::rc::Rc;
-
-use gloo::events::EventListener;
-use gloo::utils::{history, window};
-use hg_protocol::{ClassSort, ClassView, Grouping, InstanceSort, InstanceView, Layout, Selection, Selector};
-use wasm_bindgen::JsValue;
-use yew::prelude::*;
+use hg_protocol::{
+    Address, ClassSort, ClassView, Grouping, InstanceSort, InstanceView, Layout, OutlineSort, OutlineView,
+    Reachability, Selection, Selector, Subject,
+};
 
 const VERSION: u32 = 1;
 
 const GROUPINGS: [(Grouping, &str); 3] =
     [(Grouping::Package, "package"), (Grouping::Loader, "loader"), (Grouping::Superclass, "superclass")];
-const CLASS_SORTS: [(ClassSort, &str); 3] =
-    [(ClassSort::Instances, "instances"), (ClassSort::Name, "name"), (ClassSort::Loader, "loader")];
-const INSTANCE_SORTS: [(InstanceSort, &str); 2] =
-    [(InstanceSort::Address, "address"), (InstanceSort::Class, "class")];
+const CLASS_SORTS: [(ClassSort, &str); 4] = [
+    (ClassSort::Retained, "retained"),
+    (ClassSort::Instances, "instances"),
+    (ClassSort::Name, "name"),
+    (ClassSort::Loader, "loader"),
+];
+const OUTLINE_SORTS: [(OutlineSort, &str); 4] = [
+    (OutlineSort::Name, "name"),
+    (OutlineSort::Classes, "classes"),
+    (OutlineSort::Count, "count"),
+    (OutlineSort::Shallow, "shallow"),
+];
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Path, "path"),
+    (Tab::Referrers, "referrers"),
+    (Tab::References, "references"),
+    (Tab::Retains, "retains"),
+];
+const SCREENS: [(Screen, &str); 5] = [
+    (Screen::Overview, "overview"),
+    (Screen::Classes, "classes"),
+    (Screen::Dominators, "dominators"),
+    (Screen::Threads, "threads"),
+    (Screen::Loaders, "loaders"),
+];
+const INSTANCE_SORTS: [(InstanceSort, &str); 3] =
+    [(InstanceSort::Bytes, "shallow"), (InstanceSort::Address, "address"), (InstanceSort::Class, "class")];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Screen {
     #[default]
     Start,
+    Overview,
     Classes,
+    Dominators,
+    Threads,
+    Loaders,
+}
+
+impl Screen {
+    pub(crate) const ALL: [Screen; 6] =
+        [Self::Start, Self::Overview, Self::Classes, Self::Dominators, Self::Threads, Self::Loaders];
+
+    pub(crate) fn title(self) -> &'static str {
+        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders"][self as usize]
+    }
+
+    pub(crate) fn shows_heap(self) -> bool {
+        self != Screen::Start
+    }
+}
+
+/// Of the inspector.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Tab {
+    #[default]
+    Fields,
+    Path,
+    Referrers,
+    References,
+    Retains,
+}
+
+/// Adds `item`, or takes it out if it is there.
+pub(crate) fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    if items.extract_if(.., |other| *other == item).count() == 0 {
+        items.push(item);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +96,21 @@ pub(crate) struct Route {
     pub(crate) selected: Vec<Selector>,
     pub(crate) instance_sort: InstanceSort,
     pub(crate) instances_reversed: bool,
+    pub(crate) reachability: Option<Reachability>,
+    /// The selection is shown as its merged paths, and not as a list.
+    pub(crate) shows_paths: bool,
+    /// The toggled rows of the screen's tree.
+    pub(crate) opened: Vec<u32>,
+    pub(crate) outline_sort: OutlineSort,
+    pub(crate) outline_reversed: bool,
+    pub(crate) shows_icicle: bool,
+    pub(crate) zoom: Option<Address>,
+    /// What the inspector shows.
+    pub(crate) object: Option<Address>,
+    pub(crate) tab: Tab,
+    pub(crate) opened_in_inspector: Vec<u32>,
+    /// The classes and fields that paths avoid.
+    pub(crate) excluded: Vec<String>,
 }
 
 fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: T) -> Option<String> {
@@ -51,13 +121,18 @@ fn named<T: Copy + Default>(names: &[(T, &str)], name: &str) -> T {
     names.iter().find(|entry| entry.1 == name).map(|entry| entry.0).unwrap_or_default()
 }
 
+fn keys(text: &str) -> Vec<u32> {
+    text.split('.').filter_map(|key| u32::from_str_radix(key, 16).ok()).collect()
+}
+
+fn keys_text(keys: &[u32]) -> Option<String> {
+    keys.iter().map(|key| format!("{key:x}")).reduce(|text, key| text + "." + &key)
+}
+
 impl Route {
     pub(crate) fn parse(fragment: &str) -> Route {
         let (path, query) = fragment.split_once('?').unwrap_or((fragment, ""));
-        let mut route = Route {
-            screen: if path == "#/classes" { Screen::Classes } else { Screen::Start },
-            ..Route::default()
-        };
+        let mut route = Route { screen: named(&SCREENS, path.trim_start_matches("#/")), ..Route::default() };
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
             match &*key {
                 "v" => route.is_newer = value.parse().is_ok_and(|version: u32| version > VERSION),
@@ -72,6 +147,17 @@ impl Route {
                 "select" => route.selected.extend(value.parse()),
                 "instance-sort" => route.instance_sort = named(&INSTANCE_SORTS, &value),
                 "instance-reversed" => route.instances_reversed = value == "1",
+                "held" => route.reachability = value.parse().ok(),
+                "paths" => route.shows_paths = value == "1",
+                "open" => route.opened = keys(&value),
+                "tree-sort" => route.outline_sort = named(&OUTLINE_SORTS, &value),
+                "tree-reversed" => route.outline_reversed = value == "1",
+                "icicle" => route.shows_icicle = value == "1",
+                "zoom" => route.zoom = value.parse().ok(),
+                "object" => route.object = value.parse().ok(),
+                "tab" => route.tab = named(&TABS, &value),
+                "object-open" => route.opened_in_inspector = keys(&value),
+                "exclude" => route.excluded.push(value.into()),
                 _ => {}
             }
         }
@@ -91,13 +177,24 @@ impl Route {
             ("reversed", flag(self.reversed)),
             ("instance-sort", name_of(&INSTANCE_SORTS, self.instance_sort)),
             ("instance-reversed", flag(self.instances_reversed)),
+            ("held", self.reachability.map(|reachability| reachability.keyword().into())),
+            ("paths", flag(self.shows_paths)),
+            ("open", keys_text(&self.opened)),
+            ("tree-sort", name_of(&OUTLINE_SORTS, self.outline_sort)),
+            ("tree-reversed", flag(self.outline_reversed)),
+            ("icicle", flag(self.shows_icicle)),
+            ("zoom", self.zoom.map(|address| address.to_string())),
+            ("object", self.object.map(|address| address.to_string())),
+            ("tab", name_of(&TABS, self.tab)),
+            ("object-open", keys_text(&self.opened_in_inspector)),
         ];
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(singles.into_iter().filter_map(|(key, value)| Some((key, value?))))
             .extend_pairs(self.toggled.iter().map(|selector| ("toggle", selector.to_string())))
             .extend_pairs(self.selected.iter().map(|selector| ("select", selector.to_string())))
+            .extend_pairs(self.excluded.iter().map(|name| ("exclude", name)))
             .finish();
-        format!("#/{}?{query}", if self.screen == Screen::Classes { "classes" } else { "" })
+        format!("#/{}?{query}", name_of(&SCREENS, self.screen).unwrap_or_default())
     }
 
     pub(crate) fn with(&self, change: impl FnOnce(&mut Route)) -> Route {
@@ -106,11 +203,45 @@ impl Route {
         route
     }
 
+    pub(crate) fn inspect(&mut self, object: Option<Address>) {
+        if self.object != object {
+            (self.object, self.opened_in_inspector) = (object, Vec::new());
+        }
+    }
+
+    pub(crate) fn exclude(&mut self, name: &str) {
+        if !self.excluded.iter().any(|other| other == name) {
+            self.excluded.push(name.into());
+        }
+    }
+
+    /// Addresses mean nothing in another dump.
+    pub(crate) fn show_dump(&mut self, place: usize) {
+        (self.dump, self.layout, self.zoom, self.opened) = (place, None, None, Vec::new());
+        self.inspect(None);
+    }
+
+    /// Goes to the objects behind a count, whatever was filtered before.
+    pub(crate) fn show_objects(&mut self, selector: Selector, reachability: Option<Reachability>) {
+        (self.screen, self.selected, self.reachability) = (Screen::Classes, vec![selector], reachability);
+        (self.filter, self.assignable) = (String::new(), false);
+    }
+
+    pub(crate) fn outline_view(&self, subject: Subject) -> OutlineView {
+        OutlineView {
+            subject,
+            sort: self.outline_sort,
+            reversed: self.outline_reversed,
+            toggled: self.opened.clone(),
+        }
+    }
+
     pub(crate) fn class_view(&self) -> ClassView {
         ClassView {
             filter: self.filter.clone(),
             grouping: self.grouping,
             assignable: self.is_assignable(),
+            reachability: self.reachability,
             sort: self.sort,
             reversed: self.reversed,
             // What a filter finds should be seen, and a lone `Object` row says nothing.
@@ -131,61 +262,18 @@ impl Route {
     pub(crate) fn instance_view(&self) -> InstanceView {
         let is_group = |selector: &Selector| !matches!(selector, Selector::Name(_) | Selector::Class(_));
         let filter = if self.selected.iter().any(is_group) { self.filter.clone() } else { String::new() };
-        let selection =
-            Selection { selectors: self.selected.clone(), assignable: self.is_assignable(), filter };
+        let selection = Selection {
+            selectors: self.selected.clone(),
+            assignable: self.is_assignable(),
+            filter,
+            reachability: self.reachability,
+        };
         InstanceView { selection, sort: self.instance_sort, reversed: self.instances_reversed }
     }
 }
 
-/// The current route, and the means to leave it.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Navigator(UseStateHandle<Rc<Route>>);
-
-impl std::ops::Deref for Navigator {
-    type Target = Route;
-
-    fn deref(&self) -> &Route {
-        &self.0
-    }
-}
-
-impl Navigator {
-    pub(crate) fn go(&self, change: impl FnOnce(&mut Route)) {
-        let route = self.with(change);
-        if route != **self {
-            let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&route.href()));
-            self.0.set(Rc::new(route));
-        }
-    }
-
-    /// For steps too small to come back to, such as a key press.
-    pub(crate) fn replace(&self, change: impl FnOnce(&mut Route)) {
-        let route = self.with(change);
-        let _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&route.href()));
-        self.0.set(Rc::new(route));
-    }
-
-    pub(crate) fn callback<T>(&self, change: impl Fn(&mut Route, T) + 'static) -> Callback<T> {
-        let navigator = self.clone();
-        Callback::from(move |input| navigator.go(|route| change(route, input)))
-    }
-}
-
-#[hook]
-pub(crate) fn use_navigator() -> Navigator {
-    let current = || Rc::new(Route::parse(&window().location().hash().unwrap_or_default()));
-    let route = use_state_eq(current);
-    let setter = route.setter();
-    use_effect_with((), move |()| {
-        let listener = EventListener::new(&window(), "hashchange", move |_| setter.set(current()));
-        || drop(listener)
-    });
-    Navigator(route)
-}
-
 #[cfg(test)]
 mod tests {
-    use hg_protocol::Address;
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
@@ -194,7 +282,8 @@ mod tests {
     const VERSION_1_LINK: &str = "#/classes?v=1&dump=2&layout=8%2F4%2F12%2F16&filter=shop+-%26%23&group=loader\
         &assignable=1&sort=name&reversed=1&instance-sort=address&instance-reversed=1&toggle=loader%3A0x0\
         &select=byte%5B%5D&select=class%3A0xffffffffffffff00&select=package%3Ashop&select=subclasses%3A0x10\
-        &select=all%3A&select=name%3Aall%3A";
+        &select=all%3A&select=name%3Aall%3A&held=soft&paths=1&open=ffffffff.1&tree-sort=count&tree-reversed=1&icicle=1\
+        &zoom=0x20&object=0x30&tab=referrers&object-open=a&exclude=shop.Cart&exclude=a.B%24C.d";
 
     #[wasm_bindgen_test]
     fn a_version_1_link_holds_the_whole_view() {
@@ -219,6 +308,17 @@ mod tests {
             ],
             instance_sort: InstanceSort::Address,
             instances_reversed: true,
+            reachability: Some(Reachability::Soft),
+            shows_paths: true,
+            opened: vec![u32::MAX, 1],
+            outline_sort: OutlineSort::Count,
+            outline_reversed: true,
+            shows_icicle: true,
+            zoom: Some(Address(32)),
+            object: Some(Address(48)),
+            tab: Tab::Referrers,
+            opened_in_inspector: vec![10],
+            excluded: vec!["shop.Cart".into(), "a.B$C.d".into()],
         };
         assert_eq!(Route::parse(VERSION_1_LINK), route);
         assert_eq!(Route::parse(&route.href()), route);

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use crate::file_drop::show_picker;
 use crate::frame::WorkBar;
+use crate::route::Screen;
 use crate::state::{Work, use_controller};
 use crate::widgets::{CommandLine, HIERARCHY_COMMAND};
 
@@ -41,8 +42,8 @@ async fn fetch_sample() -> Option<web_sys::File> {
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    /// The link is to a heap screen.
-    pub(crate) lacks_dump: bool,
+    /// The one that the link is to.
+    pub(crate) screen: Screen,
     pub(crate) opening: Work,
     pub(crate) session: Rc<Session>,
 }
@@ -66,19 +67,19 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         }
     };
     let (title, text) = match (
-        props.lacks_dump,
+        props.screen.shows_heap(),
         props.session.dumps.is_empty() && !props.session.files.is_empty(),
     ) {
         (_, true) => {
-            ("Now drop the heap dump", "The class hierarchy is open, and will be joined to the dump.")
+            ("Now drop the heap dump".into(), "The class hierarchy is open, and will be joined to the dump.")
         }
         (true, _) => (
-            "Classes needs a heap dump",
+            format!("{} needs a heap dump", props.screen.title()),
             "Drop one anywhere in this window. With the same file, a link opens the same view.",
         ),
         _ => (
-            "Drop a heap dump anywhere",
-            "See what fills the heap, with the JVM’s own sizes. HPROF from JDK 5 to 25, of any size: plain, gzip or zip.",
+            "Drop a heap dump anywhere".into(),
+            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip.",
         ),
     };
     let capture = |&(title, note, command): &(&str, &str, &'static str)| {

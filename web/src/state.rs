@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hg_protocol::{DumpId, Event, Phase, Problem, Progress, Request, Session};
+use hg_protocol::{DumpId, Event, Problem, Progress, Request, Session};
 use web_sys::File;
 use yew::prelude::*;
 
@@ -16,6 +16,10 @@ pub(crate) struct Work {
 }
 
 impl Work {
+    pub(crate) fn is_running(&self) -> bool {
+        self.pending > 0 || self.progress.is_some()
+    }
+
     fn end_one(&mut self) {
         *self = Work { pending: self.pending.saturating_sub(1), progress: None };
     }
@@ -25,9 +29,11 @@ impl Work {
 pub(crate) struct State {
     pub(crate) session: Rc<Session>,
     pub(crate) opening: Work,
-    pub(crate) indexing: Work,
-    /// The dump whose index was last asked for.
-    pub(crate) index_target: Option<DumpId>,
+    pub(crate) analysing: Work,
+    /// The dump that was last sent for analysis.
+    pub(crate) analysis_target: Option<DumpId>,
+    /// The workers' memories, when the last analysis ended.
+    pub(crate) wasm_bytes: u64,
     /// How many times files were dropped.
     pub(crate) drops: u32,
     /// The first dump of the last drop that had any.
@@ -38,7 +44,7 @@ pub(crate) struct State {
 pub(crate) enum Action {
     Engine(Event),
     OpenStarted(Vec<Problem>),
-    IndexStarted(DumpId),
+    AnalysisStarted(DumpId),
     Alert(Problem),
     Dismiss,
 }
@@ -55,9 +61,9 @@ impl Reducible for State {
                 state.drops += 1;
                 state.alerts = refusals;
             }
-            Action::IndexStarted(dump) => {
-                state.indexing.pending += 1;
-                state.index_target = Some(dump);
+            Action::AnalysisStarted(dump) => {
+                state.analysing.pending += 1;
+                state.analysis_target = Some(dump);
             }
             Action::Alert(problem) => state.alerts.push(problem),
             Action::Dismiss => state.alerts.clear(),
@@ -69,10 +75,10 @@ impl Reducible for State {
 impl State {
     fn apply(&mut self, event: Event) {
         match event {
-            Event::Progress(progress) if progress.phase == Phase::Index => {
-                self.indexing.progress = Some(progress)
+            Event::Progress(progress) if progress.phase.is_opening() => {
+                self.opening.progress = Some(progress)
             }
-            Event::Progress(progress) => self.opening.progress = Some(progress),
+            Event::Progress(progress) => self.analysing.progress = Some(progress),
             Event::Opened { session, refusals } => {
                 self.opening.end_one();
                 let new_file = |id| !self.session.files.iter().any(|file| file.id == id);
@@ -83,11 +89,16 @@ impl State {
                     session.dumps.iter().find(|dump| new_file(dump.file)).map(|dump| dump.id).or(self.newest);
                 self.session = Rc::new(session);
             }
-            Event::Indexed(session) => {
-                self.indexing.end_one();
+            Event::Analysed { session, wasm_bytes } => {
+                self.analysing.end_one();
+                self.wasm_bytes = wasm_bytes;
                 self.refresh(session);
             }
-            Event::Changed(session) => self.refresh(session),
+            Event::Changed(session) => {
+                // A chore is not asked for, so its progress alone shows that it runs.
+                self.analysing.progress.take_if(|_| self.analysing.pending == 0);
+                self.refresh(session);
+            }
             Event::Crashed(problem) => {
                 let message = format!(
                     "The analysis stopped, and its files were closed. Open them again to retry; if the dump is too \
@@ -122,9 +133,9 @@ impl Controller {
         self.client.open(files);
     }
 
-    pub(crate) fn index(&self, dump: DumpId) {
-        self.dispatcher.dispatch(Action::IndexStarted(dump));
-        self.client.send(&Request::Index(dump));
+    pub(crate) fn analyse(&self, dump: DumpId) {
+        self.dispatcher.dispatch(Action::AnalysisStarted(dump));
+        self.client.send(&Request::Analyse(dump));
     }
 
     pub(crate) fn alert(&self, problem: Problem) {

@@ -83,7 +83,8 @@ fn print(threads: &[ThreadReport]) -> io::Result<()> {
         writeln!(out, "\"{}\" {} {}", printable(&thread.name), thread.address, traits.join(", "))?;
         for frame in &thread.frames {
             writeln!(out, "    at {}({})", printable(&frame.method), printable(&frame.location))?;
-            frame.locals.iter().try_for_each(|local| writeln!(out, "        local {}", mention(local)))?;
+            let mut locals = frame.locals.iter().filter(|local| local.address != thread.address);
+            locals.try_for_each(|local| writeln!(out, "        local {}", mention(local)))?;
         }
         if thread.frames.is_empty() {
             writeln!(out, "    The dump has no stack for this thread.")?;

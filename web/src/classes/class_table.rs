@@ -2,26 +2,24 @@
 
 use hg_protocol::{
     Answer, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouped, Grouping, Plural, Question,
-    RowKind, Rows, Selector, printable,
+    RowKind, Rows, Selector, Stage, printable,
 };
 use yew::prelude::*;
 
 use super::toolbar::Toolbar;
-use super::{Props, with_margin};
-use crate::route::{Navigator, Route};
+use crate::heap::{Needs, Props};
+use crate::navigator::Navigator;
+use crate::route::{Route, toggle};
 use crate::use_answer::{Asked, use_answer};
-use crate::widgets::{Column, Gesture, TableRow, VirtualTable, bar, class_name, size};
+use crate::widgets::{
+    Column, Gesture, TableRow, VirtualTable, bar, class_name, retained, share, size, twisty, with_margin,
+};
 
 const ROW_STEP: u32 = 32;
 
-fn toggle(selectors: &mut Vec<Selector>, selector: &Selector) {
-    if selectors.extract_if(.., |other| other == selector).count() == 0 {
-        selectors.push(selector.clone());
-    }
-}
-
 #[component]
-pub(super) fn Histogram(Props { navigator, session, dump, on_counted, .. }: &Props) -> Html {
+pub(super) fn Histogram(props: &Props) -> Html {
+    let Props { navigator, session, dump, on_counted, .. } = props;
     let wanted = use_state_eq(|| Rows { first: 0, count: 2 * ROW_STEP });
     let question = Question::Classes(navigator.class_view(), *wanted);
     let latest = use_answer(Some(Asked { dump: dump.id, revision: session.revision, question }));
@@ -45,11 +43,10 @@ pub(super) fn Histogram(Props { navigator, session, dump, on_counted, .. }: &Pro
         }
     };
     let is_tree = view.grouping != Grouping::Class;
-    let rows: Vec<TableRow> =
-        table.rows.iter().map(|row| table_row(row, table, is_tree, dump.shallow_bytes, navigator)).collect();
+    let rows: Vec<TableRow> = table.rows.iter().map(|row| table_row(row, table, is_tree, props)).collect();
     let matching = navigator.with(|route| route.selected = vec![Selector::All]).href();
     html! {
-        <section class="pane histogram" aria-label="Class histogram">
+        <section class="pane wide histogram" aria-label="Class histogram">
             <Toolbar navigator={navigator.clone()} dump={dump.id} />
             <VirtualTable
                 id="classes"
@@ -58,11 +55,13 @@ pub(super) fn Histogram(Props { navigator, session, dump, on_counted, .. }: &Pro
                 row_count={table.row_count}
                 {first}
                 {rows}
-                order={format!("{:?}", (&view.filter, view.grouping as u8, view.assignable, view.sort as u8, view.reversed))}
+                order={format!("{:?}", (&view.filter, view.grouping as u8, view.assignable, view.reachability, view.sort as u8, view.reversed))}
                 on_view={move |view| wanted.set(with_margin(view, ROW_STEP))}
                 {on_gesture}
             >
-                if latest.is_some() {
+                if navigator.reachability.is_some() && !dump.has(Stage::Links) {
+                    <Needs heap={props.clone()} stage={Stage::Links} />
+                } else if latest.is_some() {
                     <p>{ "No class matches the filter." }</p>
                 }
             </VirtualTable>
@@ -83,12 +82,12 @@ fn act(navigator: &Navigator, row: &ClassRow, gesture: Gesture) {
     let select = |route: &mut Route| route.selected = vec![row.selector.clone()];
     match gesture {
         Gesture::Arrive => navigator.replace(select),
-        Gesture::Choose => navigator.go(select),
-        Gesture::ChooseAlso => navigator.go(|route| toggle(&mut route.selected, &row.selector)),
+        Gesture::Choose | Gesture::Follow => navigator.go(select),
+        Gesture::ChooseAlso => navigator.go(|route| toggle(&mut route.selected, row.selector.clone())),
         Gesture::Open | Gesture::Close if row.is_open == Some(gesture == Gesture::Close) => {
-            navigator.replace(|route| toggle(&mut route.toggled, &row.selector));
+            navigator.replace(|route| toggle(&mut route.toggled, row.selector.clone()));
         }
-        Gesture::Open | Gesture::Close => {}
+        Gesture::Open | Gesture::Close | Gesture::Remove => {}
     }
 }
 
@@ -106,8 +105,9 @@ fn columns(navigator: &Navigator) -> Vec<Column> {
         column("Class", "name", ClassSort::Name),
         column("Loader", "loader", ClassSort::Loader),
         column("Instances", "number count", ClassSort::Instances),
-        column("Shallow size", "number bytes", ClassSort::Bytes),
+        column("Shallow", "number bytes", ClassSort::Bytes),
         Column { title: "Share", class: "number share", is_ascending: None, on_sort: None },
+        column("Retained", "number bytes", ClassSort::Retained),
     ]
 }
 
@@ -115,8 +115,7 @@ fn table_row(
     row: &ClassRow,
     table: &ClassTable,
     is_tree: bool,
-    heap_bytes: u64,
-    navigator: &Navigator,
+    Props { navigator, dump, is_working, .. }: &Props,
 ) -> TableRow {
     let href = AttrValue::from(navigator.with(|route| route.selected = vec![row.selector.clone()]).href());
     let figure = |text: Html, value, most| {
@@ -148,7 +147,13 @@ fn table_row(
             loader.unwrap_or_default(),
             figure(Grouped(row.instances).to_string().into(), row.instances, table.most_instances),
             figure(size(row.shallow_bytes), row.shallow_bytes, table.most_bytes),
-            share(row.shallow_bytes, heap_bytes).into(),
+            share(row.shallow_bytes, dump.shallow_bytes).into(),
+            match row.retained {
+                Some(size) => {
+                    html! { <>{ bar(size.bytes, table.most_retained) }<a href={&href} tabindex="-1">{ retained(size) }</a></> }
+                }
+                None => html! { <span class="quiet">{ if *is_working { "…" } else { "" } }</span> },
+            },
         ],
         class: classes!((row.kind == RowKind::Group).then_some("group")),
         is_selected: navigator.selected.contains(&row.selector),
@@ -157,36 +162,16 @@ fn table_row(
 }
 
 fn name_cell(row: &ClassRow, is_tree: bool, navigator: &Navigator) -> Html {
-    let onclick = row.is_open.map(|_| {
-        let (navigator, selector) = (navigator.clone(), row.selector.clone());
-        move |event: MouseEvent| {
-            event.stop_propagation();
-            navigator.replace(|route| toggle(&mut route.toggled, &selector));
-        }
-    });
-    let indent = row.depth.min(16) * 14;
+    let (navigator, selector) = (navigator.clone(), row.selector.clone());
+    let on_toggle = move |_| navigator.replace(|route| toggle(&mut route.toggled, selector.clone()));
     html! {
         <>
-            if is_tree {
-                <svg class="twisty" width={(indent + 18).to_string()} height="24" aria-hidden="true" {onclick}>
-                    if let Some(is_open) = row.is_open {
-                        <path d={format!("M{indent} 12{}", if is_open { "m2-2h9l-4.5 5z" } else { "m4-4.5v9l5-4.5z" })} />
-                    }
-                </svg>
-            }
+            { is_tree.then(|| twisty(row.depth, row.is_open, on_toggle.into())) }
             if matches!(row.selector, Selector::Package(_) | Selector::Loader(_)) {
                 <span class="file-name">{ &*printable(&row.name) }</span>
             } else {
                 { class_name(&row.name) }
             }
         </>
-    }
-}
-
-fn share(part: u64, whole: u64) -> String {
-    match (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1)) {
-        _ if part == 0 => String::new(),
-        0 => "<0.1%".into(),
-        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
     }
 }

@@ -1,14 +1,13 @@
-//! The instances of the selected classes, and the whole preview of one of them.
+//! The instances of the selected classes.
 
 use hg_protocol::{
-    Answer, DumpId, InstanceRow, InstanceSort, InstanceTable, Plural, Question, Rows, printable,
+    Answer, DumpId, InstanceRow, InstanceSort, InstanceTable, Question, Rows, Selection, printable,
 };
 use yew::prelude::*;
 
-use super::with_margin;
-use crate::route::Navigator;
+use crate::navigator::Navigator;
 use crate::use_answer::{Asked, use_answer};
-use crate::widgets::{Column, TableRow, VirtualTable, prose, size};
+use crate::widgets::{Column, Gesture, TableRow, VirtualTable, prose, size, with_margin};
 
 /// Small, because each row is read from the file.
 const ROW_STEP: u32 = 8;
@@ -25,21 +24,16 @@ pub(super) struct Props {
 pub(super) fn InstanceList(props: &Props) -> Html {
     let Props { ref navigator, dump, revision, shows_classes } = *props;
     let view = navigator.instance_view();
-    let order = navigator
-        .with(|route| {
-            (route.filter, route.toggled, route.sort, route.reversed) =
-                (view.selection.filter.clone(), Vec::new(), Default::default(), false)
-        })
-        .href();
+    let Selection { selectors, filter, assignable, reachability } = &view.selection;
+    let selectors: Vec<String> = selectors.iter().map(ToString::to_string).collect();
+    let order =
+        format!("{:?}", (selectors, filter, assignable, reachability, view.sort as u8, view.reversed));
     let wanted = use_state_eq(|| None::<Rows>);
-    let active = use_state_eq(|| None::<u32>);
     let latest = use_answer(wanted.map(|rows| Asked {
         dump,
         revision,
         question: Question::Instances(view.clone(), rows),
     }));
-    let set_active = active.setter();
-    use_effect_with(order.clone(), move |_| set_active.set(None));
 
     let no_table = InstanceTable::default();
     let (first, table, problem) =
@@ -53,7 +47,8 @@ pub(super) fn InstanceList(props: &Props) -> Html {
     let column = |title, class, sort| Column {
         title,
         class,
-        is_ascending: (view.sort == sort).then_some((sort != InstanceSort::Bytes) != view.reversed),
+        is_ascending: (view.sort == sort)
+            .then_some(matches!(sort, InstanceSort::Address | InstanceSort::Class) != view.reversed),
         on_sort: Some(navigator.callback(move |route, _| {
             (route.instances_reversed, route.instance_sort) =
                 (route.instance_sort == sort && !route.instances_reversed, sort);
@@ -61,11 +56,12 @@ pub(super) fn InstanceList(props: &Props) -> Html {
     };
     let columns = [
         Some(column("Address", "address", InstanceSort::Address)),
-        Some(column("Size", "number size", InstanceSort::Bytes)),
+        Some(column("Shallow", "number size", InstanceSort::Bytes)),
+        Some(column("Retained", "number size", InstanceSort::Retained)),
         shows_classes.then(|| column("Class", "name", InstanceSort::Class)),
         Some(Column { title: "Value", class: "value", is_ascending: None, on_sort: None }),
     ];
-    let row = |(row, index): (&InstanceRow, u32)| {
+    let row = |row: &InstanceRow| {
         let class = shows_classes.then(|| {
             let name = printable(&row.class);
             html! { <span class="file-name" title={name.to_string()}>{ name.rsplit('.').next() }</span> }
@@ -73,42 +69,45 @@ pub(super) fn InstanceList(props: &Props) -> Html {
         let cells = [
             Some(row.address.to_string().into()),
             Some(size(row.shallow_bytes)),
+            Some(row.retained_bytes.map(size).unwrap_or_default()),
             class,
             Some(row.value.clone().into()),
         ];
         TableRow {
             cells: cells.into_iter().flatten().collect(),
-            is_selected: *active == Some(index),
+            is_selected: navigator.object == Some(row.address),
             ..TableRow::default()
         }
     };
-    let rows: Vec<TableRow> = table.rows.iter().zip(first..).map(row).collect();
-    let detail = active.and_then(|index| table.rows.get(index.checked_sub(first)? as usize));
+    let rows: Vec<TableRow> = table.rows.iter().map(row).collect();
+    let (navigator, addresses): (_, Vec<_>) =
+        (navigator.clone(), table.rows.iter().map(|row| row.address).collect());
+    let on_gesture = move |(index, gesture): (u32, Gesture)| {
+        let Some(&address) = index.checked_sub(first).and_then(|place| addresses.get(place as usize)) else {
+            return;
+        };
+        match gesture {
+            Gesture::Arrive => navigator.replace(|route| route.inspect(Some(address))),
+            _ => navigator.go(|route| route.inspect(Some(address))),
+        }
+    };
     html! {
-        <>
-            <VirtualTable
-                id="instances"
-                label="Instances"
-                columns={columns.into_iter().flatten().collect::<Vec<_>>()}
-                row_count={table.row_count}
-                {first}
-                {rows}
-                {order}
-                on_view={move |view| wanted.set(Some(with_margin(view, ROW_STEP)))}
-                on_gesture={move |(index, _)| active.set(Some(index))}
-            >
-                if let Some(problem) = problem {
-                    <p role="alert">{ prose(&problem.message) }</p>
-                } else {
-                    <p class="slow">{ "Listing…" }</p>
-                }
-            </VirtualTable>
-            if let Some(row) = detail {
-                <div class="detail" tabindex="0">
-                    <p class="quiet">{ format!("{} at {}, {}", printable(&row.class), row.address, Plural(row.shallow_bytes, "byte")) }</p>
-                    <code>{ &row.value }</code>
-                </div>
+        <VirtualTable
+            id="instances"
+            label="Instances"
+            columns={columns.into_iter().flatten().collect::<Vec<_>>()}
+            row_count={table.row_count}
+            {first}
+            {rows}
+            {order}
+            on_view={move |view| wanted.set(Some(with_margin(view, ROW_STEP)))}
+            {on_gesture}
+        >
+            if let Some(problem) = problem {
+                <p role="alert">{ prose(&problem.message) }</p>
+            } else {
+                <p class="slow">{ "Listing…" }</p>
             }
-        </>
+        </VirtualTable>
     }
 }

@@ -1,23 +1,21 @@
 //! The pane beside the histogram: what is selected, how much of it there is, and its instances.
 
-use hg_protocol::{Answer, Certainty, IndexState, Listing, Plural, Question, Rows, Selector};
+use hg_protocol::{Answer, Certainty, Listing, Plural, Question, Selector, Stage, Subject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::Props;
 use super::instance_table::InstanceList;
-use crate::export::ExportButtons;
-use crate::route::Navigator;
-use crate::state::use_controller;
+use crate::export::{EXPORTED_ROWS, ExportButtons};
+use crate::heap::{Needs, Props};
+use crate::inspector::Exclusions;
+use crate::navigator::Navigator;
+use crate::outline_table::{Kind, OutlineTable};
 use crate::use_answer::{Asked, use_answer};
-use crate::widgets::{CommandLine, HIERARCHY_COMMAND, class_name, prose, size};
-
-/// Each exported row is read from the file, and the worker answers nothing else meanwhile.
-const EXPORTED_ROWS: Rows = Rows { first: 0, count: 20_000 };
+use crate::widgets::{CommandLine, HIERARCHY_COMMAND, class_name, prose, retained, segments, size};
 
 #[component]
-pub(super) fn SelectionPane(Props { navigator, session, dump, is_indexing, .. }: &Props) -> Html {
-    let controller = use_controller();
+pub(super) fn SelectionPane(props: &Props) -> Html {
+    let Props { navigator, session, dump, .. } = props;
     let view = navigator.instance_view();
     let question = Question::Listings { selection: view.selection.clone(), limit: 0 };
     let has_selection = !navigator.selected.is_empty();
@@ -41,48 +39,70 @@ pub(super) fn SelectionPane(Props { navigator, session, dump, is_indexing, .. }:
             input.set_value("");
         }
     });
-    let id = dump.id;
+    let paths =
+        navigator.outline_view(Subject::MergedPaths(view.selection.clone(), navigator.excluded.clone()));
+    let (stage, exported) = match navigator.shows_paths {
+        true => (Stage::Dominators, Question::Outline(paths.clone(), EXPORTED_ROWS)),
+        false => (Stage::Index, Question::Instances(view, EXPORTED_ROWS)),
+    };
+    let mode = |(title, paths)| {
+        (title, navigator.shows_paths == paths, navigator.callback(move |route, _| route.shows_paths = paths))
+    };
     html! {
         <section class="pane selection" aria-label="Instances">
             <div class="toolbar">
-                <h2>{ "Instances" }</h2>
+                { segments("Show the selection as", [("Instances", false), ("Paths", true)].map(mode)) }
                 <input type="text" aria-label="Add classes by name" placeholder="Add classes by name" spellcheck="false" onkeydown={add} />
-                if has_objects && dump.index == IndexState::Ready {
-                    <ExportButtons dump={id} question={Question::Instances(view, EXPORTED_ROWS)} what="instances" />
+                if has_objects && dump.has(stage) {
+                    <ExportButtons dump={dump.id} question={exported} what={if navigator.shows_paths { "paths" } else { "instances" }} />
                 }
             </div>
             if has_selection {
                 <ul class="selected">
                     { for listings.iter().enumerate().map(|(place, listing)| selected(navigator, place, listing)) }
+                    if has_objects && dump.has(Stage::ClassSizes) {
+                        <Together ..props.clone() />
+                    }
                     if lacks_interfaces {
                         <li><CommandLine command={HIERARCHY_COMMAND} /></li>
                     }
                 </ul>
             }
-            { match &dump.index {
-                _ if !has_selection => html! {
-                    <div class="empty">
-                        <p>{ "Select a class to list its instances." }</p>
-                        <p>{ "Ctrl-click or Space adds more." }</p>
-                    </div>
-                },
-                _ if !has_objects => html! {},
-                IndexState::Ready => html! {
-                    <InstanceList navigator={navigator.clone()} dump={id} revision={session.revision} {shows_classes} />
-                },
-                IndexState::Failed(problem) => html! { <div class="empty" role="alert"><p>{ prose(&problem.message) }</p></div> },
-                IndexState::Missing if *is_indexing => html! {
-                    <div class="empty"><p>{ "The instances will be listed when indexing is done." }</p></div>
-                },
-                IndexState::Missing => html! {
-                    <div class="empty">
-                        <p>{ "Listing instances needs the index, which was cancelled." }</p>
-                        <button onclick={move |_| controller.index(id)}>{ "Index now" }</button>
-                    </div>
-                },
-            } }
+            if !has_selection {
+                <div class="empty">
+                    <p>{ "Select a class to list its instances, or to see the paths that hold them." }</p>
+                    <p>{ "Ctrl-click or Space adds more." }</p>
+                </div>
+            } else if has_objects {
+                <Needs heap={props.clone()} {stage}>
+                    if navigator.shows_paths {
+                        <Exclusions navigator={navigator.clone()} />
+                        <OutlineTable heap={props.clone()} kind={Kind::MergedPaths} view={paths} />
+                    } else {
+                        <InstanceList navigator={navigator.clone()} dump={dump.id} revision={session.revision} {shows_classes} />
+                    }
+                </Needs>
+            }
         </section>
     }
+}
+
+#[component]
+fn Together(props: &Props) -> Html {
+    let question = Question::Retained(props.navigator.instance_view().selection);
+    let latest = use_answer(Some(props.asked(question.clone())));
+    let text = match latest
+        .as_deref()
+        .filter(|latest| latest.asked.question == question)
+        .map(|latest| &latest.answer)
+    {
+        Some(Ok(Answer::Retained(size))) => {
+            html! { <>{ "Together they retain " }<strong>{ retained(*size) }</strong>{ format!(" in {}", Plural(size.objects, "object")) }</> }
+        }
+        Some(Err(problem)) => prose(&problem.message),
+        _ => html! { <span class="slow">{ "Finding what they retain together…" }</span> },
+    };
+    html! { <li class="together">{ text }</li> }
 }
 
 fn selected(navigator: &Navigator, place: usize, listing: &Listing) -> Html {

@@ -1,13 +1,14 @@
 //! The controls above the histogram.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use hg_protocol::{DumpId, Grouping, Question, Rows};
+use hg_protocol::{DumpId, Grouping, Question, Reachability, Rows};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::export::ExportButtons;
-use crate::route::Navigator;
+use crate::navigator::Navigator;
+use crate::widgets::{chosen, segments, select};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -39,11 +40,20 @@ pub(super) fn Toolbar(Props { navigator, dump }: &Props) -> Html {
             if navigator.filter.is_empty() { navigator.go(change) } else { navigator.replace(change) }
         }
     };
-    let grouping = |(grouping, title): (Grouping, &str)| {
+    let grouping = |(grouping, title)| {
         let onclick =
             navigator.callback(move |route, _| (route.grouping, route.toggled) = (grouping, Vec::new()));
-        html! { <button {onclick} aria-pressed={(navigator.grouping == grouping).to_string()}>{ title }</button> }
+        (title, navigator.grouping == grouping, onclick)
     };
+    let strengths = std::iter::once(None).chain(Reachability::ALL.map(Some)).map(|strength| {
+        (
+            strength.map_or("All objects".into(), |strength| strength.to_string()),
+            strength == navigator.reachability,
+        )
+    });
+    let on_strength = navigator.callback(|route, event| {
+        route.reachability = chosen(&event).checked_sub(1).map(|place| Reachability::ALL[place])
+    });
     let groupings = [
         (Grouping::Class, "Class"),
         (Grouping::Package, "Package"),
@@ -56,13 +66,14 @@ pub(super) fn Toolbar(Props { navigator, dump }: &Props) -> Html {
                 ref={filter}
                 type="search"
                 aria-label="Filter classes"
-                placeholder="Filter classes  ( / )"
+                placeholder="Filter  ( / )"
                 title="Names must hold every word. A word after - leaves classes out."
                 spellcheck="false"
                 value={navigator.filter.clone()}
                 {oninput}
             />
-            <span class="segments" role="group" aria-label="Group by">{ for groupings.map(grouping) }</span>
+            { segments("Group by", groupings.map(grouping)) }
+            { select("Reachability", strengths, on_strength) }
             <label title="Count each class with its subclasses, and each interface with those that implement it">
                 <input
                     type="checkbox"

@@ -4,7 +4,7 @@ use gloo::events::{EventListener, EventListenerOptions};
 use hg_protocol::Rows;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{HtmlElement, ResizeObserver};
+use web_sys::{Element, HtmlElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::scrolling::{ROW_PIXELS, Scrolling};
@@ -32,6 +32,10 @@ pub(crate) enum Gesture {
     /// The keyboard has moved to the row.
     Arrive,
     Choose,
+    /// Enter, or a double click.
+    Follow,
+    /// The Delete key.
+    Remove,
     /// Adds the row to the selection, or takes it out.
     ChooseAlso,
     Open,
@@ -126,6 +130,24 @@ fn use_scroll_bar(
     });
 }
 
+/// A key can lead to a row that has not arrived yet. Its gesture then waits for the row.
+#[hook]
+fn use_patient_gestures(props: &Props) -> Callback<(u32, Gesture)> {
+    let waiting = use_mut_ref(|| None::<(u32, Gesture)>);
+    let (at_hand, on_gesture) =
+        (props.first..props.first + props.rows.len() as u32, props.on_gesture.clone());
+    let deliver = Callback::from(move |gesture: Option<(u32, Gesture)>| {
+        let gesture = gesture.or(waiting.take());
+        match gesture.filter(|(row, _)| at_hand.contains(row)) {
+            Some(gesture) => on_gesture.emit(gesture),
+            None => drop(waiting.replace(gesture)),
+        }
+    });
+    let again = deliver.clone();
+    use_effect(move || again.emit(None));
+    deliver.reform(Some)
+}
+
 #[component]
 pub(crate) fn VirtualTable(props: &Props) -> Html {
     let (scroller, filler) = (use_node_ref(), use_node_ref());
@@ -145,9 +167,14 @@ pub(crate) fn VirtualTable(props: &Props) -> Html {
     let on_view = props.on_view.clone();
     use_effect_with(in_view, move |&rows| on_view.emit(rows));
 
+    let reveal = set_top.clone();
+    use_effect_with(scrolling.fitting, move |_| {
+        active.into_iter().for_each(|row| reveal.set(scrolling.reveal(top, row)))
+    });
+    let on_key_gesture = use_patient_gestures(props);
+
     let onkeydown = {
-        let (on_gesture, set_active, scroller) =
-            (props.on_gesture.clone(), set_active.clone(), scroller.clone());
+        let (on_gesture, set_active, scroller) = (on_key_gesture, set_active.clone(), scroller.clone());
         move |event: KeyboardEvent| {
             let is_on_table = event.target_dyn_into() == scroller.get() && !event.alt_key();
             let pressed = key_gesture(&event, active, top, scrolling).filter(|_| is_on_table);
@@ -167,12 +194,18 @@ pub(crate) fn VirtualTable(props: &Props) -> Html {
             .unwrap_or(&placeholder);
         let (on_gesture, set_active) = (props.on_gesture.clone(), set_active.clone());
         let onclick = move |event: MouseEvent| {
-            event.prevent_default();
             set_active.set(Some(index));
-            on_gesture.emit((
-                index,
-                if event.ctrl_key() || event.meta_key() { Gesture::ChooseAlso } else { Gesture::Choose },
-            ));
+            // Such a link or button leads somewhere else than its row does.
+            if event.target_unchecked_into::<Element>().closest(".own").is_ok_and(|own| own.is_some()) {
+                return;
+            }
+            event.prevent_default();
+            let gesture = match event.detail() {
+                _ if event.ctrl_key() || event.meta_key() => Gesture::ChooseAlso,
+                2 => Gesture::Follow,
+                _ => Gesture::Choose,
+            };
+            on_gesture.emit((index, gesture));
         };
         let cell = |(place, column): (usize, &Column)| html! { <div role="gridcell" class={column.class}>{ row.cells.get(place).cloned() }</div> };
         html! {
@@ -217,6 +250,25 @@ pub(crate) fn VirtualTable(props: &Props) -> Html {
     }
 }
 
+/// The rows in view and some around them, in steps, so that not every scrolled row is a question.
+pub(crate) fn with_margin(view: Rows, step: u32) -> Rows {
+    let first = (view.first / step).saturating_sub(1) * step;
+    Rows { first, count: (view.first - first + view.count).next_multiple_of(step) + step }
+}
+
+/// A row's indent, and its triangle if it has children.
+pub(crate) fn twisty(depth: u32, is_open: Option<bool>, on_toggle: Callback<MouseEvent>) -> Html {
+    // Deep rows are indented less and less, to leave room for their names.
+    let indent = depth.min(6) * 14 + depth.saturating_sub(6).min(20) * 5;
+    html! {
+        <svg class={classes!("twisty", is_open.map(|_| "own"))} width={(indent + 18).to_string()} height="24" aria-hidden="true" onclick={is_open.map(|_| on_toggle)}>
+            if let Some(is_open) = is_open {
+                <path d={format!("M{indent} 12{}", if is_open { "m2-2h9l-4.5 5z" } else { "m4-4.5v9l5-4.5z" })} />
+            }
+        </svg>
+    }
+}
+
 fn column_header(column: &Column) -> Html {
     let sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
     html! {
@@ -249,7 +301,8 @@ fn key_gesture(
         "End" => arrive(last),
         "ArrowRight" => (here, Some(Gesture::Open)),
         "ArrowLeft" => (here, Some(Gesture::Close)),
-        "Enter" => (here, Some(Gesture::Choose)),
+        "Enter" => (here, Some(Gesture::Follow)),
+        "Delete" | "Backspace" => (here, Some(Gesture::Remove)),
         " " => (here, Some(Gesture::ChooseAlso)),
         _ => return None,
     })

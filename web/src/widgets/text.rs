@@ -1,7 +1,7 @@
 //! Names, sizes, messages and commands, shown the same way everywhere.
 
 use gloo::timers::future::TimeoutFuture;
-use hg_protocol::{Bytes, Plural, printable};
+use hg_protocol::{Bytes, Plural, RetainedSize, printable};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -12,6 +12,20 @@ pub(crate) const HIERARCHY_COMMAND: &str = "jcmd PID VM.class_hierarchy -i > hie
 
 pub(crate) fn size(bytes: u64) -> Html {
     html! { <span title={Plural(bytes, "byte").to_string()}>{ Bytes(bytes).to_string() }</span> }
+}
+
+pub(crate) fn retained(size: RetainedSize) -> Html {
+    let (mark, bound) = if size.is_bound { ("≥ ", "at least ") } else { ("", "") };
+    let title = format!("{bound}{} in {}", Plural(size.bytes, "byte"), Plural(size.objects, "object"));
+    html! { <span {title}>{ format!("{mark}{}", Bytes(size.bytes)) }</span> }
+}
+
+pub(crate) fn share(part: u64, whole: u64) -> String {
+    match (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1)) {
+        _ if part == 0 => String::new(),
+        0 => "<0.1%".into(),
+        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
 }
 
 /// Drawn as SVG, since the content security policy forbids a style attribute.

@@ -62,6 +62,7 @@ impl Inspector<'_> {
         for (item, mut locals) in
             frames.chain(others.map(|locals| (Item::heading("Outside these frames"), locals)))
         {
+            locals.retain(|&local| local != thread.object);
             locals.sort_by_key(|&local| Reverse(self.weight(local)));
             items.push(match locals.is_empty() {
                 true => item,

@@ -1,34 +1,16 @@
 //! The dump's name and totals, the choice among dumps, and the layout with its override.
 
 use hg_protocol::{DumpSummary, Layout, LayoutBasis, Plural, Selector, printable};
-use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use super::Props;
 use crate::browser::local_time;
-use crate::route::Navigator;
-use crate::widgets::{Menu, size};
-
-fn chosen(event: &Event) -> usize {
-    event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize
-}
-
-/// Options are made anew when the choice changes, since a touched one ignores its `selected` attribute.
-fn select(
-    label: &'static str,
-    options: impl Iterator<Item = (String, bool)>,
-    onchange: Callback<Event>,
-) -> Html {
-    let option = |(place, (text, selected)): (usize, (String, bool))| {
-        html! { <option key={format!("{place} {selected}")} {selected}>{ text }</option> }
-    };
-    html! { <select aria-label={label} {onchange}>{ for options.enumerate().map(option) }</select> }
-}
+use crate::heap::Props;
+use crate::navigator::Navigator;
+use crate::widgets::{Menu, chosen, select, size};
 
 #[component]
-pub(super) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
-    let everything =
-        navigator.with(|route| (route.selected, route.filter) = (vec![Selector::All], String::new())).href();
+pub(crate) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
+    let everything = navigator.with(|route| route.show_objects(Selector::All, None)).href();
     let choices = session.dumps.iter().map(|other| {
         (format!("{}, {}", printable(&other.name), Plural(other.objects, "object")), other.id == dump.id)
     });
@@ -36,7 +18,7 @@ pub(super) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
         <section class="summary" aria-label="The dump">
             if session.dumps.len() > 1 {
                 <h1>{ "Dump" }</h1>
-                { select("Dump", choices, navigator.callback(|route, event| (route.dump, route.layout) = (chosen(&event), None))) }
+                { select("Dump", choices, navigator.callback(|route, event| route.show_dump(chosen(&event)))) }
             } else {
                 <h1 class="file-name" title={dump.name.clone()}>{ &*printable(&dump.name) }</h1>
             }

@@ -1,0 +1,65 @@
+//! The dominator tree as rows of boxes, with like objects merged.
+
+use hg_protocol::{Answer, Bytes, Grouped, Icicle, Plural, Question, printable};
+use yew::prelude::*;
+
+use crate::heap::Props;
+use crate::navigator::Navigator;
+use crate::use_answer::use_answer;
+use crate::widgets::prose;
+
+const ROW_PIXELS: u32 = 36;
+const PLATFORM: [&str; 4] = ["java.", "javax.", "jdk.", "sun."];
+
+#[component]
+pub(super) fn IcicleChart(props: &Props) -> Html {
+    let latest = use_answer(Some(props.asked(Question::Icicle(props.navigator.zoom))));
+    let boxes = match latest.as_deref().map(|latest| &latest.answer) {
+        Some(Ok(Answer::Icicle(boxes))) => boxes,
+        Some(Err(problem)) => {
+            return html! { <div class="empty"><p role="alert">{ prose(&problem.message) }</p></div> };
+        }
+        _ => return html! { <div class="empty"><p class="slow">{ "Merging the tree…" }</p></div> },
+    };
+    let whole = boxes.first().map_or(1, |first| first.width.max(1));
+    let rows = boxes.iter().map(|one| one.depth + 1).max().unwrap_or(0);
+    html! {
+        <div class="icicle">
+            <svg width="100%" height={(rows * ROW_PIXELS).to_string()} role="group" aria-label="Retained sizes">
+                { for boxes.iter().map(|one| draw(one, whole, &props.navigator)) }
+            </svg>
+        </div>
+    }
+}
+
+fn draw(one: &Icicle, whole: u64, navigator: &Navigator) -> Html {
+    let thousandths = |bytes: u64| (u128::from(bytes) * 100_000 / u128::from(whole)) as u32;
+    let percent = |bytes| format!("{}.{:03}%", thousandths(bytes) / 1000, thousandths(bytes) % 1000);
+    let has_room = thousandths(one.width) >= 2500;
+    let href = navigator.with(|route| {
+        route.zoom = one.address;
+        route.inspect(one.address.or(route.object));
+    });
+    let (class, label) = (printable(&one.class), printable(&one.label));
+    let (prefix, name) = class.strip_prefix("class ").map_or(("", &*class), |name| ("class ", name));
+    let is_own = name.contains('.') && !PLATFORM.iter().any(|package| name.starts_with(package));
+    let times = if one.count > 1 && one.address.is_some() {
+        format!("{} × ", Grouped(one.count))
+    } else {
+        String::new()
+    };
+    let title = format!("{label} {times}{class}\n{} ({})", Bytes(one.bytes), Plural(one.bytes, "byte"));
+    let is_zoomed = one.address.is_some() && one.address == navigator.zoom;
+    html! {
+        <svg x={percent(one.start)} y={(one.depth * ROW_PIXELS).to_string()} width={percent(one.width)} height={ROW_PIXELS.to_string()}>
+            <a href={href.href()} tabindex={if has_room { "0" } else { "-1" }} class={classes!(is_own.then_some("application"), is_zoomed.then_some("zoomed"))}>
+                <title>{ title.trim() }</title>
+                <rect width="100%" height="100%" />
+                if has_room {
+                    <text x="5" y="15">{ format!("{prefix}{}", name.rsplit('.').next().unwrap_or(name)) }</text>
+                    <text x="5" y="29" class="small">{ format!("{} {times}{label}", Bytes(one.bytes)) }</text>
+                }
+            </a>
+        </svg>
+    }
+}

@@ -1,0 +1,186 @@
+//! The inspector: one object's values, what holds it, and what it holds.
+
+use hg_protocol::{
+    Address, Answer, ObjectSummary, OutlineView, Question, Reachability, Selector, Stage, Subject, printable,
+};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::export::{EXPORTED_ROWS, ExportButtons};
+use crate::heap::{Needs, Props};
+use crate::navigator::Navigator;
+use crate::outline_table::{Kind, OutlineTable};
+use crate::route::Tab;
+use crate::use_answer::use_answer;
+use crate::widgets::{class_name, prose, retained, segments, size};
+
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Fields, "Fields"),
+    (Tab::Path, "Path"),
+    (Tab::Referrers, "Referrers"),
+    (Tab::References, "References"),
+    (Tab::Retains, "Retains"),
+];
+
+/// Calls `use_text` with what was typed, on Enter.
+fn on_enter(
+    navigator: &Navigator,
+    use_text: fn(&mut crate::route::Route, &str) -> bool,
+) -> Callback<KeyboardEvent> {
+    navigator.callback(move |route, event: KeyboardEvent| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if event.key() == "Enter" && use_text(route, input.value().trim()) {
+            input.set_value("");
+        }
+    })
+}
+
+#[component]
+pub(crate) fn Inspector(props: &Props) -> Html {
+    let go_to = on_enter(&props.navigator, |route, text| {
+        let address = format!("0x{}", text.trim_start_matches("0x")).parse().ok();
+        route.inspect(address);
+        address.is_some()
+    });
+    html! {
+        <section class="pane inspector" aria-label="Inspector">
+            if let Some(address) = props.navigator.object {
+                <Needs heap={props.clone()} stage={Stage::Index}>
+                    <Inspected heap={props.clone()} {address} />
+                </Needs>
+            } else {
+                <div class="empty">
+                    <p>{ "Select an object to see its values, what holds it, and what it holds." }</p>
+                    <input type="text" aria-label="Go to an address" placeholder="Or go to an address, as 0x…" spellcheck="false" onkeydown={go_to} />
+                </div>
+            }
+        </section>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct InspectedProps {
+    heap: Props,
+    address: Address,
+}
+
+#[component]
+fn Inspected(&InspectedProps { ref heap, address }: &InspectedProps) -> Html {
+    let navigator = &heap.navigator;
+    let latest = use_answer(Some(heap.asked(Question::Object(address))));
+    let close = html! {
+        <button class="plain" aria-label="Close the inspector" onclick={navigator.callback(|route, _| route.inspect(None))}>{ "×" }</button>
+    };
+    let head = match latest.as_deref().map(|latest| &latest.answer) {
+        Some(Ok(Answer::Object(summary))) => head(summary, navigator, close),
+        Some(Err(problem)) => {
+            return html! { <div class="object line"><p role="alert">{ prose(&problem.message) }</p>{ close }</div> };
+        }
+        _ => html! { <div class="object" /> },
+    };
+    let (subject, stage, when_empty) = match navigator.tab {
+        Tab::Fields => (Subject::Fields(address), Stage::Index, "It is empty."),
+        Tab::Path => (Subject::Path(address, navigator.excluded.clone()), Stage::Links, ""),
+        Tab::Referrers => (Subject::Referrers(address), Stage::Links, "No object refers to it."),
+        Tab::References => (Subject::References(address), Stage::Links, "It refers to no object."),
+        Tab::Retains => {
+            (Subject::Dominated(Some(address)), Stage::Dominators, "It alone keeps nothing else alive.")
+        }
+    };
+    let view = OutlineView { toggled: navigator.opened_in_inspector.clone(), ..subject.into() };
+    let kind = if navigator.tab == Tab::Path { Kind::Path } else { Kind::Contents };
+    let tab = |(tab, title)| {
+        (
+            title,
+            navigator.tab == tab,
+            navigator.callback(move |route, _| (route.tab, route.opened_in_inspector) = (tab, Vec::new())),
+        )
+    };
+    html! {
+        <>
+            { head }
+            <div class="toolbar">
+                { segments("Show", TABS.map(tab)) }
+                <ExportButtons dump={heap.dump.id} question={Question::Outline(view.clone(), EXPORTED_ROWS)} what={kind.name()} />
+            </div>
+            <Needs heap={heap.clone()} {stage}>
+                if kind == Kind::Path {
+                    <Exclusions navigator={navigator.clone()} />
+                }
+                <OutlineTable heap={heap.clone()} {kind} {view} {when_empty} />
+            </Needs>
+        </>
+    }
+}
+
+fn head(summary: &ObjectSummary, navigator: &Navigator, close: Html) -> Html {
+    let object = &summary.object;
+    let instances =
+        navigator.with(|route| route.show_objects(Selector::Name(object.class.clone()), None)).href();
+    let retains =
+        navigator.with(|route| (route.tab, route.opened_in_inspector) = (Tab::Retains, Vec::new())).href();
+    let dominator = summary.dominator.as_ref().map(|dominator| {
+        let href = navigator.with(|route| route.inspect(Some(dominator.address))).href();
+        let name = if dominator.class == "java.lang.Class" {
+            dominator.value.trim_end_matches(".class")
+        } else {
+            &dominator.class
+        };
+        let title = format!("All paths to it pass through {} at {}", printable(name), dominator.address);
+        let name = printable(name.rsplit('.').next().unwrap_or(name));
+        html! { <span class="file-name">{ "dominated by " }<a {href} {title}>{ &*name }</a></span> }
+    });
+    html! {
+        <div class="object">
+            <div class="line">
+                <a class="title" href={instances} title="List the instances of this class">{ class_name(&object.class) }</a>
+                <code>{ object.address.to_string() }</code>
+                if let Some(root) = &summary.root {
+                    <span class="flag" title={root.meaning.clone()}>{ &root.kind }</span>
+                }
+                if let Some(strength) = summary.reachability.filter(|&strength| strength != Reachability::Strong) {
+                    <span class="flag" title={strength.meaning()}>{ strength.to_string() }</span>
+                }
+                { close }
+            </div>
+            <p class="facts">
+                <span>{ "shallow " }<b>{ size(summary.shallow_bytes) }</b></span>
+                if let Some(size) = summary.retained {
+                    <span>{ "retained " }<a href={retains}>{ retained(size) }</a></span>
+                }
+                { dominator }
+            </p>
+            if object.value.starts_with('"') {
+                <code class="text" tabindex="0">{ &object.value }</code>
+            } else {
+                <code class="file-name brief" title={object.value.clone()}>{ &object.value }</code>
+            }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct ExclusionsProps {
+    pub(crate) navigator: Navigator,
+}
+
+/// The classes and fields that paths avoid.
+#[component]
+pub(crate) fn Exclusions(ExclusionsProps { navigator }: &ExclusionsProps) -> Html {
+    let add = on_enter(navigator, |route, text| {
+        text.split([' ', ',']).filter(|name| !name.is_empty()).for_each(|name| route.exclude(name));
+        true
+    });
+    let chip = |name: &String| {
+        let (title, own) = (format!("Follow {} again", printable(name)), name.clone());
+        let onclick = navigator.callback(move |route, _| route.excluded.retain(|other| *other != own));
+        let short = name.rmatch_indices('.').nth(1).map_or(&**name, |(dot, _)| &name[dot + 1..]);
+        html! { <button class="chip" {title} {onclick}>{ format!("{} ×", printable(short)) }</button> }
+    };
+    html! {
+        <div class="exclusions">
+            { for navigator.excluded.iter().map(chip) }
+            <input type="text" aria-label="Exclude a class or field" placeholder="Exclude a class, or pkg.Class.field" spellcheck="false" onkeydown={add} />
+        </div>
+    }
+}

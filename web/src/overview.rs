@@ -1,0 +1,66 @@
+//! The Overview screen: how strongly the heap is held, what holds most of it, and how far to trust the dump.
+
+use hg_protocol::{
+    DumpSummary, Grouped, LayoutBasis, Plural, Reachability, Selector, Stage, Subject, Totals,
+};
+use yew::prelude::*;
+
+use crate::heap::{Needs, Props};
+use crate::outline_table::{Kind, OutlineTable};
+use crate::widgets::{bar, share, size};
+
+#[component]
+pub(crate) fn OverviewPane(props: &Props) -> Html {
+    let Props { navigator, dump, .. } = props;
+    let row = |(totals, strength): (Totals, Reachability)| {
+        let href =
+            AttrValue::from(navigator.with(|route| route.show_objects(Selector::All, Some(strength))).href());
+        html! {
+            <tr>
+                <th scope="row"><a href={&href}>{ strength.to_string() }</a></th>
+                <td class="number"><a href={&href} tabindex="-1">{ Plural(totals.instances, "object").to_string() }</a></td>
+                <td class="number bytes">{ bar(totals.shallow_bytes, dump.shallow_bytes) }<a href={&href} tabindex="-1">{ size(totals.shallow_bytes) }</a></td>
+                <td class="number quiet">{ share(totals.shallow_bytes, dump.shallow_bytes) }</td>
+                <td class="quiet meaning">{ strength.meaning() }</td>
+            </tr>
+        }
+    };
+    let biggest = navigator.outline_view(Subject::Dominated(None));
+    html! {
+        <>
+            <div class="overview">
+                <h2>{ "Reachability" }</h2>
+                <Needs heap={props.clone()} stage={Stage::Links}>
+                    <table class="split"><tbody>{ for dump.reachability.into_iter().flatten().zip(Reachability::ALL).map(row) }</tbody></table>
+                </Needs>
+                <h2>{ "This dump" }</h2>
+                <p>{ about(dump) }</p>
+                <h2>{ "What retains most" }</h2>
+            </div>
+            <Needs heap={props.clone()} stage={Stage::Dominators}>
+                <OutlineTable heap={props.clone()} kind={Kind::Dominators} view={biggest} />
+            </Needs>
+        </>
+    }
+}
+
+fn about(dump: &DumpSummary) -> String {
+    let basis = match dump.layout_basis {
+        LayoutBasis::Inferred => "inferred from the addresses",
+        LayoutBasis::Assumed => "assumed, since the ids are not addresses",
+        LayoutBasis::Overridden => "chosen in the Layout menu",
+    };
+    let damage = match (dump.is_partial, dump.missing_references) {
+        (true, _) => "It is damaged, as the warning above says, so all figures are partial.".into(),
+        (false, None | Some(0)) => "No damage was found.".into(),
+        (false, Some(missing)) => format!(
+            "No damage was found. The JVM left out the objects of {}, as it often does.",
+            Plural(missing, "reference")
+        ),
+    };
+    let (classes, layout) = (Grouped(dump.classes.into()), dump.layout);
+    format!(
+        "It has instances of {classes} classes, with {}-byte headers and {}-byte references, {basis}. {damage}",
+        layout.header, layout.reference
+    )
+}
