@@ -207,7 +207,7 @@ fn table_row(row: &OutlineRow, kind: Kind, heap: &heap::Props) -> TableRow {
         cells: std::iter::once(name_cell(row, kind, navigator))
             .chain(kind.columns().1.iter().map(figure))
             .collect(),
-        class: classes!(row.class.is_empty().then_some("heading")),
+        class: classes!((row.class.is_empty() && (row.value.is_empty() || kind == Kind::Threads)).then_some("heading")),
         is_selected: !kind.is_in_inspector() && row.address.is_some() && row.address == navigator.object,
         branch: Some((row.depth, row.is_open)),
     }
@@ -239,7 +239,7 @@ fn name_cell(row: &OutlineRow, kind: Kind, navigator: &Navigator) -> Html {
         <>
             { twisty(row.depth, row.is_open, Callback::from(move |_| kind.toggle(&own, key))) }
             { text("label", &row.label, &format!("{} {}", row.label, row.hint)) }
-            { text("quiet from", &row.inherited_from, &row.hint) }
+            { (!row.inherited_from.is_empty()).then(|| text("quiet from", &format!("of {}", row.inherited_from), &row.hint)).flatten() }
             { row.count.filter(|_| is_fold).and_then(|count| text("label", &format!("{} ×", Grouped(count)), "")) }
             { text("quiet prefix", prefix, "") }
             if let Some(address) = row.address.filter(|_| kind.is_in_inspector()) {

@@ -7,6 +7,7 @@ use hg_protocol::{
 use yew::prelude::*;
 
 use super::toolbar::Toolbar;
+use crate::export::ExportButtons;
 use crate::heap::{Needs, Props};
 use crate::navigator::Navigator;
 use crate::route::{Route, toggle};
@@ -47,7 +48,7 @@ pub(super) fn Histogram(props: &Props) -> Html {
     let matching = navigator.with(|route| route.selected = vec![Selector::All]).href();
     html! {
         <section class="pane wide histogram" aria-label="Class histogram">
-            <Toolbar navigator={navigator.clone()} dump={dump.id} />
+            <Toolbar navigator={navigator.clone()} />
             <VirtualTable
                 id="classes"
                 label="Classes"
@@ -65,15 +66,16 @@ pub(super) fn Histogram(props: &Props) -> Html {
                     <p>{ "No class matches the filter." }</p>
                 }
             </VirtualTable>
-            <p class="totals">
+            <div class="totals">
                 if latest.is_some() {
                     <span>
                         { Plural(table.classes.into(), "class").to_string() }{ " · " }
                         <a href={matching}>{ Plural(table.instances, "object").to_string() }{ " · " }{ size(table.shallow_bytes) }</a>
                     </span>
                     <span class="quiet">{ "≈ marks an estimate" }</span>
+                    <ExportButtons dump={dump.id} question={Question::Classes(navigator.class_view(), Rows::ALL)} what="classes" />
                 }
-            </p>
+            </div>
         </section>
     }
 }

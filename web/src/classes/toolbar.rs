@@ -1,23 +1,21 @@
 //! The controls above the histogram.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use hg_protocol::{DumpId, Grouping, Question, Reachability, Rows};
+use hg_protocol::{Grouping, Reachability};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::export::ExportButtons;
 use crate::navigator::Navigator;
 use crate::widgets::{chosen, segments, select};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
     pub(super) navigator: Navigator,
-    pub(super) dump: DumpId,
 }
 
 #[component]
-pub(super) fn Toolbar(Props { navigator, dump }: &Props) -> Html {
+pub(super) fn Toolbar(Props { navigator }: &Props) -> Html {
     let filter = use_node_ref();
     use_effect_with(filter.clone(), |filter| {
         let filter = filter.clone();
@@ -82,7 +80,6 @@ pub(super) fn Toolbar(Props { navigator, dump }: &Props) -> Html {
                 />
                 { "Assignable" }
             </label>
-            <ExportButtons dump={*dump} question={Question::Classes(navigator.class_view(), Rows::ALL)} what="classes" />
         </div>
     }
 }

@@ -56,8 +56,8 @@ fn draw(one: &Icicle, whole: u64, navigator: &Navigator) -> Html {
                 <title>{ title.trim() }</title>
                 <rect width="100%" height="100%" />
                 if has_room {
-                    <text x="5" y="15">{ format!("{prefix}{}", name.rsplit('.').next().unwrap_or(name)) }</text>
-                    <text x="5" y="29" class="small">{ format!("{} {times}{label}", Bytes(one.bytes)) }</text>
+                    <text x="5" y="15">{ format!("{times}{prefix}{}", name.rsplit('.').next().unwrap_or(name)) }</text>
+                    <text x="5" y="29" class="small">{ if label.starts_with(['<', '[']) || label.is_empty() { Bytes(one.bytes).to_string() } else { format!("{} in {label}", Bytes(one.bytes)) } }</text>
                 }
             </a>
         </svg>

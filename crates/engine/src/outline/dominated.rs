@@ -19,8 +19,8 @@ impl Inspector<'_> {
             true,
             Rc::new(move |inspector, page| inspector.dominated_rows(parent, page)),
         )?;
-        // One object with most of the heap is where anyone would look next.
-        let half = self.heap.grand_total().bytes / 2;
+        // One object with much of the heap is where anyone would look next.
+        let much = self.heap.grand_total().bytes / 5;
         if let Some(first) = items.first_mut().filter(|first| first.row.address.is_some()) {
             let is_link_of_chain = parent.is_some_and(|parent| self.title(parent) == first.row.class);
             let is_shallow = parent.is_none_or(|parent| {
@@ -29,7 +29,7 @@ impl Inspector<'_> {
                     .is_none()
             });
             first.starts_open =
-                is_shallow && !is_link_of_chain && first.row.retained.is_some_and(|size| size.bytes > half);
+                is_shallow && !is_link_of_chain && first.row.retained.is_some_and(|size| size.bytes > much);
         }
         Ok(items)
     }

@@ -112,6 +112,7 @@ impl Inspector<'_> {
             label: if loader.id == Id::NULL { "boot".into() } else { String::new() },
             class: own.class,
             address: own.address,
+            value: own.address.map(|address| address.to_string()).unwrap_or_default(),
             reachability: own.reachability,
             retained: loader.retained,
             selector: Some(Selector::Loader(Address(loader.id.0))),

@@ -97,7 +97,7 @@ impl Inspector<'_> {
             (size.bytes, size.objects) =
                 (size.bytes.saturating_add(weight.bytes), size.objects + u64::from(weight.nodes));
         }
-        item.row.retained = Some(size);
+        item.row.retained = Some(size).filter(|size| size.bytes > 0);
         item.starts_open = size.bytes > self.weight(thread) / 2;
         item
     }
