@@ -2,6 +2,7 @@
 
 mod files;
 mod fixtures;
+mod holders;
 mod jvm_histogram;
 mod live_jvm;
 mod run;

@@ -1,8 +1,9 @@
 //! The larger samples: more JDKs and collectors, and dumps from other projects.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixtures::assert_planted_instances;
+use crate::holders::{assert_planted_threads, first_of, of_static, retained};
 use crate::jvm_histogram::{assert_equal_to_jvm, assert_same_sizes};
 use crate::run::{counts, heapglass, instances, items, json};
 
@@ -108,4 +109,65 @@ fn real_files_of_other_kinds_are_refused_by_name() {
         let outcome = heapglass(&["histogram", &sample(&format!("public/{file}"))]);
         assert!(outcome.status == 1 && outcome.stderr.contains(kind), "{}", outcome.stderr);
     }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_retained_sets_equal_those_found_by_removal() {
+    let expected: Value =
+        serde_json::from_slice(&std::fs::read(sample("corpus/heap/retained.json")).unwrap()).unwrap();
+    let mut checked = 0;
+    for (case, facts) in expected["cases"].as_object().unwrap() {
+        let dump = sample(&format!("corpus/heap/{case}/heap.hprof.gz"));
+        for (what, size) in facts["retained"].as_object().unwrap() {
+            let object = match what.split_once(' ').unwrap() {
+                ("static", field) => of_static(&dump, field),
+                (_, class) => first_of(&dump, class, &[]),
+            };
+            assert_eq!(&retained(&object), size, "{what} in {case}");
+            checked += 1;
+        }
+        assert_planted_threads(&dump, case.starts_with("jdk2"));
+    }
+    assert!(checked > 100);
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn a_dump_of_all_objects_has_each_strength() {
+    let dump = sample("corpus/heap/jdk21-all/heap.hprof.gz");
+    for (strength, class, count) in
+        [("soft", "shop.SoftOnly", 60), ("weak", "shop.WeakOnly", 70), ("none", "shop.Garbage", 90)]
+    {
+        let rows = |strength| json(&["histogram", &dump, "--filter", class, "--reachability", strength]);
+        assert_eq!([&rows(strength)["instances"], &rows("strong")["instances"]], [count, 0], "{class}");
+    }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn public_dumps_have_their_known_dominators() {
+    for (name, bytes) in [("sun_jdk5_64bit", 376), ("sun_jdk6_32bit", 224)] {
+        let dump = sample(&format!("public/hprof/{name}.hprof.gz"));
+        let rows = json(&["histogram", &dump, "--filter", "DominatorTestData$R"]);
+        let outer = rows["classes"][0]["name"].as_str().unwrap().trim_end_matches('R');
+        let object = |letter| first_of(&dump, &format!("{outer}{letter}"), &[]);
+        assert_eq!(retained(&object('R')), json!({ "objects": 13, "bytes": bytes }), "{name}");
+        for (dominator, letters) in [('R', "ABCDEHIK"), ('C', "FG"), ('D', "L"), ('G', "J")] {
+            for letter in letters.chars() {
+                assert_eq!(
+                    object(letter)["dominator"]["class"],
+                    format!("{outer}{dominator}"),
+                    "{letter} in {name}"
+                );
+            }
+        }
+    }
+    let dump = sample("public/hprof/sun_jdk5_64bit.hprof.gz");
+    let strings = ["strong", "soft", "weak"].map(|strength| {
+        let answer = json(&["histogram", &dump, "--retained", "--reachability", strength]);
+        items(&answer["classes"]).iter().find(|row| row["name"] == "java.lang.String").cloned()
+    });
+    let sum = |key: &str| strings.iter().flatten().map(|row| row[key].as_u64().unwrap()).sum::<u64>();
+    assert_eq!([sum("instances"), sum("retained_objects")], [492, 963]);
 }

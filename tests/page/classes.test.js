@@ -18,7 +18,7 @@ visit("the sample shows the JVM's histogram, and a click lists instances", async
   assert.ok(await page.$('#classes [title="1,200,000 bytes"]'));
 
   await page.locator("#classes ::-p-text(11,609)").click();
-  await lists(page, "instances", /^0x[0-9a-f]+\|24 B\|"session-1\d{4}"$/m);
+  await lists(page, "instances", /^0x[0-9a-f]+\|24 B\|[^|]*\|"session-1\d{4}"$/m);
   await lists(page, "classes", /^shop\.Link\|app 0x/m);
   assert.equal(await page.$("[role=alert]"), null);
 });
@@ -28,7 +28,7 @@ visit("filtering, sorting and grouping, and Back", async (page) => {
   await page.keyboard.press("/");
   await page.keyboard.type("shop.T");
   await lists(page, "classes", /^shop\.TreeNode\|.*\|4,095\|.*\nshop\.Toy\|.*\|400\|.*$/);
-  await press(page, "Shallow size");
+  await press(page, "Shallow");
   await lists(page, "classes", /^shop\.Toy\|/);
   await press(page, "Superclass");
   await lists(page, "classes", /^java\.lang\.Object\|boot\|4,495\|.*\nshop\.Item\|.*\nshop\.Toy\|/);
@@ -97,11 +97,11 @@ visit("every row of a very long table can be reached", async (page) => {
   await page.mouse.wheel({ deltaY: 48 });
   await lists(page, "instances", /^0x30\|/);
   await page.$eval("#instances", (table) => table.scrollTo(0, table.scrollHeight));
-  await lists(page, "instances", /\n0x2000000\|16 B\|\[0\] \{\}$/);
+  await lists(page, "instances", /\n0x2000000\|16 B\|16 B\|\[0\] \{\}$/);
   assert.ok((await page.$$("#instances .row")).length < 30);
   await page.focus("#instances");
   await page.keyboard.press("Home");
-  await shows(page, ".detail", /byte\[\] at 0x10,/);
+  await shows(page, ".inspector .line", /^byte\[\]0x10No path/);
 });
 
 visit("hostile names stay text on the page, in a copy and in CSV", async (page) => {

@@ -71,9 +71,9 @@ visit("a file over 4 GiB is read to its end, and reading can be cancelled", asyn
   await lists(page, "classes", /^byte\[\]\|boot\|4,400\|4\.3 GiB\|/);
   await shows(page, ".work", /Indexing/);
   await page.click("#classes-0");
-  await shows(page, ".selection", /4,400 instances.*when indexing is done/);
+  await shows(page, ".selection", /4,400 instances.*when the objects are indexed/);
   await press(page, "Cancel");
-  await press(page, "Index now");
+  await press(page, "Resume");
   await page.waitForSelector("#instances", { timeout: 120_000 });
   await page.focus("#instances");
   await lists(page, "instances", /"#0 #0/);

@@ -37,6 +37,8 @@ export async function launch() {
     executablePath: process.env.CHROMIUM,
     // Chromium will not start as root with its sandbox on.
     args: process.getuid?.() === 0 ? [...flags, "--no-sandbox"] : flags,
+    // A large dump takes longer than one call is given otherwise.
+    protocolTimeout: 900_000,
     defaultViewport: { width: 1280, height: 720 },
   });
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
@@ -59,7 +61,7 @@ export async function choose(page, ...paths) {
 /**
  * Waits until the page has set a mark so many times, and gives the time of the last.
  * @param {import("puppeteer-core").Page} page
- * @param {"histogram" | "opened"} name
+ * @param {"histogram" | "retained" | "opened"} name
  * @returns {Promise<number>}
  */
 export function marked(page, name, times = 1) {

@@ -1,8 +1,49 @@
-// For `cargo xtask bench`: prints the seconds from choosing a dump to its painted histogram, and to its
-// finished index, in a new browser.
+// For `cargo xtask bench`: opens a dump in a new browser, and prints how long each step took, in seconds.
 
 import { setTimeout } from "node:timers/promises";
 import { choose, launch, marked } from "./site.js";
+
+/**
+ * From a click on `target` to the frame that first shows `result`.
+ * @param {import("puppeteer-core").Page} page
+ * @param {string} target
+ * @param {string} result
+ * @returns {Promise<number>}
+ */
+async function timeClick(page, target, result) {
+  // Work that the last click started is not this one's.
+  await setTimeout(500);
+  await page.waitForSelector(".work", { hidden: true, timeout: 0 });
+  const element = await page.waitForSelector(target);
+  if (!element) throw new Error(`nothing is ${target}`);
+  return element.evaluate(
+    (element, result) =>
+      new Promise((resolve, reject) => {
+        if (document.querySelector(result)) reject(new Error(`${result} is there already`));
+        const start = performance.now();
+        new MutationObserver((_, observer) => {
+          if (!document.querySelector(result)) return;
+          observer.disconnect();
+          requestAnimationFrame(() => resolve((performance.now() - start) / 1000));
+        }).observe(document.body, { subtree: true, childList: true, attributes: true });
+        element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+      }),
+    result,
+  );
+}
+
+/** @param {import("puppeteer-core").Page} page */
+async function timeViews(page) {
+  const views = {
+    class: await timeClick(page, "#classes-0", "#instances-0 [title]"),
+    object: await timeClick(page, "#instances-0", ".inspector:has(.facts) #contents-0 .label"),
+    path: await timeClick(page, ".inspector .segments button:nth-child(2)", "#path-0 .flag"),
+  };
+  const top = await timeClick(page, "nav a[href^='#/dominators']", "#dominators-0 .figure");
+  const closed = await page.$eval("#dominators [aria-expanded=false]", (row) => row.id);
+  const node = await timeClick(page, `#${closed} .twisty`, `#${closed}[aria-expanded=true]`);
+  return { ...views, tree_node: Math.max(top, node) };
+}
 
 const site = await launch();
 try {
@@ -13,9 +54,14 @@ try {
   await setTimeout(3000);
   await choose(page, process.argv[2]);
   const times = [await marked(page, "histogram"), await marked(page, "opened")];
-  const chosen = await page.evaluate(() => performance.getEntriesByName("chosen")[0].startTime);
   if (await page.$("[role=alert]")) throw new Error("the page did not read the whole dump");
-  console.log(JSON.stringify(times.map((time) => (time - chosen) / 1000)));
+  times.push(await marked(page, "retained"));
+  const [chosen, wasm_bytes] = await page.evaluate(() => {
+    const mark = /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]);
+    return [performance.getEntriesByName("chosen")[0].startTime, mark.detail.wasm_bytes];
+  });
+  const [histogram, , retained] = times.map((time) => (time - chosen) / 1000);
+  console.log(JSON.stringify({ histogram, retained, wasm_bytes, ...(await timeViews(page)) }));
 } finally {
   await site.close();
 }

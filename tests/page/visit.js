@@ -62,4 +62,5 @@ export async function eventually(read, pattern) {
 export const shows = (page, selector, pattern) => eventually(() => text(page, selector), pattern);
 export const lists = (page, table, pattern) => eventually(() => rows(page, table), pattern);
 export const press = (page, label) => page.locator(`button::-p-text(${label})`).click();
-export const go = (page, query) => page.goto(`${site.url}#/classes?v=1&${query}`);
+export const go = (page, query, screen = "classes") => page.goto(`${site.url}#/${screen}?v=1&${query}`);
+export const pick = (page, table, words) => page.locator(`#${table} .name ::-p-text(${words})`).click();

@@ -207,7 +207,9 @@ fn table_row(row: &OutlineRow, kind: Kind, heap: &heap::Props) -> TableRow {
         cells: std::iter::once(name_cell(row, kind, navigator))
             .chain(kind.columns().1.iter().map(figure))
             .collect(),
-        class: classes!((row.class.is_empty() && (row.value.is_empty() || kind == Kind::Threads)).then_some("heading")),
+        class: classes!(
+            (row.class.is_empty() && (row.value.is_empty() || kind == Kind::Threads)).then_some("heading")
+        ),
         is_selected: !kind.is_in_inspector() && row.address.is_some() && row.address == navigator.object,
         branch: Some((row.depth, row.is_open)),
     }

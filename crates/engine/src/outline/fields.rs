@@ -64,7 +64,9 @@ impl Inspector<'_> {
                 ("<superclass>", class.superclass.and_then(|superclass| classes[superclass].object)),
                 ("<loader>", Some(class.loader).filter(|&loader| loader != Id::NULL)),
             ],
-            None if classes[own].static_names().all(|name| name.starts_with('<')) => vec![("<class>", classes[own].object)],
+            None if classes[own].static_names().all(|name| name.starts_with('<')) => {
+                vec![("<class>", classes[own].object)]
+            }
             None => vec![("<statics>", classes[own].object)],
         };
         items.extend(

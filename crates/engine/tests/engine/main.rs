@@ -3,6 +3,9 @@
 mod assignable;
 mod counting;
 mod damage;
+mod holding;
 mod random;
 mod sizes;
+mod stages;
+mod tangle;
 mod views;
