@@ -13,6 +13,12 @@ public class EveryCollection {
     /** Keeps the keys of the weak map. */
     static final List<String> WORDS = new ArrayList<>();
 
+    /** Its fields have the names of those that hold a map's entries. */
+    static final class Hiding extends HashMap<Object, Object> {
+        Object table = new Object[] {this};
+        int size = 1;
+    }
+
     public static void main(String[] args) throws Exception {
         // These 32 share a hash code, which turns a bin into a tree.
         for (int i = 32; i < 64; i++) WORDS.add(Integer.toBinaryString(i).replace("0", "Aa").replace("1", "BB"));
@@ -36,7 +42,7 @@ public class EveryCollection {
         List<Map<Object, Object>> maps = Arrays.asList(
                 new HashMap<>(), new LinkedHashMap<>(), new Hashtable<>(), new Properties(), new WeakHashMap<>(),
                 new IdentityHashMap<>(), new TreeMap<>(), new ConcurrentHashMap<>(), new ConcurrentSkipListMap<>(),
-                Collections.synchronizedMap(new HashMap<>()));
+                Collections.synchronizedMap(new HashMap<>()), new Hiding());
         for (Map<Object, Object> map : maps) {
             for (String word : WORDS) map.put(word, (long) word.hashCode() << 8);
             for (String word : WORDS.subList(28, 36)) map.remove(word);

@@ -94,9 +94,17 @@ impl Links {
         self.slots.count(heap, index, object)
     }
 
-    /// The slot of a reference field. Of several with one name, it is the one declared highest up.
+    /// The slot of a reference field. Of several with one name it is the JDK's lowest, since a
+    /// `WeakHashMap.Entry` hides its superclass's `next`, and an application's subclass may hide anything.
     pub(crate) fn slot(&self, heap: &Heap, class: ClassId, name: &str) -> Option<u32> {
-        self.slots.fields(heap, class).rfind(|(_, _, field)| &*field.name == name).map(|found| found.0)
+        let mut named = self.slots.fields(heap, class).filter(|(_, _, field)| &*field.name == name);
+        let mut found = named.next()?;
+        while !heap.classes[found.1].name.starts_with("java.")
+            && let Some(higher) = named.next()
+        {
+            found = higher;
+        }
+        Some(found.0)
     }
 
     /// The elements of an array that are not null, with their places.

@@ -76,7 +76,7 @@ impl Slots {
         &self,
         heap: &'a Heap,
         class: ClassId,
-    ) -> impl DoubleEndedIterator<Item = (u32, ClassId, &'a Field)> {
+    ) -> impl Iterator<Item = (u32, ClassId, &'a Field)> {
         let first = self.first_own(class);
         self.by_class[class.index()].fields.iter().enumerate().map(move |(place, slot)| {
             (
