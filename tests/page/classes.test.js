@@ -18,6 +18,8 @@ visit("the sample shows the JVM's histogram, and a click lists instances", async
   assert.ok(await page.$('#classes [title="1,200,000 bytes"]'));
 
   await page.locator("#classes ::-p-text(11,609)").click();
+  await lists(page, "instances", /^0x[0-9a-f]+\|24 B\|11\.9 KiB\|"/);
+  await press(page, "Address");
   await lists(page, "instances", /^0x[0-9a-f]+\|24 B\|[^|]*\|"session-1\d{4}"$/m);
   await lists(page, "classes", /^shop\.Link\|app 0x/m);
   assert.equal(await page.$("[role=alert]"), null);

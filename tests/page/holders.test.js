@@ -69,8 +69,10 @@ visit("the paths of many instances merge into one tree", async (page) => {
 visit("the dominator tree opens, and the icicle zooms", async (page) => {
   await open(page, DUMP);
   await screen(page, "Dominators");
-  await pick(page, "dominators", "ReportBuffer");
-  await shows(page, ".facts", /retained 3\.0 MiB.*dominated by Thread/);
+  await lists(page, "dominators", /^SESSIONSHashMapsize=2,000\|48 B\|2\.2 MiB$/m);
+  await page.click("#dominators-6 .twisty");
+  await pick(page, "dominators", "chain");
+  await shows(page, ".facts", /retained 1\.1 MiB.*dominated by Planted/);
   await press(page, "Icicle");
   await page.locator(".icicle text::-p-text(SessionCache)").click();
   await shows(page, ".icicle .zoomed", /shop\.SessionCache/);

@@ -40,7 +40,9 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
     let (screen, dump, on_counted) = (props.navigator.screen, props.dump.id, props.on_counted.clone());
     // On the Classes screen the counts are the table's, which come a moment later.
     use_effect_with(screen == Screen::Classes, move |&has_table| {
-        (!has_table).then(|| on_counted.emit(dump)).unwrap_or_default()
+        if !has_table {
+            on_counted.emit(dump);
+        }
     });
     let pane = match screen {
         Screen::Start | Screen::Classes => None,

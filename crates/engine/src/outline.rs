@@ -10,6 +10,7 @@ mod references;
 mod threads;
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -129,8 +130,8 @@ impl Tree {
                 .as_ref()
                 .map(|_| item.starts_open != toggled.remove(&key) && lines.len() < MOST_LINES);
             if let Some(below) = item.below.as_ref().filter(|_| is_open == Some(true)) {
-                if !self.children_by_key.contains_key(&key) {
-                    self.children_by_key.insert(key, keyed(key, below(inspector)?));
+                if let Entry::Vacant(entry) = self.children_by_key.entry(key) {
+                    entry.insert(keyed(key, below(inspector)?));
                 }
                 // The rest of a long list takes the place of the row that stood for it.
                 opened = Some((key, depth + u32::from(!item.is_rest)));

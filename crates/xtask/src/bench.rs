@@ -1,136 +1,121 @@
-//! Times Heapglass beside its peer, on dumps that a real JVM writes.
+//! Times Heapglass beside its peers, and holds the ratios against their targets.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+mod dumps;
+mod measure;
 
-use anyhow::{Result, ensure};
-use wait4::Wait4;
+use anyhow::Result;
 
 use crate::browser::Browser;
-use crate::shell::{cached, cargo_install, command, find_or_install, output, root, run, say};
+use crate::shell::{cargo_install, command, output, run};
 use crate::site;
 use crate::toolchain::Toolchain;
+use Bound::{AtLeast, AtMost};
+use dumps::{dump, gzipped};
+use measure::Measure::{self, Analyzer, Histogram, PageHistogram, PageRetained, Retained, Slurp};
+use measure::{Contenders, Medians};
 
-const PEER_VERSION: &str = "0.10.0";
-const ROUNDS: usize = 5;
+/// As `HardShape.java` names them, with their sizes in millions.
+const HARD_SHAPES: [(&str, f64); 4] = [("list", 10.0), ("queue", 10.0), ("referrers", 10.0), ("array", 50.0)];
 
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
+enum Bound {
+    AtLeast(f64),
+    AtMost(f64),
 }
 
-/// The medians for one dump.
-struct Costs {
-    peer: Cost,
-    command_line: Cost,
-    page_seconds: f64,
-    indexed_seconds: f64,
+#[derive(Default)]
+struct Targets(Vec<String>);
+
+impl Targets {
+    fn add(&mut self, what: &str, figure: f64, bound: Bound) {
+        let (is_met, bound) = match bound {
+            AtLeast(least) => (figure >= least, format!(">= {least}")),
+            AtMost(most) => (figure <= most, format!("<= {most}")),
+        };
+        self.0.push(format!(
+            "{what:60}{figure:8.2}  target {bound:7} {}",
+            if is_met { "met" } else { "MISSED" }
+        ));
+    }
 }
 
 pub(crate) fn compare(is_quick: bool) -> Result<()> {
-    let browser = Browser::set_up()?;
+    let contenders = Contenders {
+        browser: Browser::set_up()?,
+        slurp: cargo_install("hprof-slurp", "0.10.0", &[])?.join("hprof-slurp"),
+        // It does not build with the newest versions of its dependencies.
+        analyzer: cargo_install("hprof-analyzer", "0.3.2", &["--locked"])?.join("hprof-analyzer"),
+    };
     site::build(&Toolchain::set_up()?)?;
     run(&mut command("cargo", &["build", "--release", "--locked", "--package", "heapglass"]))?;
-    let peer = cargo_install("hprof-slurp", PEER_VERSION, &[])?.join("hprof-slurp");
-    let tree = dump("tree", "Tree.java", &[], &[])?;
-    let listing = output(
-        command("cargo", &["bench", "--quiet", "--package", "hg-engine", "--bench", "listing", "--"])
-            .arg(tree),
-    )?;
+    let mut targets = Targets::default();
+    listing(&mut targets)?;
 
-    let small = measure(&browser, &peer, &dump("10m", "BigHeap.java", &["-Xmx2g"], &["10"])?)?;
-    let large = (!is_quick)
-        .then(|| measure(&browser, &peer, &dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?))
-        .transpose()?;
-
-    println!("\nMedians of {ROUNDS} rounds on {} processors\n", std::thread::available_parallelism()?);
-    for (title, costs) in [("10 million objects", Some(&small)), ("100 million objects", large.as_ref())] {
-        let Some(Costs { peer, command_line, page_seconds, indexed_seconds }) = costs else { continue };
-        println!("{title}");
-        println!("  hprof-slurp {PEER_VERSION}       {:6.2} s {:5.0} MB", peer.seconds, peer.megabytes);
-        println!(
-            "  heapglass histogram      {:6.2} s {:5.0} MB",
-            command_line.seconds, command_line.megabytes
-        );
-        println!("  page, histogram painted  {page_seconds:6.2} s");
-        println!("  page, instances ready    {indexed_seconds:6.2} s\n");
-    }
-    target("Page, times as fast as hprof-slurp", small.peer.seconds / small.page_seconds, ">=", 1.0);
-    target(
-        "Command line, times as fast as hprof-slurp",
-        small.peer.seconds / small.command_line.seconds,
-        ">=",
-        3.0,
+    let plain = dump("10m", "BigHeap.java", &["-Xmx2g"], &["10"])?;
+    let small = contenders.measure("A server's heap", &plain, 5, 5)?;
+    let lead = |ours: Measure, peer: Measure| small.seconds(peer) / small.seconds(ours);
+    targets.add("Page's histogram, times as fast as hprof-slurp", lead(PageHistogram, Slurp), AtLeast(1.0));
+    targets.add("histogram, times as fast as hprof-slurp", lead(Histogram, Slurp), AtLeast(3.0));
+    targets.add("histogram, peak MB", small.costs[&Histogram].megabytes, AtMost(100.0));
+    targets.add(
+        "Page's retained sizes, times as fast as hprof-analyzer",
+        lead(PageRetained, Analyzer),
+        AtLeast(3.0),
     );
-    target("Command line, peak MB", small.command_line.megabytes, "<=", 100.0);
-    if let Some(large) = large {
-        target("Page, 100 million over 10 million", large.page_seconds / small.page_seconds, "<=", 12.0);
-        target(
-            "Command line, 100 million over 10 million",
-            large.command_line.seconds / small.command_line.seconds,
-            "<=",
-            12.0,
-        );
+    targets.add(
+        "histogram --retained, times as fast as hprof-analyzer",
+        lead(Retained, Analyzer),
+        AtLeast(6.0),
+    );
+
+    if !is_quick {
+        let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
+        contenders.measure("The same from ZGC, unsorted", &unsorted, 3, 1)?;
+        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 3, 1)?;
+        hard_shapes(&contenders, &mut targets)?;
+        ten_times_as_large(&contenders, &small, &mut targets)?;
     }
-    let [one, two, four, hundred]: [f64; 4] = serde_json::from_str(&listing)?;
-    target("Listing, 4 classes over 1", four / one, "<=", 1.3);
-    println!("\nListing 1, 2, 4 and 100 classes: {one:.2}, {two:.2}, {four:.2} and {hundred:.2} ms");
+    println!("\nOn {} processors\n{}", std::thread::available_parallelism()?, targets.0.join("\n"));
     Ok(())
 }
 
-fn target(what: &str, figure: f64, relation: &str, bound: f64) {
-    let is_met = if relation == ">=" { figure >= bound } else { figure <= bound };
-    println!(
-        "{what:44} {figure:6.2}  target {relation} {bound:<4} {}",
-        if is_met { "met" } else { "MISSED" }
-    );
+fn listing(targets: &mut Targets) -> Result<()> {
+    let mut bench =
+        command("cargo", &["bench", "--quiet", "--package", "hg-engine", "--bench", "listing", "--"]);
+    let times = output(bench.arg(dump("tree", "Tree.java", &[], &[])?))?;
+    let [one, two, four, hundred]: [f64; 4] = serde_json::from_str(&times)?;
+    println!("\nListing 1, 2, 4 and 100 classes: {one:.2}, {two:.2}, {four:.2} and {hundred:.2} ms");
+    targets.add("Listing, 4 classes over 1", four / one, AtMost(1.3));
+    Ok(())
 }
 
-fn dump(name: &str, program: &str, flags: &[&str], arguments: &[&str]) -> Result<PathBuf> {
-    let write = |folder: &Path| {
-        fs::create_dir_all(folder)?;
-        let mut java = command(find_or_install("java", "openjdk=21")?, flags);
-        run(java.arg(root().join("tests/java").join(program)).args(arguments).arg(folder.join("heap.hprof")))
-    };
-    Ok(cached(&format!("bench-{name}"), write)?.join("heap.hprof"))
-}
-
-/// The contenders take turns, so that a slow spell of the machine hits them all.
-fn measure(browser: &Browser, peer: &Path, dump: &Path) -> Result<Costs> {
-    say(format!("Timing {}", dump.display()));
-    io::copy(&mut File::open(dump)?, &mut io::sink())?; // into the page cache
-    let mut rounds = Vec::new();
-    for _ in 0..ROUNDS {
-        let peer = cost(command(peer, &[]).arg(dump))?;
-        let command_line = cost(command(root().join("target/release/heapglass"), &["histogram"]).arg(dump))?;
-        let page = output(browser.command("node", &["tests/page/time.js"])?.arg(dump))?;
-        let [page_seconds, indexed_seconds] = serde_json::from_str(&page)?;
-        rounds.push(Costs { peer, command_line, page_seconds, indexed_seconds });
+/// Four times the size would take 16 times as long in quadratic time.
+fn hard_shapes(contenders: &Contenders, targets: &mut Targets) -> Result<()> {
+    for (shape, millions) in HARD_SHAPES {
+        let seconds = |millions: f64| -> Result<f64> {
+            let name = format!("{shape}-{millions}m");
+            let dump = dump(&name, "HardShape.java", &["-Xmx2g"], &[shape, &millions.to_string()])?;
+            Ok(contenders.measure(&name, &dump, 1, 0)?.seconds(PageRetained))
+        };
+        let growth = seconds(millions)? / seconds(millions / 4.0)?;
+        targets.add(&format!("Page's retained sizes, {shape} over a quarter of it"), growth, AtMost(6.0));
     }
-    let median = |figure: &dyn Fn(&Costs) -> f64| {
-        let mut figures: Vec<f64> = rounds.iter().map(figure).collect();
-        figures.sort_by(f64::total_cmp);
-        figures[ROUNDS / 2]
-    };
-    let median_cost = |cost: fn(&Costs) -> Cost| Cost {
-        seconds: median(&|round| cost(round).seconds),
-        megabytes: median(&|round| cost(round).megabytes),
-    };
-    Ok(Costs {
-        peer: median_cost(|round| round.peer),
-        command_line: median_cost(|round| round.command_line),
-        page_seconds: median(&|round| round.page_seconds),
-        indexed_seconds: median(&|round| round.indexed_seconds),
-    })
+    Ok(())
 }
 
-fn cost(command: &mut Command) -> Result<Cost> {
-    let start = Instant::now();
-    let usage = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-    ensure!(usage.status.success(), "{} failed ({})", command.get_program().display(), usage.status);
-    Ok(Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 })
+fn ten_times_as_large(contenders: &Contenders, small: &Medians, targets: &mut Targets) -> Result<()> {
+    let dump = dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?;
+    let large = contenders.measure("Ten times as large", &dump, 3, 1)?;
+    let growth = |measure| large.seconds(measure) / small.seconds(measure);
+    targets.add("Page's histogram, 100 million over 10 million", growth(PageHistogram), AtMost(12.0));
+    targets.add("histogram, 100 million over 10 million", growth(Histogram), AtMost(12.0));
+    targets.add("Page's retained sizes, 100 million over 10 million", growth(PageRetained), AtMost(15.0));
+    let bytes = large.costs[&PageRetained].megabytes * 1e6 / large.objects;
+    targets.add("Page's wasm bytes per object, 100 million", bytes, AtMost(40.0));
+    let slowest = Measure::VIEWS.map(|view| large.seconds(view)).into_iter().fold(0.0, f64::max);
+    targets.add(
+        "Page's analysis over its slowest view, 100 million",
+        large.seconds(PageRetained) / slowest,
+        AtLeast(200.0),
+    );
+    Ok(())
 }

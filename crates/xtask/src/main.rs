@@ -30,9 +30,9 @@ enum Task {
         #[arg(long, env = "HEAPGLASS_SAMPLES")]
         samples: Option<PathBuf>,
     },
-    /// Time the page and the command line beside hprof-slurp
+    /// Time the page and the command line beside hprof-slurp and hprof-analyzer
     Bench {
-        /// Leave out the dump of 100 million objects, which takes 12 GB of memory to write
+        /// Time only the plain dump of 10 million objects. The largest takes 12 GB of memory to write
         #[arg(long)]
         quick: bool,
     },

@@ -69,8 +69,9 @@ proptest! {
             let sum = rows.iter().map(|row| row.shallow_bytes).sum::<u64>();
             prop_assert_eq!(case.opened.dump().reachability.unwrap()[strength as usize].shallow_bytes, sum);
         }
-        let arrays = case.instances(&["java.lang.Object[]"], None).len() as u64;
-        prop_assert_eq!((case.opened.dump().missing_references, case.opened.dump().is_partial), (Some(arrays), false));
+        // Each array has one, and the test kit adds a root.
+        let missing = case.instances(&["java.lang.Object[]"], None).len() as u64 + 1;
+        prop_assert_eq!((case.opened.dump().missing_references, case.opened.dump().is_partial), (Some(missing), false));
     }
 
     #[test]

@@ -1,0 +1,37 @@
+//! The dumps to time, written once by a real JVM.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::shell::{cached, command, find_or_install, root, run};
+
+/// As in the JVM's own `-gz=1`.
+const MEMBER_BYTES: usize = 1 << 20;
+
+pub(super) fn dump(name: &str, program: &str, flags: &[&str], arguments: &[&str]) -> Result<PathBuf> {
+    let write = |folder: &Path| {
+        fs::create_dir_all(folder)?;
+        let mut java = command(find_or_install("java", "openjdk=21")?, flags);
+        run(java.arg(root().join("tests/java").join(program)).args(arguments).arg(folder.join("heap.hprof")))
+    };
+    Ok(cached(&format!("bench-{name}"), write)?.join("heap.hprof"))
+}
+
+pub(super) fn gzipped(name: &str, dump: &Path) -> Result<PathBuf> {
+    let write = |folder: &Path| {
+        fs::create_dir_all(folder)?;
+        let file = File::create(folder.join("heap.hprof.gz"))?;
+        for chunk in fs::read(dump)?.chunks(MEMBER_BYTES) {
+            let mut member = GzEncoder::new(&file, Compression::fast());
+            member.write_all(chunk)?;
+            member.finish()?;
+        }
+        Ok(())
+    };
+    Ok(cached(&format!("bench-{name}"), write)?.join("heap.hprof.gz"))
+}

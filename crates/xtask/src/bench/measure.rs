@@ -1,0 +1,159 @@
+//! Runs the contenders on one dump.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use wait4::Wait4;
+
+use crate::browser::Browser;
+use crate::shell::{command, output, root, say};
+
+pub(super) struct Contenders {
+    pub(super) browser: Browser,
+    pub(super) slurp: PathBuf,
+    pub(super) analyzer: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Measure {
+    Slurp,
+    Histogram,
+    PageHistogram,
+    Analyzer,
+    Retained,
+    PageRetained,
+    OpenClass,
+    OpenObject,
+    OpenPath,
+    OpenTreeNode,
+}
+
+impl Measure {
+    pub(super) const VIEWS: [Measure; 4] =
+        [Self::OpenClass, Self::OpenObject, Self::OpenPath, Self::OpenTreeNode];
+
+    fn title(self) -> &'static str {
+        [
+            "hprof-slurp",
+            "heapglass histogram",
+            "page, histogram painted",
+            "hprof-analyzer",
+            "heapglass histogram --retained",
+            "page, retained sizes painted",
+            "page, opening a class",
+            "page, opening an object",
+            "page, opening a path",
+            "page, opening a tree node",
+        ][self as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    pub(super) seconds: f64,
+    /// Peak resident memory, or the page's wasm memories. 0 where it is not measured.
+    pub(super) megabytes: f64,
+}
+
+/// What `time.js` prints.
+#[derive(Deserialize)]
+struct PageTimes {
+    histogram: f64,
+    retained: f64,
+    wasm_bytes: f64,
+    class: f64,
+    object: f64,
+    path: f64,
+    tree_node: f64,
+}
+
+pub(super) struct Medians {
+    pub(super) objects: f64,
+    pub(super) costs: BTreeMap<Measure, Cost>,
+}
+
+impl Medians {
+    pub(super) fn seconds(&self, measure: Measure) -> f64 {
+        self.costs[&measure].seconds
+    }
+}
+
+fn heapglass(arguments: &[&str], dump: &Path) -> Command {
+    let mut heapglass = command(root().join("target/release/heapglass"), arguments);
+    heapglass.arg(dump);
+    heapglass
+}
+
+impl Contenders {
+    /// They take turns, so that a slow spell of the machine hits them all. The peers run in the first
+    /// `peer_rounds` only.
+    pub(super) fn measure(
+        &self,
+        title: &str,
+        dump: &Path,
+        rounds: usize,
+        peer_rounds: usize,
+    ) -> Result<Medians> {
+        say(format!("Timing {}", dump.display()));
+        let bytes = io::copy(&mut File::open(dump)?, &mut io::sink())?; // into the page cache
+        let counted: serde_json::Value = serde_json::from_str(&output(&mut heapglass(
+            &["histogram", "--limit=0", "--format=json"],
+            dump,
+        ))?)?;
+        let objects = counted["instances"].as_f64().context("the histogram has no total")?;
+
+        let mut costs_by_measure = BTreeMap::<Measure, Vec<Cost>>::new();
+        for round in 0..rounds {
+            for (measure, cost) in self.round(dump, round < peer_rounds)? {
+                costs_by_measure.entry(measure).or_default().push(cost);
+            }
+        }
+        println!("\n{title}: {objects} objects, {} MB", bytes / 1_000_000);
+        let summarise = |(measure, costs): (Measure, Vec<Cost>)| {
+            let median = |figure: fn(&Cost) -> f64| {
+                let mut figures: Vec<f64> = costs.iter().map(figure).collect();
+                figures.sort_by(f64::total_cmp);
+                figures[figures.len() / 2]
+            };
+            let (seconds, megabytes) = (median(|cost| cost.seconds), median(|cost| cost.megabytes));
+            let memory = if megabytes > 0.0 { format!("{megabytes:.0} MB") } else { String::new() };
+            println!("  {:32}{seconds:8.3} s {memory:>8}   median of {}", measure.title(), costs.len());
+            (measure, Cost { seconds, megabytes })
+        };
+        Ok(Medians { objects, costs: costs_by_measure.into_iter().map(summarise).collect() })
+    }
+
+    fn round(&self, dump: &Path, has_peers: bool) -> Result<Vec<(Measure, Cost)>> {
+        let mut costs = vec![
+            (Measure::Histogram, cost(&mut heapglass(&["histogram"], dump))?),
+            (Measure::Retained, cost(&mut heapglass(&["histogram", "--retained"], dump))?),
+        ];
+        if has_peers {
+            costs.push((Measure::Slurp, cost(command(&self.slurp, &[]).arg(dump))?));
+            costs.push((Measure::Analyzer, cost(command(&self.analyzer, &[]).arg(dump))?));
+        }
+        let page: PageTimes =
+            serde_json::from_str(&output(self.browser.command("node", &["tests/page/time.js"])?.arg(dump))?)?;
+        let time = |seconds| Cost { seconds, megabytes: 0.0 };
+        costs.push((Measure::PageHistogram, time(page.histogram)));
+        costs
+            .push((Measure::PageRetained, Cost { seconds: page.retained, megabytes: page.wasm_bytes / 1e6 }));
+        costs.extend(
+            Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
+        );
+        Ok(costs)
+    }
+}
+
+fn cost(command: &mut Command) -> Result<Cost> {
+    let start = Instant::now();
+    let usage = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    ensure!(usage.status.success(), "{} failed ({})", command.get_program().display(), usage.status);
+    Ok(Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 })
+}
