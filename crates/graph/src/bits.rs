@@ -34,6 +34,11 @@ impl Bits {
         Ok(Bits(words))
     }
 
+    /// Empties the set, in rising order.
+    pub(crate) fn drain_into(&mut self, nodes: &mut Vec<Node>) {
+        members(self.0.iter_mut().map(std::mem::take)).for_each(|node| nodes.push(node));
+    }
+
     /// The nodes below `nodes` that are not in the set, in rising order.
     pub(crate) fn absent(&self, nodes: usize) -> impl Iterator<Item = Node> {
         members(self.0.iter().map(|word| !word)).take_while(move |node| node.index() < nodes)

@@ -1,8 +1,15 @@
 //! One depth-first walk along the counting edges, the same every time.
 
+use std::ops::Range;
+
 use crate::bits::Bits;
 use crate::memory::Paged;
+use crate::order::{MANY, Sorter};
 use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Stride};
+
+/// A node with this many entries has its targets followed in order. For more, a copy of them takes too much room.
+const WIDE: Range<usize> = MANY..1 << 24;
+const END: Node = Node(u32::MAX);
 
 /// A node's depth is the length of the path above it. Junctions go by their rank in [`Marks::junctions`].
 pub(crate) trait Visitor {
@@ -22,7 +29,15 @@ pub(crate) async fn walk(
     visitor: &mut impl Visitor,
     pace: &dyn Pace,
 ) -> Result<(), Stop> {
-    let mut walk = Walk { graph, marks, entered: Bits::new(graph.nodes())?, path: Paged::new(), next_top: 0 };
+    let mut walk = Walk {
+        graph,
+        marks,
+        entered: Bits::new(graph.nodes())?,
+        path: Paged::new(),
+        next_top: 0,
+        ordered: Vec::new(),
+        sorter: Sorter::new(graph.nodes())?,
+    };
     // A top is held from outside, so edges into it change nothing.
     for &top in &marks.tops {
         walk.entered.insert(top);
@@ -40,48 +55,84 @@ struct Walk<'a> {
     entered: Bits,
     path: Path,
     next_top: usize,
+    /// What the wide nodes on the path have yet to follow, in order, each node's above an `END`.
+    ordered: Vec<Node>,
+    sorter: Sorter,
 }
 
 impl Walk<'_> {
     /// False when the walk is over.
     #[inline(never)]
     fn batch(&mut self, visitor: &mut impl Visitor) -> Result<bool, OutOfMemory> {
-        let Walk { graph, marks, entered, path, next_top } = self;
+        let (graph, marks) = (self.graph, self.marks);
         let mut budget = Stride::BATCH;
         'nodes: while budget > 0 {
-            let Some(depth) = path.len().checked_sub(1) else {
-                let Some(&top) = marks.tops.get(*next_top) else { return Ok(false) };
-                *next_top += 1;
+            let Some(depth) = self.path.len().checked_sub(1) else {
+                let Some(&top) = marks.tops.get(self.next_top) else { return Ok(false) };
+                self.next_top += 1;
                 budget -= 1;
-                visitor.enter(top, None, path)?;
-                path.push((top, 0))?;
+                visitor.enter(top, None, &self.path)?;
+                self.path.push((top, 0))?;
                 continue;
             };
-            let (node, followed) = path[depth];
+            let (node, followed) = self.path[depth];
             let (entries, strength) = (graph.entries(node), marks.strength(node));
-            for (&entry, followed) in entries[followed as usize..].iter().zip(followed + 1..) {
-                let Some((target, own)) = graph.decode(node, entry) else { continue };
-                if !marks.counts(strength, own, target) {
-                    continue;
+            if WIDE.contains(&entries.len()) {
+                if followed == 0 {
+                    self.order_targets(node)?;
+                    self.path[depth].1 = 1;
                 }
-                let junction = marks.junctions.rank(target);
-                if let Some(junction) = junction.filter(|_| !entered.insert(target)) {
-                    visitor.meet(junction)?;
-                    continue;
+                while let Some(target) = self.ordered.pop().filter(|&target| target != END) {
+                    if self.follow(target, visitor, &mut budget)? {
+                        continue 'nodes;
+                    }
                 }
-                budget -= 1;
-                visitor.enter(target, junction, path)?;
-                if budget > 0 && graph.entries(target).is_empty() {
-                    visitor.leave(target, path)?;
-                    continue;
+            } else {
+                for (&entry, followed) in entries[followed as usize..].iter().zip(followed + 1..) {
+                    if let Some((target, own)) = graph.decode(node, entry)
+                        && marks.counts(strength, own, target)
+                        && self.follow(target, visitor, &mut budget)?
+                    {
+                        self.path[depth].1 = followed;
+                        continue 'nodes;
+                    }
                 }
-                path[depth].1 = followed;
-                path.push((target, 0))?;
-                continue 'nodes;
             }
-            path.pop();
-            visitor.leave(node, path)?;
+            self.path.pop();
+            visitor.leave(node, &self.path)?;
         }
         Ok(true)
+    }
+
+    /// True if the path now ends at `target`.
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        target: Node,
+        visitor: &mut impl Visitor,
+        budget: &mut usize,
+    ) -> Result<bool, OutOfMemory> {
+        let junction = self.marks.junctions.rank(target);
+        if let Some(junction) = junction.filter(|_| !self.entered.insert(target)) {
+            return visitor.meet(junction).map(|()| false);
+        }
+        *budget -= 1;
+        visitor.enter(target, junction, &self.path)?;
+        if *budget > 0 && self.graph.entries(target).is_empty() {
+            return visitor.leave(target, &self.path).map(|()| false);
+        }
+        self.path.push((target, 0)).map(|()| true)
+    }
+
+    fn order_targets(&mut self, node: Node) -> Result<(), OutOfMemory> {
+        self.ordered.try_reserve(self.graph.entries(node).len() + 1)?;
+        self.ordered.push(END);
+        let (first, strength) = (self.ordered.len(), self.marks.strength(node));
+        let edges =
+            self.graph.edges(node).filter(|edge| self.marks.counts(strength, edge.strength, edge.target));
+        self.ordered.extend(edges.map(|edge| edge.target));
+        self.sorter.sort(&mut self.ordered, first);
+        self.ordered[first..].reverse();
+        Ok(())
     }
 }

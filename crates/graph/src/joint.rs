@@ -4,10 +4,12 @@
 //! group retains a node if every path to it meets the group. So each node gets the set of groups that
 //! all its paths meet, which starts as that of one path and shrinks until it fits every edge.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::mem::swap;
 
 use crate::bits::Bits;
 use crate::label_sets::{EMPTY, LabelSets};
+use crate::order::Sorter;
 use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Stride, Weight, filled, push};
 
 const UNSEEN: u32 = u32::MAX;
@@ -40,7 +42,9 @@ pub async fn retained_by_groups(
         set_by_node: filled(UNSEEN, graph.nodes())?,
         labels: LabelSets::new(groups.count, &groups.groups_by_kind)?,
         pending: Vec::new(),
-        this_round: VecDeque::new(),
+        this_level: Vec::new(),
+        next_level: Vec::new(),
+        sorter: Sorter::new(graph.nodes())?,
         next_round: Vec::new(),
         waiting: Bits::new(graph.nodes())?,
         done: Bits::new(graph.nodes())?,
@@ -87,8 +91,10 @@ struct Flow<'a, K> {
     /// Nodes with one referrer are taken depth first, since they tend to lie next to it.
     pending: Vec<Node>,
     /// Junctions are taken breadth first, since a short first path makes a small first set.
-    this_round: VecDeque<Node>,
+    this_level: Vec<Node>,
+    next_level: Vec<Node>,
     next_round: Vec<Node>,
+    sorter: Sorter,
     waiting: Bits,
     done: Bits,
 }
@@ -97,12 +103,12 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
     /// `passed` are the junctions that the last round did.
     fn start_round(&mut self, passed: &mut Vec<Node>) {
         passed.drain(..).for_each(|node| self.done.remove(node));
-        let mut starts = std::mem::take(&mut self.next_round);
+        self.this_level = std::mem::take(&mut self.next_round);
+        self.sorter.sort(&mut self.this_level, 0);
         // Smaller sets lie nearer the roots, and what they lose the others will lose too.
-        starts.sort_unstable_by_key(|node| {
-            (self.labels.sets[self.set_by_node[node.index()] as usize].len, *node)
+        self.this_level.sort_by_cached_key(|node| {
+            Reverse(self.labels.sets[self.set_by_node[node.index()] as usize].len)
         });
-        self.this_round = starts.into();
     }
 
     /// Returns how many steps it took.
@@ -113,7 +119,11 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
             let node = match self.pending.pop() {
                 Some(node) => node,
                 None => {
-                    let Some(junction) = self.this_round.pop_front() else { return Ok(steps) };
+                    if self.this_level.is_empty() {
+                        swap(&mut self.this_level, &mut self.next_level);
+                        self.sorter.sort(&mut self.this_level, 0);
+                    }
+                    let Some(junction) = self.this_level.pop() else { return Ok(steps) };
                     self.waiting.remove(junction);
                     self.done.insert(junction);
                     push(passed, junction)?;
@@ -121,6 +131,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
                 }
             };
             let (set, strength) = (self.set_by_node[node.index()], marks.strength(node));
+            let before = self.pending.len();
             for &entry in graph.entries(node).iter().rev() {
                 if let Some((target, own)) = graph.decode(node, entry)
                     && marks.counts(strength, own, target)
@@ -128,6 +139,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
                     self.offer(set, target)?;
                 }
             }
+            self.sorter.sort(&mut self.pending, before);
         }
         Ok(Stride::BATCH)
     }
@@ -147,11 +159,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
             return push(&mut self.pending, node);
         }
         if self.waiting.insert(node) {
-            if self.done.has(node) {
-                return push(&mut self.next_round, node);
-            }
-            self.this_round.try_reserve(1)?;
-            self.this_round.push_back(node);
+            push(if self.done.has(node) { &mut self.next_round } else { &mut self.next_level }, node)?;
         }
         Ok(())
     }

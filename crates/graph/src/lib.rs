@@ -11,6 +11,7 @@ mod joint;
 mod label_sets;
 mod marks;
 mod memory;
+mod order;
 mod pace;
 mod semidominators;
 mod weights;

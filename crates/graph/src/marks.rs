@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem::{swap, take};
 
 use crate::bits::{Bits, RankedBits};
+use crate::order::Sorter;
 use crate::{Edge, Graph, Node, OutOfMemory, Pace, Stop, Strength, Stride, filled, push};
 
 const NO_HOLDER: u32 = u32::MAX;
@@ -44,6 +45,7 @@ impl Marks {
             seen: Bits::new(graph.nodes())?,
             junctions: Bits::new(graph.nodes())?,
             next: Vec::new(),
+            sorter: Sorter::new(graph.nodes())?,
             waiting: Default::default(),
         };
         for root in roots {
@@ -93,6 +95,7 @@ struct Marker<'a, C, V> {
     junctions: Bits,
     /// The nodes one step further out than those being expanded.
     next: Vec<Node>,
+    sorter: Sorter,
     /// By the strength of the edge.
     waiting: [Vec<Waiting>; 4],
 }
@@ -136,6 +139,7 @@ impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
             }
             current.clear();
             swap(&mut current, &mut self.next);
+            self.sorter.sort(&mut current, 0);
             distance += 1;
             for nodes in current.chunks(Stride::BATCH) {
                 self.expand(nodes, strength, distance)?;

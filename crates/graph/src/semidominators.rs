@@ -5,13 +5,14 @@
 //! of its ancestors in a depth-first walk, so its *depth* names it, and only a junction can have a
 //! semidominator above its parent. So the columns here have a row per junction, and hold depths.
 
+use std::mem::replace;
+
 use crate::depth_first::{Path, Visitor, walk};
 use crate::memory::Paged;
 use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Stride, filled, with_room};
 
 /// Junctions are numbered in preorder. This one stands above all tops, at level 0.
 const OUTSIDE: u32 = 0;
-const END: u32 = u32::MAX;
 
 /// A node's level is its depth plus one. Gives the level of each junction's dominator, by rank.
 pub(crate) async fn dominator_levels(
@@ -25,26 +26,25 @@ pub(crate) async fn dominator_levels(
         above: column(OUTSIDE)?,
         level: column(0)?,
         semi: column(0)?,
-        first_source: column(END)?,
-        sources: Paged::new(),
+        source_count: column(0)?,
+        last_source: column(OUTSIDE)?,
+        edges: Paged::new(),
         frames: Paged::new(),
     };
     survey.frames.push(Frame { junction: OUTSIDE, earlier: 0 })?;
     walk(graph, marks, &mut survey, pace).await?;
 
-    let Survey { mut number_by_rank, above, level, mut semi, first_source, sources, frames } = survey;
+    let Survey { mut number_by_rank, above, level, mut semi, mut source_count, last_source, edges, frames } =
+        survey;
     drop(frames);
     let mut stride = Stride::new(pace);
-    let mut ancestor = with_room(above.len())?;
-    ancestor.extend_from_slice(&above);
-    let mut forest = Forest { ancestor, least: first_source, path: Paged::new() };
+    let mut sources = by_target(edges, &mut source_count, &mut stride).await?;
+    let mut forest = Forest { ancestor: last_source, least: source_count, path: Paged::new() };
+    forest.ancestor.copy_from_slice(&above);
     for junction in (1..above.len()).rev() {
-        // The list's head is needed just until the row that takes its place is known.
-        let mut next = forest.least[junction];
-        while next != END {
-            let (source, after) = sources[next as usize];
+        // Where its sources start is needed just until the row that takes its place is known.
+        for source in sources.drain(forest.least[junction] as usize..) {
             semi[junction] = semi[junction].min(forest.least_below(source, junction as u32)?);
-            next = after;
             stride.step();
         }
         forest.least[junction] = semi[junction];
@@ -66,6 +66,28 @@ pub(crate) async fn dominator_levels(
     Ok(number_by_rank)
 }
 
+/// The edges' sources, in order of target. Turns each target's count into the place of its first source.
+async fn by_target(
+    mut edges: Paged<(u32, u32)>,
+    counts: &mut [u32],
+    stride: &mut Stride<'_>,
+) -> Result<Vec<u32>, Stop> {
+    let mut end = 0;
+    for count in counts.iter_mut() {
+        end += *count;
+        *count = end;
+    }
+    let mut sources = filled(OUTSIDE, edges.len())?;
+    while let Some((source, target)) = edges.pop() {
+        counts[target as usize] -= 1;
+        sources[counts[target as usize] as usize] = source;
+        if stride.step() {
+            stride.pause().await?;
+        }
+    }
+    Ok(sources)
+}
+
 fn with_first(mut rows: Vec<u32>, first: u32) -> Vec<u32> {
     rows.push(first);
     rows
@@ -79,7 +101,7 @@ struct Frame {
     earlier: u32,
 }
 
-/// 20 bytes per junction, and 8 per edge between the regions of two.
+/// 24 bytes per junction, and 12 per edge between the regions of two.
 struct Survey {
     /// Stays `OUTSIDE` for a top.
     number_by_rank: Vec<u32>,
@@ -88,9 +110,10 @@ struct Survey {
     level: Vec<u32>,
     /// The least level yet seen from which a path leads here through later nodes only.
     semi: Vec<u32>,
-    first_source: Vec<u32>,
-    /// Linked lists of the later junctions whose regions have an edge to a junction.
-    sources: Paged<(u32, u32)>,
+    source_count: Vec<u32>,
+    last_source: Vec<u32>,
+    /// From the junction whose region an edge starts in, to an earlier junction.
+    edges: Paged<(u32, u32)>,
     /// By level.
     frames: Paged<Frame>,
 }
@@ -105,7 +128,8 @@ impl Visitor for Survey {
         self.above.push(above);
         self.level.push(level as u32);
         self.semi.push(level as u32 - 1);
-        self.first_source.push(END);
+        self.source_count.push(0);
+        self.last_source.push(OUTSIDE);
         self.frames.push(Frame { junction: earlier, earlier })
     }
 
@@ -129,10 +153,9 @@ impl Visitor for Survey {
         *semi = high as u32;
 
         let source = self.frames[self.frames.len() - 1].junction;
-        let first = &mut self.first_source[junction as usize];
-        if source > junction && (*first == END || self.sources[*first as usize].0 != source) {
-            self.sources.push((source, *first))?;
-            *first = self.sources.len() as u32 - 1;
+        if source > junction && replace(&mut self.last_source[junction as usize], source) != source {
+            self.edges.push((source, junction))?;
+            self.source_count[junction as usize] += 1;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use hg_protocol::{Layout, LayoutBasis, Plural, Problem};
 use crate::classes::{ClassId, Classes, NAMELESS, OBJECT, STRING};
 use crate::collections::{Role, role_by_class};
 use crate::count::{Names, STACK_CHUNK, StackFrame, StackSizeField, Tally};
-use crate::sizes::{Caveat, HiddenFields, Inference, Rules, infer, instance_sizes};
+use crate::sizes::{Caveat, HiddenFields, Inference, Rules, align, infer, instance_sizes};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Row {
@@ -47,6 +47,8 @@ pub struct Heap {
     inference: Inference,
     rules: Rules,
     instance_bytes_by_class: Vec<u64>,
+    /// The bytes without elements, and of each. `None` for stack chunks and class objects.
+    sizing_by_class: Vec<Option<(u64, u8)>>,
     row_by_class: Vec<Row>,
 }
 
@@ -94,6 +96,7 @@ impl Heap {
             rules: inference.rules,
             inference,
             instance_bytes_by_class: Vec::new(),
+            sizing_by_class: Vec::new(),
             row_by_class: Vec::new(),
         };
         heap.set_layout(None);
@@ -123,6 +126,14 @@ impl Heap {
         let addresses = (self.layout_basis() == LayoutBasis::Inferred).then_some(&self.inference);
         let sizes = instance_sizes(self.rules, &self.classes, &self.hidden, &self.tally, addresses);
         self.instance_bytes_by_class = sizes.iter().map(|size| size.0).collect();
+        let sizing = |(&form, size): (&Form, &(u64, _))| match form {
+            Form::Instance => Some((size.0, 0)),
+            Form::Array(element) => {
+                Some((self.layout().array_header.into(), self.rules.width(element) as u8))
+            }
+            Form::StackChunk | Form::ClassObject => None,
+        };
+        self.sizing_by_class = self.form_by_class.iter().zip(&sizes).map(sizing).collect();
         self.row_by_class = sizes.iter().map(|size| Row { caveat: size.1, ..Row::default() }).collect();
         self.add_up_rows();
     }
@@ -189,24 +200,23 @@ impl Heap {
 
     /// `extent` is an array's length, a stack chunk's words, or one more than the number of the class
     /// that a class object stands for.
+    #[inline(always)]
     pub(crate) fn object_bytes(&self, class: ClassId, extent: u32) -> u64 {
-        let empty = self.instance_bytes_by_class[class.index()];
-        match self.form_by_class[class.index()] {
-            Form::Array(element) => {
-                crate::sizes::array_bytes(self.layout(), self.rules.width(element), extent.into())
-            }
-            Form::StackChunk => self.rules.stack_chunk_bytes(empty, extent),
-            Form::ClassObject if extent > 0 => {
-                self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)])
-            }
-            Form::ClassObject | Form::Instance => empty,
+        // One formula for instances and arrays, since they come in an order that no processor can predict.
+        match self.sizing_by_class[class.index()] {
+            Some((empty, width)) => align(self.layout(), empty + u64::from(width) * u64::from(extent)),
+            None => self.irregular_bytes(class, extent),
         }
     }
 
-    /// The size of an instance, if they all have the same.
-    #[inline(always)]
-    pub(crate) fn fixed_bytes(&self, class: ClassId) -> Option<u64> {
-        (self.form(class) == Form::Instance).then(|| self.instance_bytes_by_class[class.index()])
+    #[cold]
+    fn irregular_bytes(&self, class: ClassId, extent: u32) -> u64 {
+        let empty = self.instance_bytes_by_class[class.index()];
+        match self.form(class) {
+            Form::StackChunk => self.rules.stack_chunk_bytes(empty, extent),
+            _ if extent > 0 => self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)]),
+            _ => empty,
+        }
     }
 
     #[inline(always)]

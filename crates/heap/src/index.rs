@@ -57,8 +57,7 @@ impl Index {
 
     #[inline(always)]
     pub fn bytes(&self, heap: &Heap, object: ObjectId) -> u64 {
-        let class = self.class(object);
-        heap.fixed_bytes(class).unwrap_or_else(|| heap.object_bytes(class, self.extent(object)))
+        heap.object_bytes(self.class(object), self.extent(object))
     }
 
     /// `None` unless it is an array.

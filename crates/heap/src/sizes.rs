@@ -53,7 +53,8 @@ pub(crate) fn array_bytes(layout: Layout, width: u64, length: u64) -> u64 {
     align(layout, u64::from(layout.array_header) + width * length)
 }
 
-fn align(layout: Layout, bytes: u64) -> u64 {
+#[inline(always)]
+pub(crate) fn align(layout: Layout, bytes: u64) -> u64 {
     // A mask, since this runs for every array and a division is slow.
     let mask = u64::from(layout.alignment) - 1;
     (bytes + mask) & !mask

@@ -17,6 +17,7 @@ const BATCH: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 struct Page {
+    key: u64,
     /// The first object's number, or if the page is shuffled, where its objects are listed.
     first: u32,
     is_shuffled: bool,
@@ -39,6 +40,8 @@ pub(super) struct Lookup {
     /// All addresses are multiples of 2 to this power. A place is an address without those bits.
     shift: u32,
     number_by_page: HashMap<u64, u32>,
+    /// The number of some page whose key ends in these bits. Neighbours stay neighbours here, unlike in the map.
+    number_by_low_bits: Vec<u32>,
     batches: Vec<Vec<Page>>,
     shuffled: Vec<u32>,
 }
@@ -55,6 +58,11 @@ impl Lookup {
             }
         }
         lookup.count_ranks()?;
+        lookup.number_by_low_bits = filled(0, (2 * lookup.number_by_page.len()).next_power_of_two())?;
+        let mask = lookup.number_by_low_bits.len() - 1;
+        for (&key, &number) in &lookup.number_by_page {
+            lookup.number_by_low_bits[key as usize & mask] = number;
+        }
         for block in 0..addresses.blocks() {
             lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
             if stride.steps(BLOCK) {
@@ -95,7 +103,7 @@ impl Lookup {
                 if count.is_multiple_of(BATCH) {
                     push(&mut self.batches, filled(Page::default(), BATCH)?)?;
                 }
-                self.batches[count / BATCH][count % BATCH].first = first;
+                self.batches[count / BATCH][count % BATCH] = Page { key, first, ..Page::default() };
                 *entry.insert(count as u32) as usize
             }
         };
@@ -134,8 +142,10 @@ impl Lookup {
     #[inline(always)]
     pub(super) fn find(&self, address: u64) -> Option<u32> {
         let place = Some(address >> self.shift).filter(|place| place << self.shift == address)?;
-        let number = *self.number_by_page.get(&(place / PLACES))? as usize;
-        let page = &self.batches[number / BATCH][number % BATCH];
+        let key = place / PLACES;
+        let page = |number: u32| self.batches.get(number as usize / BATCH)?.get(number as usize % BATCH);
+        let likely = page(self.number_by_low_bits[key as usize & (self.number_by_low_bits.len() - 1)])?;
+        let page = if likely.key == key { likely } else { page(*self.number_by_page.get(&key)?)? };
         let at = page.first + page.rank(place)?;
         Some(if page.is_shuffled { self.shuffled[at as usize] } else { at })
     }
