@@ -37,6 +37,10 @@ fn cases() -> impl Strategy<Value = Case> {
                     slots[source as usize]
                         .push(Some((target, if flavour == 0 { weaker } else { Strength::Strong })));
                 }
+                // Nodes with many edges are walked in another way.
+                for wide in slots.iter_mut().step_by(5).filter(|_| nodes % 3 == 0) {
+                    *wide = wide.repeat(70);
+                }
                 roots.extend((nodes % 8 > 0).then_some(0));
                 Case { slots, roots }
             },
