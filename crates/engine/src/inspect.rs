@@ -4,7 +4,7 @@ use std::io;
 use std::rc::Rc;
 
 use hg_graph::OutOfMemory;
-use hg_heap::{Heap, Index, Linked, Merged, ObjectId, Reader, Retained};
+use hg_heap::{Heap, Index, Linked, Merged, ObjectId, Reader, Retained, Scales};
 use hg_hprof::Id;
 use hg_protocol::{Address, Problem, RetainedSize, Stage};
 
@@ -125,10 +125,11 @@ impl<'a> Inspector<'a> {
     /// What it retains if that is known, or else its own bytes.
     #[inline(always)]
     pub(crate) fn weight(&self, object: ObjectId) -> u64 {
-        self.retained.map_or_else(
-            || self.index.bytes(self.heap, object),
-            |retained| retained.tree.retained(object).bytes,
-        )
+        self.scales().weight(object).bytes
+    }
+
+    pub(crate) fn scales(&self) -> Scales<'_> {
+        Scales { heap: self.heap, index: self.index, tree: self.retained.map(|retained| &retained.tree) }
     }
 
     /// `None` if nothing is excluded.

@@ -4,6 +4,7 @@
 //! edge's slot can be told without a column for it.
 
 use crate::bits::Bits;
+use crate::scan::stretches;
 use crate::{Node, OutOfMemory, Strength, push, with_room};
 
 /// An entry below this is a strong edge. From here on it is a soft or weak one, up to `GAP`.
@@ -168,24 +169,19 @@ impl Graph {
 
     /// Each node with an edge to `target`, once. Scans all edges, at the speed of the memory.
     pub fn referrers(&self, target: Node) -> Result<Vec<Node>, OutOfMemory> {
-        const CHUNK: usize = 256;
-        let leads_there = |entry: &u32| entry & !NOT_STRONG == target.0;
         let (mut referrers, mut node) = (Vec::new(), 0);
-        for (chunk, first) in self.entries.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
-            // No early exit, so that it compiles to vector instructions.
-            if chunk.iter().fold(0, |found, entry| found | u32::from(leads_there(entry))) == 0 {
-                continue;
+        let leads_there = |entry: u32| entry & !NOT_STRONG == target.0;
+        let entries =
+            stretches(&self.entries, leads_there).flat_map(|(entries, first)| entries.iter().zip(first..));
+        for (_, at) in entries.filter(|(entry, _)| leads_there(**entry)) {
+            while self.blocks.get(node / BLOCK + 1).is_some_and(|next| next.first_entry <= at) {
+                node = (node / BLOCK + 1) * BLOCK;
             }
-            for (_, at) in chunk.iter().zip(first..).filter(|(entry, _)| leads_there(entry)) {
-                while self.blocks.get(node / BLOCK + 1).is_some_and(|next| next.first_entry <= at) {
-                    node = (node / BLOCK + 1) * BLOCK;
-                }
-                while self.span(Node(node as u32)).1 <= at {
-                    node += 1;
-                }
-                if referrers.last() != Some(&Node(node as u32)) {
-                    push(&mut referrers, Node(node as u32))?;
-                }
+            while self.span(Node(node as u32)).1 <= at {
+                node += 1;
+            }
+            if referrers.last() != Some(&Node(node as u32)) {
+                push(&mut referrers, Node(node as u32))?;
             }
         }
         Ok(referrers)

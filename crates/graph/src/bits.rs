@@ -82,9 +82,20 @@ impl RankedBits {
         Some((self.rank_by_word[number] + (word & (bit - 1)).count_ones()) as usize)
     }
 
-    /// The members in order of rank.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Node> {
-        members(self.words.iter().copied())
+    /// Calls `visit` with each of `cells` and the member whose rank is its place plus `first`.
+    #[inline(always)]
+    pub(crate) fn zip(&self, first: usize, cells: &[u32], mut visit: impl FnMut(Node, u32)) {
+        let mut number = self.rank_by_word.partition_point(|&rank| rank as usize <= first) - 1;
+        let earlier = self.rank_by_word[number] as usize..first;
+        let mut rest = earlier.fold(self.words[number], |rest, _| rest & (rest - 1));
+        for &cell in cells {
+            while rest == 0 {
+                number += 1;
+                rest = self.words[number];
+            }
+            visit(Node(number as u32 * 64 + rest.trailing_zeros()), cell);
+            rest &= rest - 1;
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The dominator tree along the counting edges, and what each node retains.
 
 use crate::depth_first::{Path, Visitor, walk};
+use crate::order::Sorter;
+use crate::scan::stretches;
 use crate::semidominators::dominator_levels;
 use crate::weights::Weights;
 use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Weight, push};
@@ -59,31 +61,37 @@ impl Dominators {
         parent: Option<Node>,
     ) -> Result<Vec<Node>, OutOfMemory> {
         let mut children = Vec::new();
-        let mut unexplained = parent.map_or(u32::MAX, |parent| self.retained(parent).nodes - 1);
-        let mut add_unless_junction = |node| match marks.junctions.has(node) {
-            true => Ok(()),
-            false => {
-                unexplained -= self.retained(node).nodes;
-                push(&mut children, node)
-            }
-        };
         match parent {
-            None => marks.tops.iter().try_for_each(|&top| add_unless_junction(top))?,
+            None => marks.tops.iter().try_for_each(|&top| push(&mut children, top))?,
             Some(parent) => graph
                 .edges(parent)
                 .filter(|edge| marks.counts(marks.strength(parent), edge.strength, edge.target))
-                .try_for_each(|edge| add_unless_junction(edge.target))?,
+                .try_for_each(|edge| push(&mut children, edge.target))?,
         }
-        if unexplained > 0 {
+        if children.len() > graph.nodes() / 1024 {
+            Sorter::new(graph.nodes())?.sort(&mut children, 0);
+        }
+        children.retain(|&child| !marks.junctions.has(child));
+        let explained: u32 = children.iter().map(|&child| self.retained(child).nodes).sum();
+        if parent.is_none_or(|parent| explained < self.retained(parent).nodes - 1) {
             let wanted = parent.map_or(NO_DOMINATOR, |parent| parent.0);
-            for (node, &dominator) in marks.junctions.iter().zip(&self.dominator_by_junction) {
-                if dominator == wanted {
-                    push(&mut children, node)?;
-                }
+            for (dominators, first) in stretches(&self.dominator_by_junction, |dominator| dominator == wanted)
+            {
+                children.try_reserve(dominators.len())?;
+                add_junctions(&mut children, marks, first, dominators, wanted);
             }
         }
         Ok(children)
     }
+}
+
+#[inline(never)]
+fn add_junctions(children: &mut Vec<Node>, marks: &Marks, first: usize, dominators: &[u32], wanted: u32) {
+    marks.junctions.zip(first, dominators, |junction, dominator| {
+        if dominator == wanted {
+            children.push(junction);
+        }
+    });
 }
 
 /// All that a node dominates is entered after it and left before it, so its total is then complete.

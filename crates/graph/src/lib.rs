@@ -13,6 +13,7 @@ mod marks;
 mod memory;
 mod order;
 mod pace;
+mod scan;
 mod semidominators;
 mod weights;
 

@@ -1,97 +1,80 @@
 //! Long lists of objects: those of one class fold into a row, and the rest come a page at a time.
 
-use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use hg_graph::{push, with_room};
-use hg_heap::ObjectId;
-use hg_protocol::{OutlineRow, RetainedSize};
+use hg_heap::{ClassId, ClassSum, ObjectId};
+use hg_protocol::RetainedSize;
 
 use super::{Item, Items};
 use crate::inspect::Inspector;
 
 pub(super) const PAGE: usize = 200;
-const FEWEST_FOLDED: usize = 4;
+const FEWEST_FOLDED: u64 = 4;
 /// An object with this part of all that its class's siblings retain keeps a row of its own.
-const OUTSTANDING: u64 = 5;
+const OUTSTANDING: u64 = ClassSum::HEAVIEST as u64;
 
 /// Makes a row for each of a page of objects.
 pub(super) type Rows = Rc<dyn Fn(&mut Inspector, &[ObjectId]) -> Items>;
 
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    objects: usize,
-    weight: u64,
+/// The objects of one class, among others.
+#[derive(Clone)]
+struct Fold {
+    objects: Rc<Vec<ObjectId>>,
+    class: ClassId,
+    /// The last that has a row already.
+    after: Option<ObjectId>,
+    left: usize,
+    rows: Rows,
 }
 
 impl Inspector<'_> {
     /// The heaviest first. Only if `are_disjoint` may their retained sizes be added up.
     pub(super) fn folded(&mut self, objects: Vec<ObjectId>, are_disjoint: bool, rows: Rows) -> Items {
-        let classes = self.heap.classes.iter().len();
-        let mut sum_by_class = vec![Sum::default(); if objects.len() < FEWEST_FOLDED { 0 } else { classes }];
-        for &object in &objects {
-            if let Some(sum) = sum_by_class.get_mut(self.index.class(object).index()) {
-                *sum =
-                    Sum { objects: sum.objects + 1, weight: sum.weight.saturating_add(self.weight(object)) };
+        let (scales, objects) = (self.scales(), Rc::new(objects));
+        let (mut singles, mut folds) = (Vec::new(), Vec::new());
+        for (class, mut sum) in scales.sums(&objects) {
+            let mut own = sum.heaviest();
+            own.retain(|&object| {
+                let weight = scales.weight(object).bytes;
+                sum.objects < FEWEST_FOLDED
+                    || (weight >= sum.bytes / OUTSTANDING && weight > 2 * (sum.bytes / sum.objects))
+            });
+            for &object in &own {
+                let weight = scales.weight(object);
+                sum.objects -= 1;
+                sum.shallow_bytes = sum.shallow_bytes.saturating_sub(self.index.bytes(self.heap, object));
+                (sum.bytes, sum.nodes) =
+                    (sum.bytes.saturating_sub(weight.bytes), sum.nodes - u64::from(weight.nodes));
+            }
+            let (after, left) = (own.last().copied(), sum.objects as usize);
+            singles.extend(own);
+            if left > 0 {
+                let retained = RetainedSize { bytes: sum.bytes, objects: sum.nodes, is_bound: false };
+                let item = Item::default().with(|row| {
+                    row.class = self.heap.classes[class].name.to_string();
+                    (row.count, row.shallow_bytes) = (Some(sum.objects), Some(sum.shallow_bytes));
+                    row.retained = (are_disjoint && scales.tree.is_some()).then_some(retained);
+                });
+                let fold = Fold { objects: objects.clone(), class, after, left, rows: rows.clone() };
+                folds.push(item.with_children(move |inspector| inspector.page(&fold)));
             }
         }
-        let mut singles = Vec::new();
-        let mut folds: Vec<(Vec<ObjectId>, OutlineRow)> = Vec::new();
-        let mut fold_by_class = vec![usize::MAX; sum_by_class.len()];
-        for object in objects {
-            let (class, weight) = (self.index.class(object), self.weight(object));
-            let sum = sum_by_class.get(class.index()).copied().unwrap_or_default();
-            let is_outstanding =
-                weight >= sum.weight / OUTSTANDING && weight > 2 * (sum.weight / sum.objects.max(1) as u64);
-            if sum.objects < FEWEST_FOLDED || is_outstanding {
-                push(&mut singles, object)?;
-                continue;
-            }
-            if fold_by_class[class.index()] == usize::MAX {
-                fold_by_class[class.index()] = folds.len();
-                folds.push((
-                    with_room(sum.objects)?,
-                    OutlineRow { class: self.class_name(object), ..OutlineRow::default() },
-                ));
-            }
-            let (members, row) = &mut folds[fold_by_class[class.index()]];
-            members.push(object);
-            row.shallow_bytes =
-                Some(row.shallow_bytes.unwrap_or(0).saturating_add(self.index.bytes(self.heap, object)));
-            if let Some(size) = self.retained_size(object).filter(|_| are_disjoint) {
-                let RetainedSize { bytes, objects, .. } = row.retained.get_or_insert_default();
-                (*bytes, *objects) = (bytes.saturating_add(size.bytes), *objects + size.objects);
-            }
-        }
-
         let mut items = rows(self, &singles)?;
-        for (members, row) in folds {
-            let mut item =
-                Item::default().with(|own| *own = OutlineRow { count: Some(members.len() as u64), ..row });
-            let (members, rows) = (Rc::new(RefCell::new(members)), rows.clone());
-            item = item.with_children(move |inspector| inspector.page(&members, 0, &rows));
-            items.push(item);
-        }
+        items.extend(folds);
         items.sort_by_key(|Item { row, .. }| {
             Reverse(row.retained.map(|size| size.bytes).or(row.shallow_bytes))
         });
         Ok(items.into_iter().map(Item::sortable).collect())
     }
 
-    /// Sorts just enough of `objects` for the page at `first`, given that the pages before have been.
-    fn page(&mut self, objects: &Rc<RefCell<Vec<ObjectId>>>, first: usize, rows: &Rows) -> Items {
-        let order = |&object: &ObjectId| (Reverse(self.weight(object)), object);
-        let rest = &mut objects.borrow_mut()[first..];
-        if rest.len() > PAGE {
-            rest.select_nth_unstable_by_key(PAGE, order);
+    fn page(&mut self, fold: &Fold) -> Items {
+        let page = self.scales().heaviest(&fold.objects, fold.class, fold.after, PAGE);
+        let mut items: Vec<Item> = (fold.rows)(self, &page)?.into_iter().map(Item::sortable).collect();
+        let rest = Fold { after: page.last().copied(), left: fold.left - page.len(), ..fold.clone() };
+        if rest.left > 0 {
+            items.push(Item::rest(rest.left, move |inspector| inspector.page(&rest)));
         }
-        let (page, rest) = rest.split_at_mut(rest.len().min(PAGE));
-        page.sort_unstable_by_key(order);
-        let mut items: Vec<Item> = rows(self, page)?.into_iter().map(Item::sortable).collect();
-        let (objects, rows) = (objects.clone(), rows.clone());
-        let next = Item::rest(rest.len(), move |inspector| inspector.page(&objects, first + PAGE, &rows));
-        items.extend((!rest.is_empty()).then_some(next));
         Ok(items)
     }
 }

@@ -1,11 +1,13 @@
 //! Reachability, retained sets, paths and referrers equal the oracle's, from a written dump to the answer.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hg_protocol::{
-    Address, Answer, ClassView, Grouping, Question, Reachability, RetainedSize, Selection, Selector, Subject,
+    Address, Answer, ClassView, Grouping, OutlineView, Question, Reachability, RetainedSize, Selection,
+    Selector, Subject,
 };
-use hg_testkit::{Framing, Opened};
+use hg_testkit::{Framing, Heap, Opened, ValueType};
 use proptest::prelude::*;
 
 use crate::random::{framing, seeded};
@@ -160,4 +162,32 @@ proptest! {
             prop_assert!(rows.iter().filter_map(|row| row.address).all(|address| sources.contains(&address.0)));
         }
     }
+}
+
+#[test]
+fn like_siblings_fold_and_open_page_by_page_with_the_heaviest_first() {
+    let mut heap = Heap::default();
+    let class = heap.class("java.lang.Object[]", Heap::OBJECT, &[]);
+    let lengths: Vec<usize> = (0..500).map(|place| place * 7 % 31 * 8).chain([100_000]).collect();
+    let arrays: Vec<u64> =
+        lengths.iter().map(|&length| heap.primitive_array(ValueType::Byte, &vec![0; length])).collect();
+    let parent = heap.object_array(class, &arrays);
+    heap.root(parent);
+    let opened = Opened::new(&heap.write(Framing::default()).bytes).analysed();
+    let mut expected: Vec<(u64, u64)> =
+        lengths.iter().map(|&length| 16 + length as u64).zip(arrays).collect();
+    expected.sort_by_key(|&(bytes, address)| (Reverse(bytes), address));
+
+    let mut view = OutlineView::from(Subject::Dominated(Some(Address(parent))));
+    let [outstanding, fold] = &opened.outline(view.clone()).rows[..] else { panic!("not two rows") };
+    let bytes = expected[1..].iter().map(|array| array.0).sum();
+    assert_eq!(outstanding.address, Some(Address(expected[0].1)));
+    assert_eq!((fold.count, fold.shallow_bytes), (Some(500), Some(bytes)));
+    assert_eq!(fold.retained, Some(RetainedSize { bytes, objects: 500, is_bound: false }));
+    while let Some(closed) = opened.outline(view.clone()).rows.iter().find(|row| row.is_open == Some(false)) {
+        view.toggled.push(closed.key);
+    }
+    let rows = opened.outline(view).rows;
+    let listed: Vec<_> = rows.iter().filter_map(|row| Some((row.retained?.bytes, row.address?.0))).collect();
+    assert_eq!(listed, expected);
 }

@@ -1,0 +1,18 @@
+//! Searches a whole column, at the speed of the memory.
+
+const CHUNK: usize = 512;
+
+/// The stretches that hold a wanted cell, each with the place where it starts.
+pub(crate) fn stretches(
+    column: &[u32],
+    is_wanted: impl Fn(u32) -> bool,
+) -> impl Iterator<Item = (&[u32], usize)> {
+    column.chunks(CHUNK).zip((0..).step_by(CHUNK)).filter(move |(chunk, _)| has_any(chunk, &is_wanted))
+}
+
+/// No early exit, so that it compiles to vector instructions. Not inlined, because a browser optimises a
+/// function only between its calls.
+#[inline(never)]
+fn has_any(chunk: &[u32], is_wanted: &impl Fn(u32) -> bool) -> bool {
+    chunk.iter().fold(0, |found, &cell| found | u32::from(is_wanted(cell))) != 0
+}
