@@ -5,7 +5,10 @@
 //! all its paths meet, which starts as that of one path and shrinks until it fits every edge.
 
 use std::cmp::Reverse;
-use std::mem::swap;
+use std::collections::BinaryHeap;
+use std::mem::{swap, take};
+
+use foldhash::HashMap;
 
 use crate::bits::Bits;
 use crate::label_sets::{EMPTY, LabelSets};
@@ -13,6 +16,8 @@ use crate::order::Sorter;
 use crate::{Graph, Marks, Node, OutOfMemory, Pace, Stop, Stride, Weight, filled, push};
 
 const UNSEEN: u32 = u32::MAX;
+/// A level of this many junctions is split by kind.
+const CROWD: usize = 256;
 
 /// Groups may overlap. Nodes of one kind are in the same groups.
 pub struct Groups {
@@ -44,6 +49,7 @@ pub async fn retained_by_groups(
         pending: Vec::new(),
         this_level: Vec::new(),
         next_level: Vec::new(),
+        crowds: BinaryHeap::new(),
         sorter: Sorter::new(graph.nodes())?,
         next_round: Vec::new(),
         waiting: Bits::new(graph.nodes())?,
@@ -93,6 +99,7 @@ struct Flow<'a, K> {
     /// Junctions are taken breadth first, since a short first path makes a small first set.
     this_level: Vec<Node>,
     next_level: Vec<Node>,
+    crowds: BinaryHeap<Reverse<(usize, Vec<Node>)>>,
     next_round: Vec<Node>,
     sorter: Sorter,
     waiting: Bits,
@@ -103,12 +110,30 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
     /// `passed` are the junctions that the last round did.
     fn start_round(&mut self, passed: &mut Vec<Node>) {
         passed.drain(..).for_each(|node| self.done.remove(node));
-        self.this_level = std::mem::take(&mut self.next_round);
+        self.this_level = take(&mut self.next_round);
         self.sorter.sort(&mut self.this_level, 0);
         // Smaller sets lie nearer the roots, and what they lose the others will lose too.
         self.this_level.sort_by_cached_key(|node| {
             Reverse(self.labels.sets[self.set_by_node[node.index()] as usize].len)
         });
+    }
+
+    /// A crowd of one kind waits for all smaller ones, which may yet shrink its sets before it passes them on.
+    fn start_level(&mut self) -> Result<(), OutOfMemory> {
+        if self.next_level.len() >= CROWD {
+            self.sorter.sort(&mut self.next_level, 0);
+            let mut crowd_by_kind: HashMap<u32, Vec<Node>> = HashMap::default();
+            for junction in take(&mut self.next_level) {
+                push(crowd_by_kind.entry((self.kind)(junction)).or_default(), junction)?;
+            }
+            self.crowds.extend(crowd_by_kind.into_values().map(|crowd| Reverse((crowd.len(), crowd))));
+        }
+        if !self.next_level.is_empty() {
+            swap(&mut self.this_level, &mut self.next_level);
+        } else if let Some(Reverse((_, crowd))) = self.crowds.pop() {
+            self.this_level = crowd;
+        }
+        Ok(())
     }
 
     /// Returns how many steps it took.
@@ -120,8 +145,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
                 Some(node) => node,
                 None => {
                     if self.this_level.is_empty() {
-                        swap(&mut self.this_level, &mut self.next_level);
-                        self.sorter.sort(&mut self.this_level, 0);
+                        self.start_level()?;
                     }
                     let Some(junction) = self.this_level.pop() else { return Ok(steps) };
                     self.waiting.remove(junction);

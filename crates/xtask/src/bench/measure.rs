@@ -135,8 +135,12 @@ impl Contenders {
             (Measure::Retained, cost(&mut heapglass(&["histogram", "--retained"], dump))?),
         ];
         if has_peers {
-            costs.push((Measure::Slurp, cost(command(&self.slurp, &[]).arg(dump))?));
-            costs.push((Measure::Analyzer, cost(command(&self.analyzer, &[]).arg(dump))?));
+            for (measure, peer) in [(Measure::Slurp, &self.slurp), (Measure::Analyzer, &self.analyzer)] {
+                match cost(command(peer, &[]).arg(dump)) {
+                    Ok(cost) => costs.push((measure, cost)),
+                    Err(error) => say(format!("Left out: {error}")),
+                }
+            }
         }
         let page: PageTimes =
             serde_json::from_str(&output(self.browser.command("node", &["tests/page/time.js"])?.arg(dump))?)?;
