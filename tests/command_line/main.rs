@@ -1,5 +1,7 @@
 //! The built command line, on real dumps.
 
+mod code;
+mod compiler;
 mod files;
 mod fixtures;
 mod holders;

@@ -45,6 +45,28 @@ pub(crate) fn fixture(path: &str) -> String {
     in_tests(&format!("fixtures/{path}"))
 }
 
+pub(crate) fn sample(path: &str) -> String {
+    format!(
+        "{}/{path}",
+        std::env::var("HEAPGLASS_SAMPLES").expect("HEAPGLASS_SAMPLES names the samples' folder")
+    )
+}
+
+pub(crate) fn read(path: &str) -> String {
+    String::from_utf8_lossy(&std::fs::read(path).unwrap()).into()
+}
+
+/// The same text as people save it, and with other output mixed in.
+pub(crate) fn as_saved(text: &str) -> Vec<Saved> {
+    let utf16 =
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let logged =
+        text.replace('\n', "\n2026-01-05 10:11:12,345 INFO [main] shop.Cart: 3 items (total: 12)\n\n");
+    let pasted = format!("PS C:\\> jcmd 4242 Compiler.help\n{}$ ", text.replace('\n', "  \n"));
+    let all: [Vec<u8>; 4] = [utf16, logged.into(), pasted.into(), hg_testkit::gzip(text.as_bytes(), 4096)];
+    all.iter().map(|bytes| Saved::new(bytes)).collect()
+}
+
 /// A file with a meaningless name, removed when dropped.
 pub(crate) struct Saved(pub(crate) NamedTempFile);
 

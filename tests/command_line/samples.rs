@@ -5,14 +5,7 @@ use serde_json::{Value, json};
 use crate::fixtures::assert_planted_instances;
 use crate::holders::{assert_planted_threads, first_of, of_static, retained};
 use crate::jvm_histogram::{assert_equal_to_jvm, assert_same_sizes};
-use crate::run::{counts, heapglass, instances, items, json};
-
-fn sample(path: &str) -> String {
-    format!(
-        "{}/{path}",
-        std::env::var("HEAPGLASS_SAMPLES").expect("HEAPGLASS_SAMPLES names the samples' folder")
-    )
-}
+use crate::run::{counts, heapglass, instances, items, json, sample};
 
 #[test]
 #[ignore = "needs HEAPGLASS_SAMPLES"]

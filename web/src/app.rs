@@ -15,7 +15,8 @@ use crate::marks::{mark_histogram, use_opened_mark, use_retained_mark};
 use crate::navigator::{Navigator, use_navigator};
 use crate::route::Screen;
 use crate::start::StartScreen;
-use crate::state::{Action, Controller, State};
+use crate::state::{Action, Arrival, Controller, State};
+use crate::vm::{VmScreen, processes};
 
 #[component]
 pub(crate) fn App() -> Html {
@@ -31,9 +32,9 @@ pub(crate) fn App() -> Html {
     let navigator = use_navigator();
     let dump = state.session.dumps.get(navigator.dump).or(state.session.dumps.last()).cloned();
 
-    use_newest_dump(&state, &navigator);
+    use_arrival(&state.arrival, &navigator);
     use_layout_of_route(&controller, &state, dump.as_ref(), &navigator);
-    use_opened_mark(&state, dump.as_ref());
+    use_opened_mark(&controller, &state, dump.as_ref());
     use_retained_mark(&controller, &state, dump.as_ref());
     let title = dump.as_ref().map_or("Heapglass".into(), |dump| format!("{} – Heapglass", dump.name));
     use_effect_with(title, |title| gloo::utils::document().set_title(title));
@@ -52,6 +53,16 @@ pub(crate) fn App() -> Html {
             });
         });
 
+    // A dump that came with this screen's files has no first paint to wait for.
+    let unseen =
+        dump.as_ref().map(|dump| dump.id).filter(|_| state.arrival.process_on(navigator.screen).is_some());
+    let analyse = controller.clone();
+    use_effect_with(unseen.filter(|&dump| state.analysis_target != Some(dump)), move |dump| {
+        dump.iter().for_each(|&dump| analyse.analyse(dump))
+    });
+
+    let all_processes = processes(&state.session, navigator.screen);
+    let process = all_processes.len().checked_sub(1).map(|last| navigator.vm.process.min(last));
     let shown = dump.clone().filter(|_| navigator.screen.shows_heap());
     let mut warnings = shown.as_ref().map(|dump| dump.problems.clone()).unwrap_or_default();
     let failures = shown.iter().flat_map(|dump| &dump.stages);
@@ -62,6 +73,7 @@ pub(crate) fn App() -> Html {
             )
             .take(1),
     );
+    warnings.extend(process.iter().flat_map(|&process| all_processes[process].problems.clone()));
     if navigator.is_newer {
         warnings.push(Problem::new(
             "This link was made by a later version of Heapglass, so part of its view may be missing.",
@@ -87,6 +99,13 @@ pub(crate) fn App() -> Html {
                         <Idle is_working={is_working(&dump)} {dump} />
                     </WorkBar>
                 </footer>
+            } else if let Some(process) = process {
+                <VmScreen navigator={navigator.clone()} session={state.session.clone()} {process} />
+                <footer>
+                    <WorkBar work={state.opening.clone()}>
+                        <span class="quiet">{ "Everything stays in this tab. Drop more files or paste text at any time." }</span>
+                    </WorkBar>
+                </footer>
             } else {
                 <StartScreen screen={navigator.screen} opening={state.opening.clone()} session={state.session.clone()} />
             }
@@ -95,19 +114,26 @@ pub(crate) fn App() -> Html {
     }
 }
 
-/// Shows a dump as soon as it is open. A link that was waiting for one keeps its view.
+/// Shows files as soon as they are open. A link that was waiting for them keeps its view.
 #[hook]
-fn use_newest_dump(state: &State, navigator: &Navigator) {
-    let place = state.session.dumps.iter().position(|dump| Some(dump.id) == state.newest);
+fn use_arrival(arrival: &Arrival, navigator: &Navigator) {
     let navigator = navigator.clone();
-    use_effect_with(state.newest, move |_| {
-        let Some(place) = place else { return };
+    use_effect_with(arrival.clone(), move |arrival| {
         navigator.go(|route| {
-            if !route.screen.shows_heap() {
-                route.screen = Screen::Classes;
-            }
-            if place > 0 {
+            if let Some(place @ 1..) = arrival.dump {
                 route.show_dump(place);
+            }
+            if arrival.process_on(route.screen).is_none() {
+                route.screen = match arrival.dump {
+                    Some(_) if route.screen.shows_heap() => route.screen,
+                    Some(_) => Screen::Classes,
+                    None => arrival.processes.first().map_or(route.screen, |&(screen, _)| screen),
+                };
+            }
+            if let Some(place @ 1..) =
+                arrival.process_on(route.screen).filter(|&place| place != route.vm.process)
+            {
+                route.vm.show_process(place);
             }
         });
     });

@@ -118,7 +118,7 @@ impl Client {
         !self.waiting.borrow().is_empty()
     }
 
-    pub(crate) async fn ask(&self, dump: DumpId, question: Question) -> Result<Answer, Problem> {
+    pub(crate) async fn ask(&self, dump: Option<DumpId>, question: Question) -> Result<Answer, Problem> {
         let (asker, answer) = oneshot::channel();
         self.last_ticket.update(|ticket| ticket + 1);
         let ticket = self.last_ticket.get();

@@ -2,8 +2,8 @@
 
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{
-    Answer, Certainty, ClassRow, DumpId, Grouped, InstanceRow, OutlineRow, Problem, Question, Rows,
-    spreadsheet_text,
+    Answer, Blob, Certainty, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, OutlineRow,
+    Problem, Question, Rows, cell, spreadsheet_text,
 };
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -13,10 +13,6 @@ use crate::state::{Controller, use_controller};
 
 /// Each exported row is read from the file, and the worker answers nothing else meanwhile.
 pub(crate) const EXPORTED_ROWS: Rows = Rows { first: 0, count: 20_000 };
-
-fn cell(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
 
 fn outline_cells(row: &OutlineRow) -> Vec<String> {
     let texts = [
@@ -57,6 +53,21 @@ fn instance_cells(row: &InstanceRow) -> Vec<String> {
     ]
 }
 
+/// The blobs of an open group are in its figures already.
+fn code_rows(rows: &[CodeRow]) -> (&'static [&'static str], Vec<Vec<String>>) {
+    let is_grouped = matches!(rows.first(), Some(CodeRow::Group { .. }));
+    let cells = |row: &CodeRow| match row {
+        CodeRow::Blob(blob) => (!is_grouped).then(|| blob.cells().into()),
+        CodeRow::Group { name, blobs, size, .. } => {
+            Some(vec![name.clone(), blobs.to_string(), size.bytes.to_string(), size.bound.keyword().into()])
+        }
+    };
+    (
+        if is_grouped { &["name", "blobs", "size", "size_bound"] } else { &Blob::COLUMNS },
+        rows.iter().filter_map(cells).collect(),
+    )
+}
+
 /// The text, and how many rows the answer left out.
 fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error> {
     let (header, rows, total): (&[&str], Vec<_>, _) = match answer {
@@ -85,6 +96,17 @@ fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error
             ],
             outline.rows.iter().map(outline_cells).collect(),
             outline.row_count,
+        ),
+        Answer::Blobs(table) => {
+            let (header, rows) = code_rows(&table.rows);
+            let left_out = table.row_count - table.rows.len() as u32;
+            let total = rows.len() as u32 + left_out;
+            (header, rows, total)
+        }
+        Answer::Compilations(table) => (
+            &Compilation::COLUMNS,
+            table.rows.iter().map(|(_, one)| one.cells().into()).collect(),
+            table.row_count,
         ),
         _ => Default::default(),
     };
@@ -120,7 +142,8 @@ async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<
 
 #[derive(Clone, PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) dump: DumpId,
+    #[prop_or_default]
+    pub(crate) dump: Option<DumpId>,
     /// Asks for all the rows to export.
     pub(crate) question: Question,
     pub(crate) what: &'static str,

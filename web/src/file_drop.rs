@@ -1,13 +1,13 @@
-//! Makes the whole window a drop target, and holds the page's one file picker.
+//! Makes the whole window a target for drops and pasted text, and holds the page's one file picker.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
 use hg_protocol::Problem;
 use wasm_bindgen::JsCast;
-use web_sys::{DataTransfer, DragEvent, File, FileList, HtmlElement, HtmlInputElement};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, File, FileList, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::state::use_controller;
+use crate::state::{Controller, use_controller};
 
 const PICKER_ID: &str = "file-picker";
 
@@ -27,9 +27,36 @@ fn folder_names(transfer: &DataTransfer) -> Vec<String> {
     entries.filter(|entry| entry.is_directory()).map(|entry| entry.name()).collect()
 }
 
+/// Opens pasted text as a file. One line in a box is meant for the box.
+#[hook]
+fn use_paste(controller: &Controller) {
+    use_effect_with(controller.clone(), |controller| {
+        let (controller, mut pastes) = (controller.clone(), 0);
+        let options = EventListenerOptions::enable_prevent_default();
+        let listener = EventListener::new_with_options(&document(), "paste", options, move |event| {
+            let Some(transfer) = event.unchecked_ref::<ClipboardEvent>().clipboard_data() else { return };
+            let (mut files, text) =
+                (files(transfer.files()), transfer.get_data("text/plain").unwrap_or_default());
+            let is_in_box = event.target().is_some_and(|target| target.has_type::<HtmlInputElement>());
+            if files.is_empty() {
+                if text.trim().is_empty() || (is_in_box && !text.trim().contains('\n')) {
+                    return;
+                }
+                pastes += 1;
+                let file = gloo::file::File::new(&format!("Pasted text {pastes}"), &*text);
+                files.push(AsRef::<File>::as_ref(&file).clone());
+            }
+            event.prevent_default();
+            controller.open(&files, Vec::new());
+        });
+        || drop(listener)
+    });
+}
+
 #[component]
 pub(crate) fn FileDrop() -> Html {
     let controller = use_controller();
+    use_paste(&controller);
     let is_over = use_state_eq(|| false);
     let set_over = is_over.setter();
     use_effect_with(controller.clone(), move |controller| {

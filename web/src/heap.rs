@@ -31,7 +31,7 @@ pub(crate) struct Props {
 
 impl Props {
     pub(crate) fn asked(&self, question: Question) -> Asked {
-        Asked { dump: self.dump.id, revision: self.session.revision, question }
+        Asked { dump: Some(self.dump.id), revision: self.session.revision, question }
     }
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
         }
     });
     let pane = match screen {
-        Screen::Start | Screen::Classes => None,
+        Screen::Start | Screen::Classes | Screen::Code | Screen::Compiler => None,
         Screen::Overview => Some(html! { <OverviewPane ..props.clone() /> }),
         Screen::Dominators => Some(html! { <DominatorsPane ..props.clone() /> }),
         Screen::Threads => Some(tree_pane(

@@ -4,6 +4,8 @@ mod app;
 mod browser;
 mod classes;
 mod client;
+mod code;
+mod compiler;
 mod dominators;
 mod export;
 mod file_drop;
@@ -19,6 +21,7 @@ mod start;
 mod state;
 mod summary;
 mod use_answer;
+mod vm;
 mod widgets;
 
 fn main() {

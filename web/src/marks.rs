@@ -1,5 +1,6 @@
 //! The performance marks that other programs time the page by.
 
+use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{DumpSummary, Stage};
 use js_sys::{Function, Object, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
@@ -7,6 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::painted;
+use crate::client::Client;
 use crate::state::{Controller, State};
 
 fn object_with(key: &str, value: JsValue) -> JsValue {
@@ -22,15 +24,20 @@ fn mark(name: &str, detail: JsValue) -> Option<JsValue> {
     mark.call2(&performance, &name.into(), &object_with("detail", detail)).ok()
 }
 
-fn mark_when_painted(name: &'static str) {
-    spawn_local(async {
-        painted().await;
-        mark(name, JsValue::NULL);
-    });
+/// A screen asks again as it renders, so a frame that starts with no question out is the one.
+async fn answers_painted(client: &Client) {
+    TimeoutFuture::new(0).await;
+    while client.awaits_answers() {
+        TimeoutFuture::new(4).await;
+    }
+    painted().await;
 }
 
 pub(crate) fn mark_histogram() {
-    mark_when_painted("heapglass:histogram");
+    spawn_local(async {
+        painted().await;
+        mark("heapglass:histogram", JsValue::NULL);
+    });
 }
 
 /// Marks the moment when the analysis has ended, and the screen shows its answers.
@@ -44,12 +51,7 @@ pub(crate) fn use_retained_mark(controller: &Controller, state: &State, dump: Op
             return;
         }
         spawn_local(async move {
-            // The screen asks again as it renders, so a frame that starts with no question out is the one.
-            gloo::timers::future::TimeoutFuture::new(0).await;
-            while client.awaits_answers() {
-                gloo::timers::future::TimeoutFuture::new(4).await;
-            }
-            painted().await;
+            answers_painted(&client).await;
             let pages = wasm_bindgen::memory().unchecked_into::<js_sys::WebAssembly::Memory>().grow(0);
             mark(
                 "heapglass:retained",
@@ -61,7 +63,7 @@ pub(crate) fn use_retained_mark(controller: &Controller, state: &State, dump: Op
 
 /// Marks, once for each drop, the moment when nothing is left to read.
 #[hook]
-pub(crate) fn use_opened_mark(state: &State, dump: Option<&DumpSummary>) {
+pub(crate) fn use_opened_mark(controller: &Controller, state: &State, dump: Option<&DumpSummary>) {
     let is_read = |dump: &DumpSummary| state.analysis_target == Some(dump.id) && state.analysing.pending == 0;
     let newest = state.session.dumps.iter().find(|dump| Some(dump.id) == state.newest);
     let marked = use_mut_ref(|| (0, None));
@@ -70,11 +72,15 @@ pub(crate) fn use_opened_mark(state: &State, dump: Option<&DumpSummary>) {
         marked.borrow().1 != Some(newest.id) && dump.is_some_and(|dump| dump.file != newest.file)
     });
     let is_idle = state.opening.pending == 0 && !is_arriving && dump.is_none_or(is_read);
+    let client = controller.client.clone();
     use_effect_with(is_idle.then_some((state.drops, state.newest)), move |&idle| {
         if let Some(idle) = idle
             && marked.replace(idle).0 != idle.0
         {
-            mark_when_painted("heapglass:opened");
+            spawn_local(async move {
+                answers_painted(&client).await;
+                mark("heapglass:opened", JsValue::NULL);
+            });
         }
     });
 }

@@ -1,13 +1,24 @@
 //! Keeps the route and the browser's history in step.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use crate::route::Route;
+
+thread_local! {
+    /// Writes the route to the URL once a glide has come to rest.
+    static LATE_WRITE: Cell<Option<Timeout>> = const { Cell::new(None) };
+}
+
+fn write_to_url(route: &Route) {
+    let _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&route.href()));
+}
 
 /// The current route, and the means to leave it.
 #[derive(Clone, PartialEq)]
@@ -25,6 +36,9 @@ impl Navigator {
     pub(crate) fn go(&self, change: impl FnOnce(&mut Route)) {
         let route = self.with(change);
         if route != **self {
+            if LATE_WRITE.take().is_some() {
+                write_to_url(self);
+            }
             let _ = history().push_state_with_url(&JsValue::NULL, "", Some(&route.href()));
             self.0.set(Rc::new(route));
         }
@@ -33,8 +47,25 @@ impl Navigator {
     /// For steps too small to come back to, such as a key press.
     pub(crate) fn replace(&self, change: impl FnOnce(&mut Route)) {
         let route = self.with(change);
-        let _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&route.href()));
+        LATE_WRITE.take();
+        write_to_url(&route);
         self.0.set(Rc::new(route));
+    }
+
+    /// For steps that come with every frame. Browsers stop a page that writes its URL so often.
+    pub(crate) fn glide(&self, change: impl FnOnce(&mut Route)) {
+        let route = Rc::new(self.with(change));
+        self.0.set(route.clone());
+        LATE_WRITE.set(Some(Timeout::new(250, move || write_to_url(&route))));
+    }
+
+    /// Of all the letters typed into an empty box, only the first is a step to come back from.
+    pub(crate) fn typing(&self, is_empty: bool, change: fn(&mut Route, String)) -> Callback<String> {
+        let navigator = self.clone();
+        Callback::from(move |text| {
+            let change = |route: &mut Route| change(route, text);
+            if is_empty { navigator.go(change) } else { navigator.replace(change) }
+        })
     }
 
     pub(crate) fn callback<T>(&self, change: impl Fn(&mut Route, T) + 'static) -> Callback<T> {
@@ -49,7 +80,10 @@ pub(crate) fn use_navigator() -> Navigator {
     let route = use_state_eq(current);
     let setter = route.setter();
     use_effect_with((), move |()| {
-        let listener = EventListener::new(&window(), "hashchange", move |_| setter.set(current()));
+        let listener = EventListener::new(&window(), "hashchange", move |_| {
+            LATE_WRITE.take();
+            setter.set(current());
+        });
         || drop(listener)
     });
     Navigator(route)

@@ -239,7 +239,7 @@ fn name_cell(row: &OutlineRow, kind: Kind, navigator: &Navigator) -> Html {
     });
     html! {
         <>
-            { twisty(row.depth, row.is_open, Callback::from(move |_| kind.toggle(&own, key))) }
+            { twisty(row.depth, row.is_open, Some(Callback::from(move |_| kind.toggle(&own, key)))) }
             { text("label", &row.label, &format!("{} {}", row.label, row.hint)) }
             { (!row.inherited_from.is_empty()).then(|| text("quiet from", &format!("of {}", row.inherited_from), &row.hint)).flatten() }
             { row.count.filter(|_| is_fold).and_then(|count| text("label", &format!("{} ×", Grouped(count)), "")) }

@@ -1,9 +1,13 @@
 //! The view, as the URL's fragment holds it. Links are stored, so every later release must read these.
 
+mod vm;
+
 use hg_protocol::{
     Address, ClassSort, ClassView, Grouping, InstanceSort, InstanceView, Layout, OutlineSort, OutlineView,
     Reachability, Selection, Selector, Subject,
 };
+
+use vm::VmRoute;
 
 const VERSION: u32 = 1;
 
@@ -27,12 +31,14 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::References, "references"),
     (Tab::Retains, "retains"),
 ];
-const SCREENS: [(Screen, &str); 5] = [
+const SCREENS: [(Screen, &str); 7] = [
     (Screen::Overview, "overview"),
     (Screen::Classes, "classes"),
     (Screen::Dominators, "dominators"),
     (Screen::Threads, "threads"),
     (Screen::Loaders, "loaders"),
+    (Screen::Code, "code"),
+    (Screen::Compiler, "compiler"),
 ];
 const INSTANCE_SORTS: [(InstanceSort, &str); 3] =
     [(InstanceSort::Bytes, "shallow"), (InstanceSort::Address, "address"), (InstanceSort::Class, "class")];
@@ -46,18 +52,29 @@ pub(crate) enum Screen {
     Dominators,
     Threads,
     Loaders,
+    Code,
+    Compiler,
 }
 
 impl Screen {
-    pub(crate) const ALL: [Screen; 6] =
-        [Self::Start, Self::Overview, Self::Classes, Self::Dominators, Self::Threads, Self::Loaders];
+    pub(crate) const ALL: [Screen; 8] = [
+        Self::Start,
+        Self::Overview,
+        Self::Classes,
+        Self::Dominators,
+        Self::Threads,
+        Self::Loaders,
+        Self::Code,
+        Self::Compiler,
+    ];
 
     pub(crate) fn title(self) -> &'static str {
-        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders"][self as usize]
+        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders", "Code", "Compiler"]
+            [self as usize]
     }
 
     pub(crate) fn shows_heap(self) -> bool {
-        self != Screen::Start
+        !matches!(self, Screen::Start | Screen::Code | Screen::Compiler)
     }
 }
 
@@ -111,6 +128,7 @@ pub(crate) struct Route {
     pub(crate) opened_in_inspector: Vec<u32>,
     /// The classes and fields that paths avoid.
     pub(crate) excluded: Vec<String>,
+    pub(crate) vm: VmRoute,
 }
 
 fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: T) -> Option<String> {
@@ -119,6 +137,10 @@ fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: T) -> Option<String
 
 fn named<T: Copy + Default>(names: &[(T, &str)], name: &str) -> T {
     names.iter().find(|entry| entry.1 == name).map(|entry| entry.0).unwrap_or_default()
+}
+
+fn flag(is_set: bool) -> Option<String> {
+    is_set.then(|| "1".into())
 }
 
 fn keys(text: &str) -> Vec<u32> {
@@ -158,14 +180,13 @@ impl Route {
                 "tab" => route.tab = named(&TABS, &value),
                 "object-open" => route.opened_in_inspector = keys(&value),
                 "exclude" => route.excluded.push(value.into()),
-                _ => {}
+                _ => route.vm.read(&key, &value),
             }
         }
         route
     }
 
     pub(crate) fn href(&self) -> String {
-        let flag = |is_set: bool| is_set.then(|| "1".to_string());
         let singles = [
             ("v", Some(VERSION.to_string())),
             ("dump", (self.dump > 0).then(|| (self.dump + 1).to_string())),
@@ -189,7 +210,9 @@ impl Route {
             ("object-open", keys_text(&self.opened_in_inspector)),
         ];
         let query = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(singles.into_iter().filter_map(|(key, value)| Some((key, value?))))
+            .extend_pairs(
+                singles.into_iter().chain(self.vm.pairs()).filter_map(|(key, value)| Some((key, value?))),
+            )
             .extend_pairs(self.toggled.iter().map(|selector| ("toggle", selector.to_string())))
             .extend_pairs(self.selected.iter().map(|selector| ("select", selector.to_string())))
             .extend_pairs(self.excluded.iter().map(|name| ("exclude", name)))
@@ -319,6 +342,7 @@ mod tests {
             tab: Tab::Referrers,
             opened_in_inspector: vec![10],
             excluded: vec!["shop.Cart".into(), "a.B$C.d".into()],
+            vm: VmRoute::default(),
         };
         assert_eq!(Route::parse(VERSION_1_LINK), route);
         assert_eq!(Route::parse(&route.href()), route);

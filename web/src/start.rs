@@ -1,4 +1,4 @@
-//! The Start screen, which also stands in for a screen that has no dump yet.
+//! The Start screen, which also stands in for a screen that has no files yet.
 
 use std::rc::Rc;
 
@@ -15,7 +15,10 @@ use crate::widgets::{CommandLine, HIERARCHY_COMMAND};
 
 const SAMPLE: &str = "sample.zip";
 
-const CAPTURES: [(&str, &str, &str); 4] = [
+/// A title, a note and a command.
+type Capture = (&'static str, &'static str, &'static str);
+
+const HEAP_CAPTURES: [Capture; 4] = [
     (
         "A heap dump, now",
         "Pauses the JVM. Plain jcmd lists the PIDs.",
@@ -32,6 +35,23 @@ const CAPTURES: [(&str, &str, &str); 4] = [
         "-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/tmp",
     ),
     ("Interfaces, optionally", "JDK 11 and later. Drop it beside the dump.", HIERARCHY_COMMAND),
+];
+const CODE_CAPTURES: [Capture; 3] = [
+    ("Compiled methods", "JDK 11 and later.", "jcmd PID Compiler.codelist > codelist.txt"),
+    ("The code heaps’ sizes", "An hs_err file has them too.", "jcmd PID Compiler.codecache > codecache.txt"),
+    (
+        "Stubs and free blocks, optionally",
+        "For fragmentation.",
+        "jcmd PID Compiler.CodeHeap_Analytics all > heaps.txt",
+    ),
+];
+const COMPILER_CAPTURES: [Capture; 2] = [
+    (
+        "Record the compiler’s memory",
+        "JDK 22 and later. Add to the java command.",
+        "'-XX:CompileCommand=MemStat,*.*'",
+    ),
+    ("Then print it", "From JDK 25 on, add verbose for the phases.", "jcmd PID Compiler.memory > memory.txt"),
 ];
 
 async fn fetch_sample() -> Option<web_sys::File> {
@@ -66,23 +86,38 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
             });
         }
     };
-    let (title, text) = match (
-        props.screen.shows_heap(),
-        props.session.dumps.is_empty() && !props.session.files.is_empty(),
-    ) {
-        (_, true) => {
+    let has_only_hierarchies = props.session.dumps.is_empty()
+        && !props.session.files.is_empty()
+        && props.session.code_caches.is_empty()
+        && props.session.compiler_statistics.is_empty();
+    let (title, text) = match props.screen {
+        Screen::Code => (
+            "Code needs a list of the code cache".into(),
+            "Drop or paste jcmd output, a perf map, an hs_err file or a “CodeCache is full” warning. No heap dump is needed.",
+        ),
+        Screen::Compiler => (
+            "Compiler needs memory statistics".into(),
+            "Drop or paste the output of Compiler.memory, or of a JVM that prints MemStat lines. No heap dump is needed.",
+        ),
+        _ if has_only_hierarchies => {
             ("Now drop the heap dump".into(), "The class hierarchy is open, and will be joined to the dump.")
         }
-        (true, _) => (
-            format!("{} needs a heap dump", props.screen.title()),
+        Screen::Start => (
+            "Drop a heap dump anywhere".into(),
+            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip. For the code cache and the compiler, drop or paste jcmd output.",
+        ),
+        screen => (
+            format!("{} needs a heap dump", screen.title()),
             "Drop one anywhere in this window. With the same file, a link opens the same view.",
         ),
-        _ => (
-            "Drop a heap dump anywhere".into(),
-            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip.",
-        ),
     };
-    let capture = |&(title, note, command): &(&str, &str, &'static str)| {
+    let captures: &[&[Capture]] = match props.screen {
+        Screen::Start => &[&HEAP_CAPTURES, &CODE_CAPTURES, &COMPILER_CAPTURES],
+        Screen::Code => &[&CODE_CAPTURES],
+        Screen::Compiler => &[&COMPILER_CAPTURES],
+        _ => &[&HEAP_CAPTURES],
+    };
+    let capture = |&(title, note, command): &Capture| {
         html! {
             <li>
                 <div><strong>{ title }</strong><span class="quiet">{ note }</span></div>
@@ -105,7 +140,7 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
             </section>
             <section>
                 <h2>{ "Capture the files" }</h2>
-                <ul class="captures">{ for CAPTURES.iter().map(capture) }</ul>
+                <ul class="captures">{ for captures.iter().copied().flatten().map(capture) }</ul>
             </section>
         </main>
     }

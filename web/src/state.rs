@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use hg_protocol::{DumpId, Event, Problem, Progress, Request, Session};
+use hg_protocol::{DumpId, Event, Problem, ProcessSummary, Progress, Request, Session};
 use web_sys::File;
 use yew::prelude::*;
 
 use crate::client::Client;
+use crate::route::Screen;
+use crate::vm::processes;
 
 /// Requests of one kind that have not ended yet.
 #[derive(Clone, Default, PartialEq)]
@@ -25,6 +27,38 @@ impl Work {
     }
 }
 
+/// What the last drop brought.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Arrival {
+    /// Tells two drops apart that brought the same.
+    revision: u32,
+    /// The place of its first dump.
+    pub(crate) dump: Option<usize>,
+    /// The screens that have more to show, each with the place of the process.
+    pub(crate) processes: Vec<(Screen, usize)>,
+}
+
+impl Arrival {
+    fn between(old: &Session, new: &Session) -> Arrival {
+        let grown = |screen| {
+            let (old, new) = (processes(old, screen), processes(new, screen));
+            let is_new = |(place, process): (usize, &ProcessSummary)| {
+                old.get(place).is_none_or(|old| old.files != process.files)
+            };
+            Some((screen, new.iter().enumerate().position(is_new)?))
+        };
+        Arrival {
+            revision: new.revision,
+            dump: new.dumps.iter().position(|dump| old.files.iter().all(|file| file.id != dump.file)),
+            processes: [Screen::Code, Screen::Compiler].into_iter().filter_map(grown).collect(),
+        }
+    }
+
+    pub(crate) fn process_on(&self, screen: Screen) -> Option<usize> {
+        self.processes.iter().find(|&&(grown, _)| grown == screen).map(|&(_, place)| place)
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct State {
     pub(crate) session: Rc<Session>,
@@ -38,6 +72,7 @@ pub(crate) struct State {
     pub(crate) drops: u32,
     /// The first dump of the last drop that had any.
     pub(crate) newest: Option<DumpId>,
+    pub(crate) arrival: Arrival,
     pub(crate) alerts: Vec<Problem>,
 }
 
@@ -85,8 +120,8 @@ impl State {
                 let new_files = session.files.iter().filter(|file| new_file(file.id));
                 self.alerts
                     .extend(refusals.into_iter().chain(new_files.flat_map(|file| file.problems.clone())));
-                self.newest =
-                    session.dumps.iter().find(|dump| new_file(dump.file)).map(|dump| dump.id).or(self.newest);
+                self.arrival = Arrival::between(&self.session, &session);
+                self.newest = self.arrival.dump.map(|place| session.dumps[place].id).or(self.newest);
                 self.session = Rc::new(session);
             }
             Event::Analysed { session, wasm_bytes } => {
@@ -114,6 +149,10 @@ impl State {
     /// Files of a drop that is still being read wait for its end, so that they arrive together.
     fn refresh(&mut self, mut session: Session) {
         let is_known = |id| self.session.files.iter().any(|file| file.id == id);
+        if !session.files.iter().all(|file| is_known(file.id)) {
+            session.code_caches.clone_from(&self.session.code_caches);
+            session.compiler_statistics.clone_from(&self.session.compiler_statistics);
+        }
         session.files.retain(|file| is_known(file.id));
         session.dumps.retain(|dump| is_known(dump.file));
         self.session = Rc::new(session);

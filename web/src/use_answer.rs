@@ -10,7 +10,7 @@ use crate::state::use_controller;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Asked {
-    pub(crate) dump: DumpId,
+    pub(crate) dump: Option<DumpId>,
     /// The session's, so that a change there asks again.
     pub(crate) revision: u32,
     pub(crate) question: Question,

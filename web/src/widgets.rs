@@ -1,12 +1,16 @@
 //! Parts that any screen can use.
 
 mod choice;
+mod filter;
 mod menu;
 mod scrolling;
 mod table;
 mod text;
 
 pub(crate) use choice::{chosen, segments, select};
+pub(crate) use filter::FilterBox;
 pub(crate) use menu::Menu;
 pub(crate) use table::{Column, Gesture, TableRow, VirtualTable, twisty, with_margin};
-pub(crate) use text::{CommandLine, HIERARCHY_COMMAND, bar, class_name, prose, retained, share, size};
+pub(crate) use text::{
+    CommandLine, HIERARCHY_COMMAND, bar, bounded, class_name, prose, retained, share, size,
+};

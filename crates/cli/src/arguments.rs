@@ -4,13 +4,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use hg_protocol::{Address, Layout, Reachability};
+use hg_protocol::{Address, BlobType, Layout, Reachability};
 
-/// See what fills a JVM's heap and what keeps it alive, from a heap dump.
+/// See what fills a JVM's heap and code cache, and what keeps objects alive.
 ///
-/// Files are recognised by content: HPROF dumps (plain, gzip or zip), and the output of
-/// `jcmd PID VM.class_hierarchy -i`. The exit status is 0 when there is an answer, even from a
-/// damaged file, 1 when there is none, and 2 for wrong usage.
+/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps, jcmd output, perf maps
+/// and crash reports. The exit status is 0 when there is an answer, even from a damaged file, 1 when
+/// there is none, and 2 for wrong usage.
 #[derive(Parser)]
 #[command(version)]
 pub(crate) struct Arguments {
@@ -41,6 +41,15 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass threads heap.hprof --limit 3")]
     Threads(Threads),
+    /// Show what fills the code cache, or which blob contains an address
+    #[command(after_help = "Examples:
+  heapglass code codelist.txt codecache.txt --group package --limit 20
+  heapglass code codelist.txt hs_err_pid4242.log --at 0x7f20bc11e750")]
+    Code(Code),
+    /// Show what compilations cost in memory, from -XX:CompileCommand=MemStat
+    #[command(after_help = "Examples:
+  heapglass compiler memory.txt --limit 10 --phases")]
+    Compiler(Compiler),
 }
 
 #[derive(Args)]
@@ -142,4 +151,71 @@ pub(crate) struct Threads {
     /// Print only the first threads
     #[arg(long, value_name = "THREADS")]
     pub(crate) limit: Option<usize>,
+}
+
+#[derive(Args)]
+pub(crate) struct TextInput {
+    /// What the JVM printed
+    #[arg(value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Which process to show, where the files are from several [default: 1]
+    #[arg(long, value_name = "NUMBER")]
+    pub(crate) process: Option<NonZero<usize>>,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub(crate) format: Format,
+}
+
+#[derive(Args)]
+pub(crate) struct Code {
+    #[command(flatten)]
+    pub(crate) input: TextInput,
+    /// List only the blobs of one heap: MethodNonProfiled, MethodProfiled, MethodHot, NonNMethod or All
+    #[arg(long = "type", value_name = "TYPE")]
+    pub(crate) blob_type: Option<BlobType>,
+    /// Give only the blob that contains this address, in hexadecimal or decimal
+    #[arg(long, value_name = "ADDRESS", value_parser = Address::typed, conflicts_with_all = ["filter", "group"])]
+    pub(crate) at: Option<Address>,
+    /// Keep blobs whose names hold all these words, in any case; -WORD leaves blobs out
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(crate) filter: Option<String>,
+    /// Add the blobs up
+    #[arg(long, value_enum)]
+    pub(crate) group: Option<BlobGroup>,
+    /// The order of the rows
+    #[arg(long, value_enum, default_value_t = BlobSort::Size)]
+    pub(crate) sort: BlobSort,
+    /// Print only the first rows
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum BlobGroup {
+    Method,
+    Class,
+    Package,
+    Tier,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum BlobSort {
+    Size,
+    Address,
+    Name,
+}
+
+#[derive(Args)]
+pub(crate) struct Compiler {
+    #[command(flatten)]
+    pub(crate) input: TextInput,
+    /// Keep methods whose names hold all these words, in any case; -WORD leaves methods out
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(crate) filter: Option<String>,
+    /// Add what each phase held at the peak to the table
+    #[arg(long)]
+    pub(crate) phases: bool,
+    /// Print only the largest compilations
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<u32>,
 }

@@ -1,7 +1,7 @@
 //! Opens the files of a command, and settles on one dump.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hg_engine::Engine;
 use hg_protocol::{Answer, DumpSummary, Problem, Question, Stage, StageState};
@@ -21,24 +21,11 @@ pub(crate) struct Opened {
 impl Opened {
     /// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
     pub(crate) fn new(input: &Input, goal: Option<Stage>) -> Result<Opened, Failure> {
-        if input.files.is_empty() {
-            return Err(Failure::Usage("name at least one FILE to read".into()));
-        }
         // Without a pool of its own size, the default one does.
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
-        let (engine, terminal) = (Engine::default(), Terminal::new(goal.is_some()));
-        let mut problems = Vec::new();
-        for path in &input.files {
-            let name = path.display().to_string();
-            problems.extend(match open_file(path, &name) {
-                Ok(file) => pollster::block_on(engine.open(&terminal, &name, file)).unwrap_or_default(),
-                Err(problem) => vec![problem],
-            });
-        }
-        terminal.clear();
+        let (engine, mut problems) = open_files(&input.files, goal.is_some())?;
         let session = engine.session();
-        problems.extend(session.files.into_iter().flat_map(|file| file.problems));
 
         let number = input.dump.map_or(1, usize::from);
         let choices = || {
@@ -105,13 +92,32 @@ impl Opened {
     }
 }
 
+/// Only with `keeps_copies` can a packed dump be analysed beyond its counts.
+pub(crate) fn open_files(paths: &[PathBuf], keeps_copies: bool) -> Result<(Engine, Vec<Problem>), Failure> {
+    if paths.is_empty() {
+        return Err(Failure::Usage("name at least one FILE to read".into()));
+    }
+    let (engine, terminal) = (Engine::default(), Terminal::new(keeps_copies));
+    let mut problems = Vec::new();
+    for path in paths {
+        let name = path.display().to_string();
+        problems.extend(match open_file(path, &name) {
+            Ok(file) => pollster::block_on(engine.open(&terminal, &name, file)).unwrap_or_default(),
+            Err(problem) => vec![problem],
+        });
+    }
+    terminal.clear();
+    problems.extend(engine.session().files.into_iter().flat_map(|file| file.problems));
+    Ok((engine, problems))
+}
+
 fn open_file(path: &Path, name: &str) -> Result<DiskFile, Problem> {
     let unreadable = |error| Problem::new(format!("{name} cannot be read: {error}."));
     match path.metadata().map_err(unreadable)? {
         metadata if metadata.is_dir() => Err(Problem::folder(name)),
         metadata if metadata.is_file() => File::open(path).map(DiskFile::from).map_err(unreadable),
         _ => Err(Problem::new(format!(
-            "{name} is a pipe or a device, and a dump is read out of order. Save it to a file first."
+            "{name} is a pipe or a device, and files are read out of order. Save it to a file first."
         ))),
     }
 }

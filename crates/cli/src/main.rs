@@ -1,6 +1,8 @@
 //! The engine behind a terminal. Knows how to find files and print answers, and nothing of their formats.
 
 mod arguments;
+mod code;
+mod compiler;
 mod files;
 mod histogram;
 mod host;
@@ -8,6 +10,7 @@ mod input;
 mod instances;
 mod object;
 mod output;
+mod process;
 mod threads;
 
 use std::process::ExitCode;
@@ -22,6 +25,8 @@ fn main() -> ExitCode {
         Command::Instances(arguments) => instances::run(arguments),
         Command::Object(arguments) => object::run(&arguments),
         Command::Threads(arguments) => threads::run(&arguments),
+        Command::Code(arguments) => code::run(&arguments),
+        Command::Compiler(arguments) => compiler::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
-use hg_protocol::{Bytes, Mention, Problem, printable, spreadsheet_text};
+use hg_protocol::{Bytes, Finding, Mention, Problem, printable, spreadsheet_text};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -106,6 +106,15 @@ pub(crate) fn table<const N: usize>(
             });
         }
         writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+pub(crate) fn findings(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
+    for finding in findings {
+        writeln!(out, "{}", printable(&finding.summary))?;
+        finding.flags.iter().try_for_each(|flags| writeln!(out, "    {}", printable(flags)))?;
+        writeln!(out)?;
     }
     Ok(())
 }

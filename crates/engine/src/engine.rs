@@ -1,15 +1,16 @@
 //! The open files, and the questions that can be put to them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use hg_heap::Interfaces;
 use hg_protocol::{Answer, DumpId, FileId, FileSummary, Layout, Plural, Problem, Question, Session};
-use hg_vm::ClassHierarchy;
+use hg_vm::{ClassHierarchy, Printout};
 
 use crate::dump::{Dump, Remembered};
 use crate::host::{Cancelled, Host};
-use crate::open::open;
+use crate::open::{Found, open};
+use crate::printouts::Printouts;
 
 /// The long methods borrow the state only between their waits, so questions can be asked meanwhile.
 #[derive(Default)]
@@ -19,13 +20,38 @@ pub struct Engine(pub(crate) RefCell<State>);
 pub(crate) struct State {
     pub(crate) revision: u32,
     next_id: u32,
-    files: Vec<(FileSummary, Vec<ClassHierarchy>)>,
+    files: Vec<OpenFile>,
     pub(crate) dumps: Vec<Dump>,
+    /// Joined when first asked for, so once for all the files of a drop.
+    printouts: OnceCell<Printouts>,
+}
+
+struct OpenFile {
+    summary: FileSummary,
+    hierarchies: Vec<ClassHierarchy>,
+    printouts: Vec<(String, Printout)>,
+}
+
+/// What a file turned out to hold, in a few words.
+fn contents(found: &Found) -> Option<String> {
+    let printouts = || found.printouts.iter().map(|(_, printout)| printout);
+    let dumps = Plural(found.dumps.len() as u64, "heap dump").to_string();
+    let parts = [
+        (!found.dumps.is_empty()).then_some(&*dumps),
+        (!found.hierarchies.is_empty()).then_some("class hierarchy"),
+        printouts().any(|each| !each.snapshots.is_empty()).then_some("code cache"),
+        printouts().any(|each| !each.mem_stats.is_empty()).then_some("compiler memory"),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 
 impl State {
     pub(crate) fn dump(&mut self, id: DumpId) -> Option<&mut Dump> {
         self.dumps.iter_mut().find(|dump| dump.id == id)
+    }
+
+    fn printouts(&self) -> &Printouts {
+        self.printouts.get_or_init(|| Printouts::join(self.files.iter().flat_map(|file| &file.printouts)))
     }
 
     fn take_id(&mut self) -> u32 {
@@ -37,7 +63,11 @@ impl State {
     fn files_changed(&mut self) {
         let interfaces_in = |is_source: &dyn Fn(FileId) -> bool| {
             let mut interfaces = Interfaces::default();
-            let trees = self.files.iter().filter(|(file, _)| is_source(file.id)).flat_map(|(_, trees)| trees);
+            let trees = self
+                .files
+                .iter()
+                .filter(|file| is_source(file.summary.id))
+                .flat_map(|file| &file.hierarchies);
             for class in trees.flat_map(|tree| &tree.classes) {
                 interfaces.add(&class.name, class.is_interface, class.interfaces.as_deref());
             }
@@ -49,6 +79,7 @@ impl State {
             let interfaces = if own.lists_any() { &own } else { &shared };
             dumps.iter_mut().for_each(|dump| dump.interfaces = interfaces.clone());
         }
+        self.printouts.take();
         self.forget_answers();
     }
 
@@ -76,29 +107,22 @@ impl Engine {
         file: H::File,
     ) -> Result<Vec<Problem>, Cancelled> {
         let found = open(host, name, Rc::new(file)).await?;
-        let holds = match (found.dumps.len(), found.hierarchies.len()) {
-            (0, 0) => return Ok(found.problems),
-            (0, _) => "class hierarchy".into(),
-            (dumps, 0) => Plural(dumps as u64, "heap dump").to_string(),
-            (dumps, _) => format!("{}, class hierarchy", Plural(dumps as u64, "heap dump")),
-        };
+        let Some(holds) = contents(&found) else { return Ok(found.problems) };
         let state = &mut *self.0.borrow_mut();
         let id = FileId(state.take_id());
         for found in found.dumps {
             let dump = Dump::new(DumpId(state.take_id()), id, found);
             state.dumps.push(dump);
         }
-        state.files.push((
-            FileSummary { id, name: name.into(), holds, problems: found.problems },
-            found.hierarchies,
-        ));
+        let summary = FileSummary { id, name: name.into(), holds, problems: found.problems };
+        state.files.push(OpenFile { summary, hierarchies: found.hierarchies, printouts: found.printouts });
         state.files_changed();
         Ok(Vec::new())
     }
 
     pub fn close(&self, file: FileId) {
         let mut state = self.0.borrow_mut();
-        state.files.retain(|(summary, _)| summary.id != file);
+        state.files.retain(|open| open.summary.id != file);
         state.dumps.retain(|dump| dump.file != file);
         state.files_changed();
     }
@@ -118,15 +142,23 @@ impl Engine {
         let state = self.0.borrow();
         Session {
             revision: state.revision,
-            files: state.files.iter().map(|(summary, _)| summary.clone()).collect(),
+            files: state.files.iter().map(|file| file.summary.clone()).collect(),
             dumps: state.dumps.iter().map(Dump::summary).collect(),
+            code_caches: state.printouts().code_caches(),
+            compiler_statistics: state.printouts().compiler_statistics(),
         }
     }
 
     /// Takes no pass over the references. What needs one is left out, and noted for [`Engine::do_chore`].
-    pub fn answer(&self, dump: DumpId, question: &Question) -> Result<Answer, Problem> {
+    pub fn answer(&self, dump: impl Into<Option<DumpId>>, question: &Question) -> Result<Answer, Problem> {
         let mut state = self.0.borrow_mut();
-        let dump = state.dump(dump).ok_or_else(|| Problem::new("The dump is closed."))?;
+        if let Question::Vm(process, question) = question {
+            return state.printouts().answer(*process, question);
+        }
+        let dump = dump
+            .into()
+            .and_then(|dump| state.dump(dump))
+            .ok_or_else(|| Problem::new("The dump is closed."))?;
         Ok(match question {
             Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)?),
             Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit)?),
@@ -148,6 +180,7 @@ impl Engine {
             Question::Icicle(zoom) => dump
                 .inspect_later(|inspector| inspector.icicle(*zoom))?
                 .map_or(Answer::Pending, Answer::Icicle),
+            Question::Vm(..) => unreachable!("it needs no dump"),
         })
     }
 }

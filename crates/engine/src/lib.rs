@@ -4,6 +4,8 @@
 mod analysis;
 mod chores;
 mod class_table;
+mod code;
+mod compiler;
 mod count;
 mod dump;
 mod engine;
@@ -12,13 +14,16 @@ mod host;
 mod icicle;
 mod inspect;
 mod instances;
+mod latest;
 mod open;
 mod outline;
 mod pacer;
+mod printouts;
 mod refusal;
 mod report;
 mod selection;
 mod stages;
+mod text;
 mod walk;
 mod words;
 

@@ -8,11 +8,12 @@ use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Grouped, Phase, Plural, Problem};
 use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, UnpackingStream, decode_text};
-use hg_vm::ClassHierarchy;
+use hg_vm::{ClassHierarchy, Printout};
 
 use crate::count::Count;
 use crate::host::{Cancelled, Host};
 use crate::refusal::refusal;
+use crate::text;
 
 const MOST_ZIP_ENTRIES: usize = 10_000;
 const MOST_TEXT_MIB: u64 = 256;
@@ -28,11 +29,13 @@ pub(crate) struct FoundDump {
     pub(crate) damage: Vec<Problem>,
 }
 
-/// All that one file held. With neither dumps nor hierarchies, `problems` says why not.
+/// All that one file held. If that is nothing, `problems` says why not.
 #[derive(Default)]
 pub(crate) struct Found {
     pub(crate) dumps: Vec<FoundDump>,
     pub(crate) hierarchies: Vec<ClassHierarchy>,
+    /// Each with the name of its file or zip entry.
+    pub(crate) printouts: Vec<(String, Printout)>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -89,7 +92,12 @@ impl<H: Host> Opening<'_, H> {
 
     async fn file(&mut self, name: &str, file: Rc<H::File>) -> Result<(), Stop> {
         let (kind, head) = self.reader.sniff()?;
-        self.host.begin(if kind == Kind::Hprof { Phase::Count } else { Phase::Unpack }, name, file.size());
+        let phase = match kind {
+            Kind::Hprof => Phase::Count,
+            Kind::Text => Phase::Read,
+            _ => Phase::Unpack,
+        };
+        self.host.begin(phase, name, file.size());
         match kind {
             Kind::Hprof => {
                 let header = Header::decode(&head).map_err(|error| refuse(name, error))?;
@@ -138,10 +146,7 @@ impl<H: Host> Opening<'_, H> {
     async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         match content.kind {
             Kind::Hprof => self.packed_dump(name, content).await,
-            Kind::Text if ClassHierarchy::recognises(&decode_text(&content.head)) => {
-                self.hierarchy(name, content)
-            }
-            Kind::Text => Err(Stop::Refused(refusal(name, Foreign::Unknown))),
+            Kind::Text => self.text(name, content).await,
             Kind::Foreign(foreign) => Err(Stop::Refused(refusal(name, foreign))),
             Kind::Zip | Kind::Gzip => {
                 Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one."))
@@ -193,26 +198,23 @@ impl<H: Host> Opening<'_, H> {
         Ok(())
     }
 
-    fn hierarchy(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
+    async fn text(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         let mut bytes = Vec::new();
         if content.reader.take((MOST_TEXT_MIB << 20) + 1).read_to_end(&mut bytes)? as u64
             > MOST_TEXT_MIB << 20
         {
             return Err(refuse(name, format!("It has more than the limit of {MOST_TEXT_MIB} MiB of text.")));
         }
-        let hierarchy = ClassHierarchy::parse(&decode_text(&bytes));
-        if let Some(first) = hierarchy.unreadable_lines.first() {
-            let lines = Plural(hierarchy.unreadable_lines.len() as u64, "line");
-            self.found
-                .problems
-                .push(Problem::new(format!("{name} has {lines} that cannot be read, from line {first} on.")));
+        let position = self.reader.position();
+        let steps = position.saturating_sub(self.reported.replace(position));
+        let text = text::read(self.host, name, &decode_text(&bytes), steps).await?;
+        if text.hierarchy.is_none() && text.printout.is_empty() && text.problems.is_empty() {
+            let advised = text.printout.advice.map(|advice| refuse(name, advice));
+            return Err(advised.unwrap_or_else(|| Stop::Refused(refusal(name, Foreign::Unknown))));
         }
-        if hierarchy.classes.iter().all(|class| class.interfaces.is_none()) {
-            let message =
-                format!("{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i.");
-            self.found.problems.push(Problem::new(message));
-        }
-        self.found.hierarchies.push(hierarchy);
+        self.found.problems.extend(text.problems);
+        self.found.hierarchies.extend(text.hierarchy);
+        self.found.printouts.extend(Some((name.into(), text.printout)).filter(|(_, read)| !read.is_empty()));
         Ok(())
     }
 }

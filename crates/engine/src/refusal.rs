@@ -39,7 +39,7 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
         Foreign::Archive(format) => {
             format!("is packed as {format}. Unpack it first: dumps are read plain, gzipped or zipped.")
         }
-        Foreign::Unknown => format!("is neither a heap dump nor the output of `jcmd PID VM.class_hierarchy -i`. Need a dump? {CAPTURE}"),
+        Foreign::Unknown => format!("is neither a heap dump nor JVM output about the code cache, the compiler or the class hierarchy. Need a dump? {CAPTURE}"),
     };
     Problem::new(format!("{name} {reason}"))
 }

@@ -50,6 +50,11 @@ impl fmt::Display for Bytes {
     }
 }
 
+/// A table's cell, empty if its value is not known.
+pub fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 /// Escapes whatever would move a terminal's cursor, reorder a line or hide in it.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |letter: char| {

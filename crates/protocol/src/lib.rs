@@ -1,10 +1,14 @@
 //! Questions, answers and progress as plain values. Knows nothing of how an answer is found or shown.
 
 mod classes;
+mod code;
+mod compiler;
 mod display;
+mod finding;
 mod instances;
 mod layout;
 mod messages;
+mod method;
 mod object;
 mod outline;
 mod reachability;
@@ -16,21 +20,43 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub use classes::{Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Loader, RowKind};
-pub use display::{Bytes, Grouped, Plural, printable, spreadsheet_text};
+pub use code::{
+    Blob, BlobType, Bound, CodeFilter, CodeGrouping, CodeHeap, CodeMap, CodeRow, CodeSort, CodeState,
+    CodeSummary, CodeTable, CodeView, Colouring, Fragmentation, Lookup, MapView, Size, Span, Strip,
+};
+pub use compiler::{
+    ARENA_TITLES, Arenas, Compilation, CompilationSort, CompilationTable, CompilationView, Compiler,
+    CompilerSummary, Outcome, PhaseStep, PhaseUsage, Point, SelectedCompilation,
+};
+pub use display::{Bytes, Grouped, Plural, cell, printable, spreadsheet_text};
+pub use finding::{Evidence, Finding, FindingKind};
 pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
 pub use layout::{Layout, LayoutBasis};
-pub use messages::{Answer, Event, Question, Request};
+pub use messages::{Answer, Event, Question, Request, VmQuestion};
+pub use method::Method;
 pub use object::{
     FieldReport, FrameReport, Locator, Mention, ObjectReport, ObjectSummary, PathStep, RootNote,
     ThreadLocalReport, ThreadReport,
 };
 pub use outline::{Icicle, Outline, OutlineRow, OutlineSort, OutlineView, Subject};
 pub use reachability::{Reachability, RetainedSize, Totals};
-pub use session::{DumpId, DumpSummary, FileId, FileSummary, Phase, Progress, Session, Stage, StageState};
+pub use session::{
+    DumpId, DumpSummary, FileId, FileSummary, Phase, ProcessSummary, Progress, Session, Stage, StageState,
+};
 
 /// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address(pub u64);
+
+impl Address {
+    /// As people find one: after `0x`, in bare hexadecimal as perf has it, or in decimal as WhiteBox does.
+    pub fn typed(text: &str) -> Result<Address, &'static str> {
+        let text = text.trim();
+        let decimal = text.parse().ok().filter(|_| !text.starts_with('0'));
+        let bare = decimal.or(u64::from_str_radix(text, 16).ok());
+        bare.map_or_else(|| text.parse(), |number| Ok(Address(number)))
+    }
+}
 
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

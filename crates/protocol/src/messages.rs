@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, ClassTable, ClassView, DumpId, FileId, Icicle, InstanceTable, InstanceView, Layout, Listing,
-    Locator, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress, RetainedSize, Rows,
-    Selection, Session, ThreadReport,
+    Address, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView, CompilationTable,
+    CompilationView, CompilerSummary, DumpId, FileId, Icicle, InstanceTable, InstanceView, Layout, Listing,
+    Locator, Lookup, MapView, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress,
+    RetainedSize, Rows, Selection, Session, ThreadReport,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +21,8 @@ pub enum Request {
     SetLayout(DumpId, Option<Layout>),
     Ask {
         ticket: u32,
-        dump: DumpId,
+        /// Only questions about a heap need one.
+        dump: Option<DumpId>,
         question: Question,
     },
 }
@@ -47,6 +49,18 @@ pub enum Question {
     Outline(OutlineView, Rows),
     /// Zoomed to the box of this object.
     Icicle(Option<Address>),
+    /// About the process at this place in the session's code caches, or in its compiler statistics.
+    Vm(usize, VmQuestion),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum VmQuestion {
+    CodeSummary,
+    Blobs(CodeView, Rows),
+    Map(MapView),
+    Lookup(Address),
+    CompilerSummary,
+    Compilations(CompilationView, Rows),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +74,12 @@ pub enum Answer {
     Threads(Vec<ThreadReport>),
     Outline(Outline),
     Icicle(Vec<Icicle>),
+    CodeSummary(CodeSummary),
+    Blobs(CodeTable),
+    Map(CodeMap),
+    Lookup(Box<Lookup>),
+    CompilerSummary(CompilerSummary),
+    Compilations(Box<CompilationTable>),
     /// It takes a pass over the whole heap, after which the session has a new revision.
     Pending,
 }

@@ -18,6 +18,28 @@ pub struct Session {
     pub revision: u32,
     pub files: Vec<FileSummary>,
     pub dumps: Vec<DumpSummary>,
+    pub code_caches: Vec<ProcessSummary>,
+    pub compiler_statistics: Vec<ProcessSummary>,
+}
+
+/// Files that can be from one process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProcessSummary {
+    pub pid: Option<u32>,
+    pub files: Vec<String>,
+    /// What went wrong in joining them.
+    pub problems: Vec<Problem>,
+}
+
+impl fmt::Display for ProcessSummary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        const NAMED: usize = 3;
+        out.write_str(&self.files[..self.files.len().min(NAMED)].join(", "))?;
+        if self.files.len() > NAMED {
+            write!(out, " and {} more", self.files.len() - NAMED)?;
+        }
+        self.pid.map_or(Ok(()), |pid| write!(out, " (pid {pid})"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +128,7 @@ pub struct Progress {
 pub enum Phase {
     Count,
     Unpack,
+    Read,
     Index,
     Link,
     Mark,
@@ -116,7 +139,7 @@ pub enum Phase {
 
 impl Phase {
     pub fn is_opening(self) -> bool {
-        matches!(self, Phase::Count | Phase::Unpack)
+        matches!(self, Phase::Count | Phase::Unpack | Phase::Read)
     }
 }
 
@@ -125,6 +148,7 @@ impl fmt::Display for Phase {
         out.write_str(match self {
             Phase::Count => "Counting",
             Phase::Unpack => "Unpacking and counting",
+            Phase::Read => "Reading",
             Phase::Index => "Indexing",
             Phase::Link => "Reading the references of",
             Phase::Mark => "Marking from the roots of",

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hg_engine::{Cancelled, Engine, Host, Job, Piece};
 use hg_protocol::{
     Address, Answer, ClassRow, ClassView, DumpSummary, Listing, Locator, ObjectReport, Outline, OutlineView,
-    Phase, Question, Rows, Selection, Selector, Stage,
+    Phase, Question, Rows, Selection, Selector, Stage, VmQuestion,
 };
 use hg_source::{RangedStream, Scratch, Source, Stream};
 
@@ -170,6 +170,11 @@ impl Opened {
             }
             pollster::block_on(self.engine.do_chore(&self.host, dump));
         }
+    }
+
+    /// About the first process.
+    pub fn ask_vm(&self, question: VmQuestion) -> Answer {
+        self.engine.answer(None, &Question::Vm(0, question)).expect("the question has an answer")
     }
 
     pub fn outline(&self, view: impl Into<OutlineView>) -> Outline {

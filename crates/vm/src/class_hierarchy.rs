@@ -40,7 +40,10 @@ impl ClassHierarchy {
                 hierarchy.close_tree(tree_start);
                 tree_start = hierarchy.classes.len();
             }
+            // `Compiler.CodeHeap_Analytics` draws boxes around its titles.
+            let is_in_box = line.len() > 1 && line.ends_with('|') && !line.ends_with("|  |");
             if line.starts_with('|')
+                && !is_in_box
                 && hierarchy.read_line(line.trim_start_matches(['|', ' ', '\t'])).is_none()
             {
                 hierarchy.unreadable_lines.push(number);

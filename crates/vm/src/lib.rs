@@ -1,5 +1,14 @@
 //! Readers for what a JVM prints about itself, one per format. Knows nothing of heap dumps or files.
 
 mod class_hierarchy;
+mod code;
+mod fields;
+mod memstat;
+mod origin;
+mod printout;
 
 pub use class_hierarchy::{ClassHierarchy, DeclaredClass};
+pub use code::{CodeCache, MOST_CACHE_BYTES, Snapshot};
+pub use memstat::{CompilerMemory, MemStat};
+pub use origin::Origin;
+pub use printout::{Printout, PrintoutReader};

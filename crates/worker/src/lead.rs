@@ -91,7 +91,9 @@ impl Lead {
             }
             Request::Ask { ticket, dump, question } => {
                 post(&Event::Answered { ticket, answer: self.engine.answer(dump, &question) });
-                self.do_chores(dump).await;
+                if let Some(dump) = dump {
+                    self.do_chores(dump).await;
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Times Heapglass beside its peers, and holds the ratios against their targets.
 
+mod code;
 mod dumps;
 mod measure;
 
@@ -49,6 +50,7 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
     run(&mut command("cargo", &["build", "--release", "--locked", "--package", "heapglass"]))?;
     let mut targets = Targets::default();
     listing(&mut targets)?;
+    code_lists(&contenders.browser, &mut targets)?;
 
     let plain = dump("10m", "BigHeap.java", &["-Xmx2g"], &["10"])?;
     let small = contenders.measure("A server's heap", &plain, 5, 5)?;
@@ -85,6 +87,14 @@ fn listing(targets: &mut Targets) -> Result<()> {
     let [one, two, four, hundred]: [f64; 4] = serde_json::from_str(&times)?;
     println!("\nListing 1, 2, 4 and 100 classes: {one:.2}, {two:.2}, {four:.2} and {hundred:.2} ms");
     targets.add("Listing, 4 classes over 1", four / one, AtMost(1.3));
+    Ok(())
+}
+
+fn code_lists(browser: &Browser, targets: &mut Targets) -> Result<()> {
+    let (small, large) = (code::measure(browser, 50_000)?, code::measure(browser, 500_000)?);
+    targets.add("code, 500,000 blobs over 50,000", large.command / small.command, AtMost(12.0));
+    targets.add("Page's Code screen, 500,000 blobs over 50,000", large.page / small.page, AtMost(12.0));
+    targets.add("Page's map of 500,000 blobs, slow frame in ms", large.slow_frame * 1e3, AtMost(34.0));
     Ok(())
 }
 

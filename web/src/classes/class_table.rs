@@ -23,7 +23,7 @@ pub(super) fn Histogram(props: &Props) -> Html {
     let Props { navigator, session, dump, on_counted, .. } = props;
     let wanted = use_state_eq(|| Rows { first: 0, count: 2 * ROW_STEP });
     let question = Question::Classes(navigator.class_view(), *wanted);
-    let latest = use_answer(Some(Asked { dump: dump.id, revision: session.revision, question }));
+    let latest = use_answer(Some(Asked { dump: Some(dump.id), revision: session.revision, question }));
     let (no_view, no_table) = (ClassView::default(), ClassTable::default());
     let (view, first, table) = match latest.as_deref().map(|latest| (&latest.asked.question, &latest.answer))
     {
@@ -168,7 +168,7 @@ fn name_cell(row: &ClassRow, is_tree: bool, navigator: &Navigator) -> Html {
     let on_toggle = move |_| navigator.replace(|route| toggle(&mut route.toggled, selector.clone()));
     html! {
         <>
-            { is_tree.then(|| twisty(row.depth, row.is_open, on_toggle.into())) }
+            { is_tree.then(|| twisty(row.depth, row.is_open, Some(on_toggle.into()))) }
             if matches!(row.selector, Selector::Package(_) | Selector::Loader(_)) {
                 <span class="file-name">{ &*printable(&row.name) }</span>
             } else {

@@ -30,7 +30,7 @@ pub(super) fn InstanceList(props: &Props) -> Html {
         format!("{:?}", (selectors, filter, assignable, reachability, view.sort as u8, view.reversed));
     let wanted = use_state_eq(|| None::<Rows>);
     let latest = use_answer(wanted.map(|rows| Asked {
-        dump,
+        dump: Some(dump),
         revision,
         question: Question::Instances(view.clone(), rows),
     }));

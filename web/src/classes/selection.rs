@@ -19,8 +19,11 @@ pub(super) fn SelectionPane(props: &Props) -> Html {
     let view = navigator.instance_view();
     let question = Question::Listings { selection: view.selection.clone(), limit: 0 };
     let has_selection = !navigator.selected.is_empty();
-    let latest =
-        use_answer(has_selection.then_some(Asked { dump: dump.id, revision: session.revision, question }));
+    let latest = use_answer(has_selection.then_some(Asked {
+        dump: Some(dump.id),
+        revision: session.revision,
+        question,
+    }));
     let listings = match latest.as_deref().map(|latest| &latest.answer) {
         Some(Ok(Answer::Listings(listings))) => &listings[..],
         _ => &[],

@@ -54,6 +54,9 @@ pub(crate) struct Props {
     pub(crate) rows: Vec<TableRow>,
     /// The table goes back to its top when this changes.
     pub(crate) order: AttrValue,
+    /// A row to bring into view, whenever this changes.
+    #[prop_or_default]
+    pub(crate) reveal: Option<u32>,
     pub(crate) on_view: Callback<Rows>,
     pub(crate) on_gesture: Callback<(u32, Gesture)>,
     /// Shown instead of rows, if there are none.
@@ -159,9 +162,15 @@ pub(crate) fn VirtualTable(props: &Props) -> Html {
     let active = active_state.filter(|&row| row < props.row_count);
 
     use_scroll_bar(scroller.clone(), filler.clone(), scrolling, top, set_top.clone());
-    use_effect_with(props.order.clone(), move |_| {
-        top_state.set(0);
-        active_state.set(None);
+    let last_order = use_mut_ref(|| props.order.clone());
+    use_effect_with((props.order.clone(), props.reveal, height > 0), move |(order, reveal, _)| {
+        let is_new_order = last_order.replace(order.clone()) != *order;
+        if is_new_order || reveal.is_some() {
+            let top = if is_new_order { 0 } else { top };
+            let hidden = reveal.filter(|&row| height > 0 && scrolling.reveal(top, row) != top);
+            top_state.set(hidden.map_or(top, |row| row.saturating_sub(scrolling.fitting / 2)));
+            active_state.set(*reveal);
+        }
     });
     let in_view = Rows { first: top, count: scrolling.fitting + 1 };
     let on_view = props.on_view.clone();
@@ -256,12 +265,13 @@ pub(crate) fn with_margin(view: Rows, step: u32) -> Rows {
     Rows { first, count: (view.first - first + view.count).next_multiple_of(step) + step }
 }
 
-/// A row's indent, and its triangle if it has children.
-pub(crate) fn twisty(depth: u32, is_open: Option<bool>, on_toggle: Callback<MouseEvent>) -> Html {
+/// A row's indent, and its triangle if it has children. Without `on_toggle`, a click on it is the row's.
+pub(crate) fn twisty(depth: u32, is_open: Option<bool>, on_toggle: Option<Callback<MouseEvent>>) -> Html {
     // Deep rows are indented less and less, to leave room for their names.
     let indent = depth.min(6) * 14 + depth.saturating_sub(6).min(20) * 5;
+    let onclick = is_open.and(on_toggle);
     html! {
-        <svg class={classes!("twisty", is_open.map(|_| "own"))} width={(indent + 18).to_string()} height="24" aria-hidden="true" onclick={is_open.map(|_| on_toggle)}>
+        <svg class={classes!("twisty", onclick.as_ref().map(|_| "own"))} width={(indent + 18).to_string()} height="24" aria-hidden="true" {onclick}>
             if let Some(is_open) = is_open {
                 <path d={format!("M{indent} 12{}", if is_open { "m2-2h9l-4.5 5z" } else { "m4-4.5v9l5-4.5z" })} />
             }

@@ -1,7 +1,7 @@
 //! Names, sizes, messages and commands, shown the same way everywhere.
 
 use gloo::timers::future::TimeoutFuture;
-use hg_protocol::{Bytes, Plural, RetainedSize, printable};
+use hg_protocol::{Bytes, Plural, RetainedSize, Size, printable};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -12,6 +12,11 @@ pub(crate) const HIERARCHY_COMMAND: &str = "jcmd PID VM.class_hierarchy -i > hie
 
 pub(crate) fn size(bytes: u64) -> Html {
     html! { <span title={Plural(bytes, "byte").to_string()}>{ Bytes(bytes).to_string() }</span> }
+}
+
+pub(crate) fn bounded(size: Size) -> Html {
+    let title = size.known().map(|size| format!("{}{}", size.bound.mark(), Plural(size.bytes, "byte")));
+    html! { <span {title}>{ size.to_string() }</span> }
 }
 
 pub(crate) fn retained(size: RetainedSize) -> Html {
@@ -59,18 +64,19 @@ pub(crate) fn prose(message: &str) -> Html {
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) command: &'static str,
+    pub(crate) command: AttrValue,
 }
 
 #[component]
-pub(crate) fn CommandLine(&Props { command }: &Props) -> Html {
+pub(crate) fn CommandLine(Props { command }: &Props) -> Html {
     let controller = use_controller();
     let is_copied = use_state(|| false);
     let label = if *is_copied { "Copied" } else { "Copy" };
+    let copied = command.clone();
     let onclick = move |_| {
-        let (controller, is_copied) = (controller.clone(), is_copied.clone());
+        let (controller, is_copied, command) = (controller.clone(), is_copied.clone(), copied.clone());
         spawn_local(async move {
-            is_copied.set(browser::copy(command).await.map_err(|problem| controller.alert(problem)).is_ok());
+            is_copied.set(browser::copy(&command).await.map_err(|problem| controller.alert(problem)).is_ok());
             TimeoutFuture::new(1500).await;
             is_copied.set(false);
         });

@@ -84,7 +84,7 @@ impl Medians {
     }
 }
 
-fn heapglass(arguments: &[&str], dump: &Path) -> Command {
+pub(super) fn heapglass(arguments: &[&str], dump: &Path) -> Command {
     let mut heapglass = command(root().join("target/release/heapglass"), arguments);
     heapglass.arg(dump);
     heapglass
@@ -116,12 +116,8 @@ impl Contenders {
         }
         println!("\n{title}: {objects} objects, {} MB", bytes / 1_000_000);
         let summarise = |(measure, costs): (Measure, Vec<Cost>)| {
-            let median = |figure: fn(&Cost) -> f64| {
-                let mut figures: Vec<f64> = costs.iter().map(figure).collect();
-                figures.sort_by(f64::total_cmp);
-                figures[figures.len() / 2]
-            };
-            let (seconds, megabytes) = (median(|cost| cost.seconds), median(|cost| cost.megabytes));
+            let seconds = median(costs.iter().map(|cost| cost.seconds));
+            let megabytes = median(costs.iter().map(|cost| cost.megabytes));
             let memory = if megabytes > 0.0 { format!("{megabytes:.0} MB") } else { String::new() };
             println!("  {:32}{seconds:8.3} s {memory:>8}   median of {}", measure.title(), costs.len());
             (measure, Cost { seconds, megabytes })
@@ -155,7 +151,13 @@ impl Contenders {
     }
 }
 
-fn cost(command: &mut Command) -> Result<Cost> {
+pub(super) fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<f64> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+pub(super) fn cost(command: &mut Command) -> Result<Cost> {
     let start = Instant::now();
     let usage = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
     ensure!(usage.status.success(), "{} failed ({})", command.get_program().display(), usage.status);

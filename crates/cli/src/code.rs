@@ -1,0 +1,290 @@
+//! `heapglass code`
+
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Address, Answer, Blob, BlobType, Bound, Bytes, CodeFilter, CodeGrouping, CodeHeap, CodeRow, CodeSort,
+    CodeState, CodeSummary, CodeView, Finding, Grouped, Lookup, Method, Plural, Problem, Rows, Size,
+    VmQuestion, cell, printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{BlobGroup, BlobSort, Code, Format};
+use crate::output::Align::{Left, Right};
+use crate::output::{self, Failure};
+use crate::process::{Process, Subject};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    pid: Option<u32>,
+    heaps: Vec<HeapReport>,
+    figures_from: Option<&'a str>,
+    blobs: Vec<BlobReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<GroupReport<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lookup: Option<LookupReport<'a>>,
+    findings: &'a [Finding],
+    problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct HeapReport {
+    code_blob_type: BlobType,
+    start: Option<Address>,
+    end: Option<Address>,
+    reserved_bytes: Option<u64>,
+    committed_bytes: Option<u64>,
+    used_bytes: Option<u64>,
+    peak_bytes: Option<u64>,
+    free_bytes: Option<u64>,
+    largest_free_bytes: Option<u64>,
+    largest_free_bound: Option<Bound>,
+    fragmentation: Option<f64>,
+    blobs: u32,
+    blob_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct BlobReport<'a> {
+    address: Address,
+    address_is_header: bool,
+    name: &'a str,
+    size: Option<u64>,
+    size_bound: Option<Bound>,
+    code_blob_type: Option<BlobType>,
+    method: Option<&'a Method>,
+    tier: Option<u8>,
+    state: Option<CodeState>,
+    compile_id: Option<u32>,
+    code_begin: Option<Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct GroupReport<'a> {
+    name: &'a str,
+    blobs: u32,
+    size: u64,
+    size_bound: Bound,
+}
+
+#[derive(Serialize)]
+struct LookupReport<'a> {
+    address: Address,
+    offset: Option<u64>,
+    summary: &'a str,
+}
+
+pub(crate) fn run(arguments: &Code) -> Result<(), Failure> {
+    let process = Process::open(&arguments.input, Subject::Code)?;
+    let Answer::CodeSummary(mut summary) = process.ask(VmQuestion::CodeSummary)? else {
+        unreachable!("it was asked for")
+    };
+    let mut problems = process.problems.clone();
+    if let Some(wanted) = arguments.blob_type {
+        problems.extend(missing_type(&summary, wanted));
+        summary.heaps.retain(|heap| heap.blob_type == Some(wanted));
+    }
+    let lookup = arguments.at.map(|address| process.ask(VmQuestion::Lookup(address))).transpose()?;
+    let (rows, lookup) = match lookup {
+        Some(Answer::Lookup(lookup)) => {
+            (lookup.blob.iter().cloned().map(CodeRow::Blob).collect(), Some(lookup))
+        }
+        _ => {
+            let rows = Rows { first: 0, count: arguments.limit.unwrap_or(u32::MAX) };
+            let Answer::Blobs(table) = process.ask(VmQuestion::Blobs(view(arguments), rows))? else {
+                unreachable!("it was asked for")
+            };
+            (table.rows, None)
+        }
+    };
+    let (mut blobs, mut groups) = (Vec::new(), Vec::new());
+    for row in &rows {
+        match row {
+            CodeRow::Blob(blob) => blobs.push(blob),
+            CodeRow::Group { name, blobs, size, .. } => {
+                groups.push(GroupReport { name, blobs: *blobs, size: size.bytes, size_bound: size.bound })
+            }
+        }
+    }
+    let groups = arguments.group.map(|_| groups);
+
+    output::warn(&problems);
+    match (arguments.input.format, groups) {
+        (Format::Table, groups) => print(&summary, lookup.as_deref(), &blobs, groups)?,
+        (Format::Json, groups) => output::json(&Report {
+            pid: process.summary.pid,
+            heaps: summary.heaps.iter().filter_map(heap_report).collect(),
+            figures_from: summary.figures_from.as_deref(),
+            blobs: blobs
+                .iter()
+                .map(|blob| blob_report(blob, lookup.as_ref().and_then(|lookup| lookup.offset)))
+                .collect(),
+            groups,
+            lookup: (arguments.at.zip(lookup.as_deref())).map(|(address, lookup)| LookupReport {
+                address,
+                offset: lookup.offset,
+                summary: &lookup.verdict,
+            }),
+            findings: &summary.findings,
+            problems: &problems,
+        })?,
+        (Format::Csv, None) => output::csv(&Blob::COLUMNS, blobs.iter().map(|blob| blob.cells()))?,
+        (Format::Csv, Some(groups)) => output::csv(
+            &["name", "blobs", "size", "size_bound"],
+            groups.iter().map(|one| {
+                [
+                    one.name.into(),
+                    one.blobs.to_string(),
+                    one.size.to_string(),
+                    one.size_bound.keyword().into(),
+                ]
+            }),
+        )?,
+    }
+    Ok(())
+}
+
+fn missing_type(summary: &CodeSummary, wanted: BlobType) -> Option<Problem> {
+    let types: Vec<&str> = summary.heaps.iter().filter_map(|heap| Some(heap.blob_type?.keyword())).collect();
+    (!types.contains(&wanted.keyword())).then(|| match types.is_empty() {
+        true => Problem::new(
+            "These files do not tell a blob's type. Add the output of `jcmd PID Compiler.codecache`.",
+        ),
+        false => Problem::new(format!(
+            "This code cache has no heap of type {}, only {}.",
+            wanted.keyword(),
+            types.join(", ")
+        )),
+    })
+}
+
+fn view(arguments: &Code) -> CodeView {
+    let grouping = arguments.group.map_or(CodeGrouping::Blob, |group| match group {
+        BlobGroup::Method => CodeGrouping::Method,
+        BlobGroup::Class => CodeGrouping::Class,
+        BlobGroup::Package => CodeGrouping::Package,
+        BlobGroup::Tier => CodeGrouping::Tier,
+    });
+    let sort = match arguments.sort {
+        BlobSort::Size => CodeSort::Size,
+        BlobSort::Address => CodeSort::Address,
+        BlobSort::Name => CodeSort::Name,
+    };
+    let words = arguments.filter.clone().unwrap_or_default();
+    let filter = CodeFilter { words, blob_type: arguments.blob_type, grouping, ..CodeFilter::default() };
+    CodeView { filter, sort, ..CodeView::default() }
+}
+
+fn heap_report(heap: &CodeHeap) -> Option<HeapReport> {
+    let bounds = heap.span.filter(|_| heap.committed_bytes.is_some());
+    Some(HeapReport {
+        code_blob_type: heap.blob_type?,
+        start: bounds.map(|span| span.start),
+        end: bounds.map(|span| span.end),
+        reserved_bytes: heap.reserved_bytes,
+        committed_bytes: heap.committed_bytes,
+        used_bytes: heap.used_bytes,
+        peak_bytes: heap.peak_bytes,
+        free_bytes: heap.free_bytes,
+        largest_free_bytes: heap.largest_free.map(|size| size.bytes),
+        largest_free_bound: heap.largest_free.map(|size| size.bound),
+        fragmentation: heap.fragmentation().map(|share| share.thousandths as f64 / 1000.0),
+        blobs: heap.blobs,
+        blob_bytes: heap.blob_bytes.bytes,
+    })
+}
+
+fn blob_report(blob: &Blob, offset: Option<u64>) -> BlobReport<'_> {
+    BlobReport {
+        address: blob.address,
+        address_is_header: blob.has_header(),
+        name: &blob.name,
+        size: blob.size.known().map(|size| size.bytes),
+        size_bound: blob.size.known().map(|size| size.bound),
+        code_blob_type: blob.blob_type,
+        method: blob.method.as_ref(),
+        tier: blob.tier,
+        state: blob.state,
+        compile_id: blob.compile_id,
+        code_begin: blob.code_begin,
+        offset,
+    }
+}
+
+fn print(
+    summary: &CodeSummary,
+    lookup: Option<&Lookup>,
+    blobs: &[&Blob],
+    groups: Option<Vec<GroupReport>>,
+) -> io::Result<()> {
+    let mut out = output::stdout();
+    if let Some(lookup) = lookup {
+        writeln!(out, "{}\n", printable(&lookup.verdict))?;
+    } else {
+        output::findings(&mut out, &summary.findings)?;
+        print_heaps(&mut out, &summary.heaps)?;
+    }
+    if let Some(groups) = groups {
+        let row = |one: &GroupReport| {
+            [
+                Size { bytes: one.size, bound: one.size_bound }.to_string(),
+                Grouped(one.blobs.into()).to_string(),
+                one.name.into(),
+            ]
+        };
+        output::table(
+            &mut out,
+            [("Size", Right), ("Blobs", Right), ("Group", Left)],
+            groups.iter().map(row),
+        )?;
+    } else if !blobs.is_empty() {
+        let row = |blob: &&Blob| {
+            let (blob_type, state) =
+                (blob.blob_type.map(BlobType::keyword), blob.state.map(CodeState::title));
+            [
+                blob.address.to_string(),
+                blob.size.to_string(),
+                cell(blob_type),
+                cell(blob.tier),
+                cell(state),
+                cell(blob.compile_id),
+                blob.title(),
+            ]
+        };
+        let columns = [
+            ("Address", Left),
+            ("Size", Right),
+            ("Type", Left),
+            ("Tier", Right),
+            ("State", Left),
+            ("Id", Right),
+            ("Name", Left),
+        ];
+        output::table(&mut out, columns, blobs.iter().map(row))?;
+    }
+    out.flush()
+}
+
+fn print_heaps(out: &mut impl Write, heaps: &[CodeHeap]) -> io::Result<()> {
+    let row = |heap: &CodeHeap| {
+        let [used, free, reserved] =
+            [heap.used_bytes, heap.free_bytes, heap.reserved_bytes].map(|bytes| cell(bytes.map(Bytes)));
+        let listed = format!("{}, {}", Plural(heap.blobs.into(), "blob"), heap.blob_bytes);
+        let name = heap.blob_type.map_or("not told", BlobType::keyword).into();
+        [name, used, free, reserved, cell(heap.largest_free), cell(heap.fragmentation()), listed]
+    };
+    let columns = [
+        ("Heap", Left),
+        ("Used", Right),
+        ("Free", Right),
+        ("Reserved", Right),
+        ("Largest free", Right),
+        ("Fragmentation", Right),
+        ("Listed", Left),
+    ];
+    output::table(out, columns, heaps.iter().map(row))?;
+    writeln!(out)
+}

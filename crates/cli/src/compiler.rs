@@ -1,0 +1,160 @@
+//! `heapglass compiler`
+
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Answer, Arenas, Bound, Bytes, Compilation, CompilationView, CompilerSummary, Finding, Grouped, Method,
+    Outcome, PhaseStep, Problem, Rows, VmQuestion, cell,
+};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::arguments::{Compiler, Format};
+use crate::output::Align::{Left, Right};
+use crate::output::{self, Failure};
+use crate::process::{Process, Subject};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    pid: Option<u32>,
+    compilations: Vec<CompilationReport<'a>>,
+    notes: &'a [String],
+    findings: &'a [Finding],
+    problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct CompilationReport<'a> {
+    method: &'a Method,
+    compiler: hg_protocol::Compiler,
+    total_bytes: u64,
+    total_bound: Bound,
+    result: Option<Outcome>,
+    compile_id: Option<u32>,
+    arenas: Map<String, Value>,
+    nodes: Option<u64>,
+    limit_bytes: Option<u64>,
+    seconds: Option<f64>,
+    times_compiled: Option<u32>,
+    code_bytes: Option<u64>,
+    phases: Vec<PhaseReport<'a>>,
+    timeline: &'a [PhaseStep],
+    lost_steps: u64,
+}
+
+#[derive(Serialize)]
+struct PhaseReport<'a> {
+    phase: &'a str,
+    total_bytes: u64,
+    arenas: Map<String, Value>,
+}
+
+pub(crate) fn run(arguments: &Compiler) -> Result<(), Failure> {
+    let process = Process::open(&arguments.input, Subject::Compiler)?;
+    let words = arguments.filter.clone().unwrap_or_default();
+    let view = CompilationView { words, is_detailed: true, ..CompilationView::default() };
+    let rows = Rows { first: 0, count: arguments.limit.unwrap_or(u32::MAX) };
+    let (Answer::CompilerSummary(summary), Answer::Compilations(table)) =
+        (process.ask(VmQuestion::CompilerSummary)?, process.ask(VmQuestion::Compilations(view, rows))?)
+    else {
+        unreachable!("an answer is of its question's kind");
+    };
+    let compilations = table.rows.iter().map(|(_, one)| one);
+
+    output::warn(&process.problems);
+    match arguments.input.format {
+        Format::Table => print(&summary, compilations.collect(), arguments.phases)?,
+        Format::Json => output::json(&Report {
+            pid: process.summary.pid,
+            compilations: compilations.map(report).collect(),
+            notes: &summary.notes,
+            findings: &summary.findings,
+            problems: &process.problems,
+        })?,
+        Format::Csv => output::csv(&Compilation::COLUMNS, compilations.map(Compilation::cells))?,
+    }
+    Ok(())
+}
+
+fn report(one: &Compilation) -> CompilationReport<'_> {
+    let by_name = |arenas: &Arenas| {
+        arenas.iter().map(|(name, bytes)| (name.to_string(), Value::from(*bytes))).collect()
+    };
+    let phases = one.phases.iter().map(|row| PhaseReport {
+        phase: &row.phase,
+        total_bytes: row.total_bytes,
+        arenas: by_name(&row.arenas),
+    });
+    CompilationReport {
+        method: &one.method,
+        compiler: one.compiler,
+        total_bytes: one.total.bytes,
+        total_bound: one.total.bound,
+        result: one.outcome,
+        compile_id: one.compile_id,
+        arenas: by_name(&one.arenas),
+        nodes: one.nodes,
+        limit_bytes: one.limit_bytes,
+        seconds: one.millis.map(|millis| millis as f64 / 1000.0),
+        times_compiled: one.times_compiled,
+        code_bytes: one.code_bytes,
+        phases: phases.collect(),
+        timeline: &one.timeline,
+        lost_steps: one.lost_steps,
+    }
+}
+
+/// The largest three.
+fn arenas_text(arenas: &Arenas) -> String {
+    let mut arenas: Vec<_> = arenas.iter().collect();
+    arenas.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes));
+    arenas
+        .iter()
+        .take(3)
+        .map(|(name, bytes)| format!("{name} {}", Bytes(*bytes)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn print(summary: &CompilerSummary, compilations: Vec<&Compilation>, has_phases: bool) -> io::Result<()> {
+    let mut out = output::stdout();
+    output::findings(&mut out, &summary.findings)?;
+    let rows = compilations.iter().flat_map(|one| {
+        let (compiler, outcome) = (one.compiler.keyword().into(), cell(one.outcome.map(Outcome::keyword)));
+        let nodes = cell(one.nodes.map(Grouped));
+        let own = [
+            one.total.to_string(),
+            compiler,
+            outcome,
+            cell(one.compile_id),
+            nodes,
+            arenas_text(&one.arenas),
+            one.method.to_string(),
+        ];
+        let phases = one.phases.iter().filter(|_| has_phases).map(|row| {
+            [
+                &*Bytes(row.total_bytes).to_string(),
+                "",
+                "",
+                "",
+                "",
+                &arenas_text(&row.arenas),
+                &format!("  in {}", row.title()),
+            ]
+            .map(String::from)
+        });
+        std::iter::once(own).chain(phases)
+    });
+    let columns = [
+        ("Peak", Right),
+        ("By", Left),
+        ("Result", Left),
+        ("Id", Right),
+        ("Nodes", Right),
+        ("Largest arenas", Left),
+        ("Method", Left),
+    ];
+    output::table(&mut out, columns, rows)?;
+    summary.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))?;
+    out.flush()
+}

@@ -1,0 +1,101 @@
+//! The compilations that hit their limit or stand out, each with a flag to try.
+
+use std::collections::BTreeSet;
+
+use hg_protocol::{Bytes, Compilation, Compiler, Evidence, Finding, FindingKind, Method, Outcome};
+
+use super::Compilations;
+
+const OUTLIER_TIMES_MEDIAN: u64 = 5;
+/// Less than this is no trouble, however small the others are.
+const LEAST_OUTLIER_BYTES: u64 = 4 << 20;
+/// This much is, however large they are.
+const ALWAYS_OUTLIER_BYTES: u64 = 256 << 20;
+const LISTED_HITS: usize = 20;
+const LISTED_OUTLIERS: usize = 5;
+
+impl Compilations {
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let medians = Compiler::EACH.map(|compiler| {
+            let totals: Vec<u64> = self
+                .placed()
+                .filter(|(_, one)| one.compiler == compiler)
+                .map(|(_, one)| one.total.bytes)
+                .collect();
+            totals.get(totals.len() / 2).copied().unwrap_or(0)
+        });
+        let is_outlier = |one: &Compilation| {
+            let bar = medians[one.compiler as usize] * OUTLIER_TIMES_MEDIAN;
+            one.total.bytes >= bar.clamp(LEAST_OUTLIER_BYTES, ALWAYS_OUTLIER_BYTES)
+        };
+        // A method is named once, for its largest compilation.
+        let mut named = BTreeSet::new();
+        let hits =
+            self.placed().filter(|(_, one)| one.outcome == Some(Outcome::Oom) && named.insert(&one.method));
+        let mut findings: Vec<Finding> =
+            hits.take(LISTED_HITS).map(|(place, one)| limit_hit(place, one)).collect();
+        let outliers = self.placed().filter(|(_, one)| is_outlier(one) && named.insert(&one.method));
+        findings.extend(
+            outliers
+                .take(LISTED_OUTLIERS)
+                .map(|(place, one)| outlier(place, one, medians[one.compiler as usize])),
+        );
+        findings
+    }
+}
+
+fn limit_hit(place: u32, one: &Compilation) -> Finding {
+    let limit = one.limit_bytes.map(|limit| format!(" of {}", Bytes(limit))).unwrap_or_default();
+    Finding {
+        kind: FindingKind::LimitHit,
+        summary: format!(
+            "{} gave up on `{}` at its memory limit{limit}, so the method runs as slower code. This flag gives it four times the room.",
+            one.compiler.keyword().to_uppercase(),
+            one.method
+        ),
+        flags: Some(mem_limit(&one.method, one.limit_bytes.unwrap_or(one.total.bytes) * 4)),
+        evidence: Some(Evidence::Compilation(place)),
+    }
+}
+
+fn outlier(place: u32, one: &Compilation, median: u64) -> Finding {
+    let times = Some(one.total.bytes / median.max(1)).filter(|&times| times > 1);
+    let times = times.map(|times| format!(", {times} times its median here")).unwrap_or_default();
+    Finding {
+        kind: FindingKind::Outlier,
+        summary: format!(
+            "{} took {} for `{}`{times}. This flag stops it at half of that, and the method then runs as slower code.",
+            one.compiler.keyword().to_uppercase(),
+            one.total,
+            one.method
+        ),
+        flags: Some(mem_limit(&one.method, one.total.bytes / 2)),
+        evidence: Some(Evidence::Compilation(place)),
+    }
+}
+
+/// A name is cut at the first letter that the JVM or a shell could take for more than a name.
+fn mem_limit(method: &Method, bytes: u64) -> String {
+    let pattern = |name: &str| match name
+        .find(|letter: char| !letter.is_ascii_alphanumeric() && !"_$.".contains(letter))
+    {
+        Some(cut) if !matches!(name, "<init>" | "<clinit>") => format!("{}*", &name[..cut]),
+        _ => name.to_string(),
+    };
+    let (class, name) = (pattern(method.class()), pattern(method.name()));
+    let flag = format!("-XX:CompileCommand=MemLimit,{class}::{name},{}m", bytes.div_ceil(1 << 20).max(1));
+    if flag.contains(['$', '*', '<']) { format!("'{flag}'") } else { flag }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_leave_its_flag() {
+        let flag = |text| mem_limit(&Method::from_code_list(text).unwrap(), 3 << 20);
+        assert_eq!(flag("p.C.m()V"), "-XX:CompileCommand=MemLimit,p.C::m,3m");
+        assert_eq!(flag("p.C$D.<init>()V"), "'-XX:CompileCommand=MemLimit,p.C$D::<init>,3m'");
+        assert_eq!(flag("p.C/0x07f.m';rm -rf,0()V"), "'-XX:CompileCommand=MemLimit,p.C*::m*,3m'");
+    }
+}

@@ -1,0 +1,201 @@
+//! One heap by address, which zooms and pans by wheel, drag, buttons and keys.
+
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use hg_protocol::{Address, Blob, Bytes, Span, Strip, printable};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::zoom::Window;
+use crate::navigator::Navigator;
+use crate::route::Route;
+
+/// Each is two pixels or so wide, so that none is lost in scaling.
+pub(super) const COLUMNS: u32 = 400;
+const LEAST_LABELLED_SHARE: f64 = 0.04;
+/// A pointer that moves less than this share of the strip has clicked.
+const LEAST_DRAG: f64 = 0.005;
+
+#[derive(Clone, PartialEq, Properties)]
+pub(super) struct Props {
+    pub(super) navigator: Navigator,
+    pub(super) name: &'static str,
+    pub(super) bounds: Span,
+    /// It may lag behind the zoom in the route.
+    pub(super) strip: Rc<Strip>,
+}
+
+fn set_zoom(route: &mut Route, bounds: Span, zoom: Option<Span>) {
+    route.vm.zooms.retain(|zoom| !bounds.contains(zoom.start));
+    route.vm.zooms.extend(zoom);
+}
+
+fn share_of(event: &MouseEvent, element: &NodeRef) -> f64 {
+    let frame = element.cast::<Element>().expect("it is always rendered").get_bounding_client_rect();
+    (f64::from(event.client_x()) - frame.left()) / frame.width()
+}
+
+#[component]
+pub(super) fn HeapStrip(props: &Props) -> Html {
+    let &Props { ref navigator, name, bounds, ref strip } = props;
+    let zoom = Span::zoom_within(bounds, &navigator.vm.zooms);
+    let window = Window { shown: zoom.unwrap_or(strip.span), bounds };
+    let at = navigator.vm.code.at.filter(|&at| bounds.contains(at));
+    let glide = {
+        let navigator = navigator.clone();
+        Callback::from(move |zoom: Option<Span>| navigator.glide(|route| set_zoom(route, bounds, zoom)))
+    };
+    let element = use_node_ref();
+    use_wheel(element.clone(), window, glide.clone());
+    let reveal = glide.clone();
+    use_effect_with(at, move |at| {
+        if let Some(at) = at.filter(|&at| zoom.is_some() && !window.shown.contains(at)) {
+            reveal.emit(Some(window.moved(1.0, window.share_at(at.0), 0.5)));
+        }
+    });
+
+    // Where the pointer went down, what was shown then, and whether it has been dragged since.
+    let press = use_mut_ref(|| None::<(f64, Window, bool)>);
+    let onpointerdown = {
+        let (press, element) = (press.clone(), element.clone());
+        move |event: PointerEvent| {
+            *press.borrow_mut() = (event.button() == 0).then(|| (share_of(&event, &element), window, false))
+        }
+    };
+    let onpointermove = {
+        let (press, element, glide) = (press.clone(), element.clone(), glide.clone());
+        move |event: PointerEvent| {
+            let (to, pressed) = (share_of(&event, &element), *press.borrow());
+            let Some((from, window, is_drag)) = pressed.filter(|_| event.buttons() == 1) else { return };
+            if is_drag || (to - from).abs() > LEAST_DRAG {
+                press.replace(Some((from, window, true)));
+                let _ =
+                    element.cast::<Element>().map(|element| element.set_pointer_capture(event.pointer_id()));
+                glide.emit(Some(window.moved(1.0, from, to)));
+            }
+        }
+    };
+    let onclick = {
+        let (element, strip) = (element.clone(), strip.clone());
+        navigator.callback(move |route, event: MouseEvent| {
+            if !press.take().is_some_and(|(.., is_drag)| is_drag) {
+                route.vm.code.at = Some(snapped(&strip, window.address_at(share_of(&event, &element))));
+                route.vm.code.filter.group = None;
+            }
+        })
+    };
+    // Buttons and keys zoom to the selection, if it is in view.
+    let focus = at.filter(|&at| window.shown.contains(at)).map_or(0.5, |at| window.share_at(at.0));
+    let zoomed = move |factor| Some(window.moved(factor, focus, 0.5));
+    let onkeydown = {
+        let glide = glide.clone();
+        move |event: KeyboardEvent| {
+            glide.emit(match &*event.key() {
+                _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
+                "+" | "=" | "ArrowUp" => zoomed(0.5),
+                "-" | "ArrowDown" => zoomed(2.0),
+                "ArrowLeft" => Some(window.moved(1.0, 0.0, 0.25)),
+                "ArrowRight" => Some(window.moved(1.0, 0.25, 0.0)),
+                "0" | "Home" => None,
+                _ => return,
+            });
+            event.prevent_default();
+        }
+    };
+    let button = |text: &str, title: &'static str, zoom: Option<Span>| {
+        html! { <button {title} aria-label={title} onclick={glide.reform(move |_| zoom)}>{ text }</button> }
+    };
+    html! {
+        <>
+            <div ref={element} class="strip" tabindex="0" role="group" aria-label={format!("Map of {name}. The arrow keys pan and zoom.")} {onpointerdown} {onpointermove} {onclick} {onkeydown}>
+                { draw(strip, window, at) }
+            </div>
+            <div class="axis">
+                <code>{ window.shown.start.to_string() }</code>
+                <span>
+                    { format!("{} in view", Bytes(window.shown.bytes())) }
+                    { button("+", "Zoom in", zoomed(0.25)) }
+                    { button("−", "Zoom out", zoomed(4.0)) }
+                    { button("Fit", "Fit the blobs", None) }
+                </span>
+                <code>{ window.shown.end.to_string() }</code>
+            </div>
+        </>
+    }
+}
+
+/// Yew's own listeners are passive, and could not keep the pane from scrolling.
+#[hook]
+fn use_wheel(element: NodeRef, window: Window, glide: Callback<Option<Span>>) {
+    use_effect(move || {
+        let target = element.cast::<Element>().expect("it is always rendered");
+        let listener = EventListener::new_with_options(
+            &target,
+            "wheel",
+            EventListenerOptions::enable_prevent_default(),
+            move |event| {
+                event.prevent_default();
+                let event = event.unchecked_ref::<WheelEvent>();
+                let (share, factor) =
+                    (share_of(event, &element), (event.delta_y() / 300.0).clamp(-1.0, 1.0).exp());
+                glide.emit(Some(window.moved(factor, share + event.delta_x() / 1000.0, share)));
+            },
+        );
+        || drop(listener)
+    });
+}
+
+/// The blob that a click at `address` means, or in a gap the address itself.
+fn snapped(strip: &Strip, address: Address) -> Address {
+    let column = address.0.saturating_sub(strip.span.start.0) * u64::from(COLUMNS) / strip.span.bytes();
+    let anchor = strip
+        .anchors
+        .get(column as usize)
+        .copied()
+        .flatten()
+        .map(|offset| Address(strip.span.start.0 + u64::from(offset)));
+    let under = strip
+        .blobs
+        .iter()
+        .map(|(blob, _)| blob)
+        .find(|blob| blob.address <= address && address.0 < blob.end());
+    under.map(|blob| blob.address).or(anchor).unwrap_or(address)
+}
+
+/// What was drawn for another zoom is stretched into place, until the answer for this one comes.
+fn draw(strip: &Strip, window: Window, at: Option<Address>) -> Html {
+    let place = |start: u64, end: u64| (window.share_at(start), window.share_at(end));
+    let percent = |share: f64| format!("{}%", (share * 1e5).round() / 1e3);
+    let layer = |(colour, path): (usize, &String)| html! { <path class={format!("colour-{colour}")} d={path.clone()} /> };
+    let blob = |(blob, colour): &(Blob, u8)| {
+        let (left, right) = place(blob.address.0, blob.end());
+        let (left, width) = (left.max(0.0), (right.min(1.0) - left.max(0.0)).max(0.0012));
+        let is_selected = at.is_some_and(|at| blob.address <= at && at.0 < blob.end());
+        let label = blob.method.as_ref().map_or(&*blob.name, |method| method.name());
+        html! {
+            <svg x={percent(left)} width={percent(width)} class={classes!(format!("colour-{colour}"), is_selected.then_some("chosen"))}>
+                <title>{ format!("{}\n{} at {}", printable(&blob.title()), blob.size, blob.address) }</title>
+                <rect width="100%" height="100%" class={classes!((width > 0.005).then_some("edged"))} />
+                if width > LEAST_LABELLED_SHARE {
+                    <text x="4" y="58%">{ &*printable(label) }</text>
+                }
+            </svg>
+        }
+    };
+    let in_view =
+        |(blob, _): &&(Blob, u8)| blob.address < window.shown.end && blob.end() > window.shown.start.0;
+    let (left, right) = place(strip.span.start.0, strip.span.end.0);
+    html! {
+        <svg width="100%" height="100%">
+            <svg x={percent(left)} width={percent(right - left)} viewBox={format!("0 0 {COLUMNS} {}", Strip::HEIGHT)} preserveAspectRatio="none">
+                { for strip.layers.iter().enumerate().map(layer) }
+            </svg>
+            <g>{ for strip.blobs.iter().filter(in_view).map(blob) }</g>
+            if let Some(at) = at.filter(|&at| window.shown.contains(at)) {
+                <svg class="marker" x={percent(window.share_at(at.0))}><path d="M-6 0h12l-5 7v99h-2v-99z" /></svg>
+            }
+        </svg>
+    }
+}

@@ -1,0 +1,170 @@
+//! The part of a link that the Code and Compiler screens use.
+
+use hg_protocol::{
+    CodeFilter, CodeGrouping, CodeSort, CodeView, Colouring, CompilationSort, CompilationView, Evidence,
+    Method, Span,
+};
+
+use super::{Route, Screen, flag, name_of, named};
+
+const GROUPINGS: [(CodeGrouping, &str); 4] = [
+    (CodeGrouping::Method, "method"),
+    (CodeGrouping::Class, "class"),
+    (CodeGrouping::Package, "package"),
+    (CodeGrouping::Tier, "tier"),
+];
+const CODE_SORTS: [(CodeSort, &str); 5] = [
+    (CodeSort::Address, "address"),
+    (CodeSort::Name, "name"),
+    (CodeSort::Tier, "tier"),
+    (CodeSort::State, "state"),
+    (CodeSort::Number, "number"),
+];
+const COLOURINGS: [(Colouring, &str); 2] = [(Colouring::State, "state"), (Colouring::Package, "package")];
+const COMPILATION_SORTS: [(CompilationSort, &str); 5] = [
+    (CompilationSort::Method, "method"),
+    (CompilationSort::Compiler, "compiler"),
+    (CompilationSort::Nodes, "nodes"),
+    (CompilationSort::Outcome, "result"),
+    (CompilationSort::Time, "time"),
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct VmRoute {
+    /// Counted from 0, in the order of opening.
+    pub(crate) process: usize,
+    pub(crate) code: CodeView,
+    pub(crate) colouring: Colouring,
+    /// At most one in each heap.
+    pub(crate) zooms: Vec<Span>,
+    pub(crate) compiler: CompilationView,
+}
+
+impl VmRoute {
+    pub(super) fn read(&mut self, key: &str, value: &str) {
+        let (code, compiler) = (&mut self.code, &mut self.compiler);
+        let span =
+            |(start, end): (&str, &str)| Some(Span { start: start.parse().ok()?, end: end.parse().ok()? });
+        match key {
+            "process" => self.process = value.parse::<usize>().unwrap_or(1).saturating_sub(1),
+            "blobs" => code.filter.words = value.into(),
+            "heap" => code.filter.blob_type = value.parse().ok(),
+            "blobs-of" => code.filter.method = Some(value.into()),
+            "replaced" => code.filter.replaced = value == "1",
+            "blobs-by" => code.filter.grouping = named(&GROUPINGS, value),
+            "blobs-in" => code.filter.group = Some(value.into()),
+            "blob-sort" => code.sort = named(&CODE_SORTS, value),
+            "blob-reversed" => code.reversed = value == "1",
+            "at" => code.at = value.parse().ok(),
+            "colour" => self.colouring = named(&COLOURINGS, value),
+            "range" => self.zooms.extend(value.split_once('-').and_then(span)),
+            "compilations" => compiler.words = value.into(),
+            "compilations-of" => compiler.method = Some(value.into()),
+            "compilation-sort" => compiler.sort = named(&COMPILATION_SORTS, value),
+            "compilation-reversed" => compiler.reversed = value == "1",
+            "compilation" => compiler.selected = value.parse().ok(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (&'static str, Option<String>)> {
+        let (code, compiler) = (&self.code, &self.compiler);
+        let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let singles = [
+            ("process", (self.process > 0).then(|| (self.process + 1).to_string())),
+            ("blobs", text(&code.filter.words)),
+            ("heap", code.filter.blob_type.map(|heap| heap.keyword().into())),
+            ("blobs-of", code.filter.method.clone()),
+            ("replaced", flag(code.filter.replaced)),
+            ("blobs-by", name_of(&GROUPINGS, code.filter.grouping)),
+            ("blobs-in", code.filter.group.clone()),
+            ("blob-sort", name_of(&CODE_SORTS, code.sort)),
+            ("blob-reversed", flag(code.reversed)),
+            ("at", code.at.map(|address| address.to_string())),
+            ("colour", name_of(&COLOURINGS, self.colouring)),
+            ("compilations", text(&compiler.words)),
+            ("compilations-of", compiler.method.clone()),
+            ("compilation-sort", name_of(&COMPILATION_SORTS, compiler.sort)),
+            ("compilation-reversed", flag(compiler.reversed)),
+            ("compilation", compiler.selected.map(|place| place.to_string())),
+        ];
+        singles
+            .into_iter()
+            .chain(self.zooms.iter().map(|zoom| ("range", Some(format!("{}-{}", zoom.start, zoom.end)))))
+    }
+
+    /// Addresses and places mean nothing in another process.
+    pub(crate) fn show_process(&mut self, place: usize) {
+        (self.process, self.code.at, self.zooms, self.compiler.selected) = (place, None, Vec::new(), None);
+    }
+}
+
+impl Route {
+    /// Goes to the evidence of a finding, whatever was filtered before.
+    pub(crate) fn show_evidence(&mut self, evidence: &Evidence) {
+        let (vm, all) = (&mut self.vm, CodeFilter::default());
+        if let Evidence::Compilation(place) = *evidence {
+            vm.compiler = CompilationView { selected: Some(place), ..CompilationView::default() };
+            return self.screen = Screen::Compiler;
+        }
+        self.screen = Screen::Code;
+        vm.code.at = if let Evidence::Address(address) = *evidence { Some(address) } else { None };
+        vm.code.filter = match evidence {
+            Evidence::Heap(heap) => {
+                CodeFilter { blob_type: Some(*heap), grouping: CodeGrouping::Package, ..all }
+            }
+            Evidence::ReplacedCode => CodeFilter { replaced: true, ..all },
+            Evidence::Method(method) => CodeFilter { method: Some(method.as_str().into()), ..all },
+            Evidence::Address(_) | Evidence::Compilation(_) => all,
+        };
+    }
+
+    pub(crate) fn show_compilations(&mut self, method: &Method) {
+        self.screen = Screen::Compiler;
+        self.vm.compiler =
+            CompilationView { method: Some(method.as_str().into()), ..CompilationView::default() };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hg_protocol::{Address, BlobType};
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    /// As users have it stored: change the reader, never this text.
+    const VERSION_1_LINK: &str = "#/compiler?v=1&process=2&blobs=shop&heap=MethodProfiled&blobs-of=p.C.m%28%29V\
+        &replaced=1&blobs-by=class&blobs-in=p.C&blob-sort=tier&blob-reversed=1&at=0x7f10&colour=state\
+        &compilations=cart&compilations-of=p.D.n%28%29I&compilation-sort=result&compilation-reversed=1\
+        &compilation=7&range=0x10-0x20&range=0x7f00-0x7fff";
+
+    #[wasm_bindgen_test]
+    fn a_version_1_link_holds_the_whole_view() {
+        let filter = CodeFilter {
+            words: "shop".into(),
+            blob_type: Some(BlobType::MethodProfiled),
+            method: Some("p.C.m()V".into()),
+            replaced: true,
+            grouping: CodeGrouping::Class,
+            group: Some("p.C".into()),
+        };
+        let vm = VmRoute {
+            process: 1,
+            code: CodeView { filter, sort: CodeSort::Tier, reversed: true, at: Some(Address(0x7f10)) },
+            colouring: Colouring::State,
+            zooms: vec![Span::new(0x10, 0x20), Span::new(0x7f00, 0x7fff)],
+            compiler: CompilationView {
+                words: "cart".into(),
+                method: Some("p.D.n()I".into()),
+                sort: CompilationSort::Outcome,
+                reversed: true,
+                selected: Some(7),
+                is_detailed: false,
+            },
+        };
+        let route = Route { screen: Screen::Compiler, vm, ..Route::default() };
+        assert_eq!(Route::parse(VERSION_1_LINK), route);
+        assert_eq!(Route::parse(&route.href()), route);
+    }
+}

@@ -1,0 +1,43 @@
+//! The box that filters a screen's table by words, reached by the `/` key.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    /// What is filtered, in the plural.
+    pub(crate) what: &'static str,
+    pub(crate) words: String,
+    pub(crate) on_input: Callback<String>,
+}
+
+#[component]
+pub(crate) fn FilterBox(props: &Props) -> Html {
+    let input = use_node_ref();
+    use_effect_with(input.clone(), |input| {
+        let (input, options) = (input.clone(), EventListenerOptions::enable_prevent_default());
+        let listener =
+            EventListener::new_with_options(&gloo::utils::document(), "keydown", options, move |event| {
+                let is_typing = event.target().is_some_and(|target| target.has_type::<HtmlInputElement>());
+                if !is_typing && event.dyn_ref::<KeyboardEvent>().is_some_and(|key| key.key() == "/") {
+                    event.prevent_default();
+                    let _ = input.cast::<HtmlElement>().map(|input| input.focus());
+                }
+            });
+        || drop(listener)
+    });
+    html! {
+        <input
+            ref={input}
+            type="search"
+            aria-label={format!("Filter {}", props.what)}
+            placeholder="Filter  ( / )"
+            title={format!("Names must hold every word. A word after - leaves {} out.", props.what)}
+            spellcheck="false"
+            value={props.words.clone()}
+            oninput={props.on_input.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value())}
+        />
+    }
+}
