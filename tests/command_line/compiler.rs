@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::run::{Saved, as_saved, fixture, items, json, read, sample};
+use crate::run::{Saved, as_saved, fixture, heapglass, items, json, read, sample};
 
 fn compiler(files: &[&str]) -> Value {
     let report = json(&[&["compiler"], files].concat());
@@ -120,6 +120,14 @@ fn columns_come_from_the_header() {
         json!(keys.map(|key| &one[key])),
         json!([5000, {"ra": 3000, "fresh": 2000}, 77, 960, 1.25, 9])
     );
+}
+
+#[test]
+fn rows_without_their_header_are_refused_for_that() {
+    let rows: Vec<String> =
+        read(&fixture("jdk25-compiled/memory.txt")).lines().skip(5).map(String::from).collect();
+    let refused = heapglass(&["compiler", &Saved::new(rows.join("\n").as_bytes())]);
+    assert!(refused.status == 1 && refused.stderr.contains("without the header"), "{}", refused.stderr);
 }
 
 #[test]

@@ -62,7 +62,8 @@ pub(crate) fn as_saved(text: &str) -> Vec<Saved> {
         format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let logged =
         text.replace('\n', "\n2026-01-05 10:11:12,345 INFO [main] shop.Cart: 3 items (total: 12)\n\n");
-    let pasted = format!("PS C:\\> jcmd 4242 Compiler.help\n{}$ ", text.replace('\n', "  \n"));
+    let pasted =
+        format!("PS C:\\> jcmd 4242 Compiler.help\n{}$ ", text.replace('\n', "  \n").replace(' ', "\u{a0}"));
     let all: [Vec<u8>; 4] = [utf16, logged.into(), pasted.into(), hg_testkit::gzip(text.as_bytes(), 4096)];
     all.iter().map(|bytes| Saved::new(bytes)).collect()
 }

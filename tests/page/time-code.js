@@ -28,7 +28,8 @@ try {
   await page.evaluate(() => addEventListener("change", () => performance.mark("chosen"), true));
   await setTimeout(3000);
   await choose(page, process.argv[2]);
-  const opened = (await marked(page, "opened")) - (await page.evaluate(() => performance.getEntriesByName("chosen")[0].startTime));
+  const opened =
+    (await marked(page, "opened")) - (await page.evaluate(() => performance.getEntriesByName("chosen")[0].startTime));
   if (await page.$("[role=alert]")) throw new Error("the page did not read the whole file");
   const frames = await page.$eval(".strip", zoomFrames);
   console.log(JSON.stringify({ opened: opened / 1000, slow_frame: frames[Math.floor(frames.length * 0.95)] }));

@@ -43,7 +43,11 @@ visit("an address is looked up, and leads to what its method cost the compiler",
   await page.type(".lookup input", `0x${(BigInt(`0x${BEGIN}`) + 0x2an).toString(16)}\n`);
   await shows(page, ".lookup [role=status]", /is in hot\.Tariff\.rank\(TreeMap, int\).* 0x2a of its code/);
   await follow(page, "Memory of 2 compilations");
-  await lists(page, "compilations", /^hot\.Tariff\.rank.*\|c2\|ok\|.*\|2,050\|5\.3 MiB\|.*\nhot\.Tariff\.rank.*\|c1\|[^\n]*$/);
+  await lists(
+    page,
+    "compilations",
+    /^hot\.Tariff\.rank.*\|c2\|ok\|.*\|2,050\|5\.3 MiB\|.*\nhot\.Tariff\.rank.*\|c1\|[^\n]*$/,
+  );
   await shows(page, ".phases", /^output2\.5 MiB/);
   await shows(page, ".compilation h3", /Timeline.*peak of 5\.3 MiB/);
   await shows(page, ".findings .command code", /MemLimit,hot\.Tariff::label,4m/);

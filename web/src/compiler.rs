@@ -117,7 +117,7 @@ fn columns(navigator: &Navigator) -> Vec<Column> {
         column("Method", "name", CompilationSort::Method),
         column("By", "tiny", CompilationSort::Compiler),
         column("Result", "short", CompilationSort::Outcome),
-        column("Time", "number short", CompilationSort::Time),
+        column("At", "number short", CompilationSort::Time),
         column("Nodes", "number short", CompilationSort::Nodes),
         column("Peak", "number size", CompilationSort::Peak),
         Column { title: "By arena", class: "stack", is_ascending: None, on_sort: None },

@@ -1,5 +1,7 @@
 //! Hands a text file to every reader of text, since one file may hold the output of several commands.
 
+use std::borrow::Cow;
+
 use hg_protocol::{Grouped, Plural, Problem};
 use hg_vm::{ClassHierarchy, Printout, PrintoutReader};
 
@@ -17,9 +19,12 @@ pub(crate) struct Text {
 pub(crate) async fn read(host: &impl Host, name: &str, text: &str, steps: u64) -> Result<Text, Cancelled> {
     let (mut reader, mut unreported, mut has_hierarchy) = (PrintoutReader::default(), 0, false);
     for line in text.split_inclusive('\n') {
+        // Text that was copied from a web page may have no-break spaces.
+        let line: Cow<str> =
+            if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line.into() };
         // An old Mac's line ends, or a progress line that writes over itself.
         line.trim_end_matches(['\r', '\n']).split('\r').for_each(|line| reader.read(line));
-        has_hierarchy = has_hierarchy || ClassHierarchy::recognises(line);
+        has_hierarchy = has_hierarchy || ClassHierarchy::recognises(&line);
         unreported += line.len();
         if unreported >= BYTES_PER_STEP {
             host.advance(steps * std::mem::take(&mut unreported) as u64 / text.len() as u64).await?;
@@ -31,6 +36,11 @@ pub(crate) async fn read(host: &impl Host, name: &str, text: &str, steps: u64) -
     unreadable.extend(hierarchy.iter().flat_map(|hierarchy| &hierarchy.unreadable_lines));
     unreadable.sort_unstable();
     let mut problems = Vec::from_iter(unreadable_lines(name, &unreadable));
+    if printout.has_headless_rows {
+        problems.push(Problem::new(format!(
+            "{name} has rows of `Compiler.memory` without the header that names their columns."
+        )));
+    }
     if hierarchy.as_ref().is_some_and(|tree| tree.classes.iter().all(|class| class.interfaces.is_none())) {
         problems.push(Problem::new(format!(
             "{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i."

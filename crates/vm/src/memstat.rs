@@ -129,6 +129,10 @@ impl MemStatReader {
             .or_else(|| self.remark(line))
     }
 
+    pub(crate) fn is_headless_row(&self, line: &str) -> bool {
+        self.table.is_headless_row(line)
+    }
+
     fn remark(&mut self, line: &str) -> Line {
         if let Some(title) = line.strip_suffix(" most expensive compilations:") {
             self.announced_rows = title.rsplit(' ').next().and_then(decimal);

@@ -29,6 +29,8 @@ pub struct Printout {
     pub mem_stats: Vec<MemStat>,
     /// Counted from 1.
     pub unreadable_lines: Vec<usize>,
+    /// Some of those are rows of a table whose header is missing.
+    pub has_headless_rows: bool,
     /// A command ran but printed nothing to read, and this is what to do about it.
     pub advice: Option<&'static str>,
 }
@@ -62,7 +64,10 @@ impl PrintoutReader {
         }
         match self.code.read(line).or_else(|| self.mem_stat.read(indented.trim_end())) {
             Line::Read => {}
-            Line::Torn => self.printout.unreadable_lines.push(self.lines),
+            Line::Torn => {
+                self.printout.unreadable_lines.push(self.lines);
+                self.printout.has_headless_rows |= self.mem_stat.is_headless_row(line);
+            }
             Line::Foreign => self.printout.advice = self.printout.advice.or(advice(line)),
         }
     }

@@ -63,7 +63,7 @@ impl Code {
         }
         let flags = sizes.and_then(|(_, reserved)| self.doubling(blob_type, reserved));
         summary += &match (&flags, sizes) {
-            (Some(_), _) => " These flags double it.".into(),
+            (Some(_), _) => " Start the JVM as below to double it.".into(),
             (None, None) => format!(" Raise `-XX:{}`.", size_flag(blob_type)),
             (None, Some(_)) => " The cache cannot be larger, so look for what fills it.".to_string(),
         };

@@ -46,11 +46,15 @@ impl Reader {
                 && cells.next().is_some_and(|cell| compiler(cell).is_some() || size(cell).is_some())
                 && (0..2).all(|_| cells.next().and_then(size).is_some())
         };
-        if { starts_so }() || (line.ends_with(')') && line.contains("((") && line.contains(" 0x")) {
+        if { starts_so }() || ends_as_row(line) {
             Line::read_if_some(self.row(line).map(|row| stat.rows.push(row)))
         } else {
             Line::Foreign
         }
+    }
+
+    pub(super) fn is_headless_row(&self, line: &str) -> bool {
+        self.columns.is_empty() && ends_as_row(line)
     }
 
     fn row(&self, mut line: &str) -> Option<Compilation> {
@@ -76,6 +80,11 @@ impl Reader {
         }
         row.total.known().map(|_| row)
     }
+}
+
+/// With a thread and a method.
+fn ends_as_row(line: &str) -> bool {
+    line.ends_with(')') && line.contains("((") && line.contains(" 0x")
 }
 
 /// The arenas are the columns that follow the total, up to the first one that is known for something else.
