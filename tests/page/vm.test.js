@@ -18,7 +18,7 @@ visit("code files open on the map, which is linked both ways to the table", asyn
   await pick(page, "blobs", "Interpreter");
   await shows(page, ".strip .chosen title", /^Interpreter/);
 
-  const rank = await page.waitForSelector(".strip svg svg:has(> title::-p-text(hot.Tariff.rank)) rect");
+  const rank = await page.waitForSelector(".strip text::-p-text(rank)");
   await rank.click();
   await shows(page, "#blobs [aria-selected=true]", new RegExp(`Tariff\\.rank.*0x${HEADER}`));
   await page.goBack();
