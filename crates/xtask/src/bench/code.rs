@@ -1,6 +1,7 @@
 //! Times made-up code lists, since no test program makes a JVM compile half a million methods.
 
-use std::fmt::Write;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -29,7 +30,9 @@ struct PageTimes {
 
 fn code_list(blobs: u64) -> Result<PathBuf> {
     let write = |folder: &Path| {
-        let (mut text, mut at) = (String::new(), 0x7f00_0000_0010_u64);
+        fs::create_dir_all(folder)?;
+        let mut text = BufWriter::new(File::create(folder.join("codelist.txt"))?);
+        let mut at = 0x7f00_0000_0010_u64;
         for id in 1..=blobs {
             let mixed = id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
             let (bytes, tier, state) =
@@ -48,8 +51,7 @@ fn code_list(blobs: u64) -> Result<PathBuf> {
             )?;
             at += bytes + if mixed % 9 == 0 { 1024 } else { 0 };
         }
-        std::fs::create_dir_all(folder)?;
-        Ok(std::fs::write(folder.join("codelist.txt"), text)?)
+        Ok(text.flush()?)
     };
     Ok(cached(&format!("bench-code-{blobs}"), write)?.join("codelist.txt"))
 }

@@ -1,7 +1,7 @@
 //! The dumps to time, written once by a real JVM.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use crate::shell::{cached, command, find_or_install, root, run};
 
 /// As in the JVM's own `-gz=1`.
-const MEMBER_BYTES: usize = 1 << 20;
+const MEMBER_BYTES: u64 = 1 << 20;
 
 pub(super) fn dump(name: &str, program: &str, flags: &[&str], arguments: &[&str]) -> Result<PathBuf> {
     let write = |folder: &Path| {
@@ -26,9 +26,10 @@ pub(super) fn gzipped(name: &str, dump: &Path) -> Result<PathBuf> {
     let write = |folder: &Path| {
         fs::create_dir_all(folder)?;
         let file = File::create(folder.join("heap.hprof.gz"))?;
-        for chunk in fs::read(dump)?.chunks(MEMBER_BYTES) {
+        let plain = File::open(dump)?;
+        for _ in 0..plain.metadata()?.len().div_ceil(MEMBER_BYTES) {
             let mut member = GzEncoder::new(&file, Compression::fast());
-            member.write_all(chunk)?;
+            io::copy(&mut (&plain).take(MEMBER_BYTES), &mut member)?;
             member.finish()?;
         }
         Ok(())
