@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use hg_protocol::{BlobType, Bytes, CodeHeap, Evidence, Finding, FindingKind, Method, Plural, Size};
 use hg_vm::MOST_CACHE_BYTES;
 
@@ -108,27 +108,27 @@ impl Code {
     }
 
     fn recompiled(&self) -> Vec<Finding> {
-        let mut by_method = HashMap::<&Method, (u32, Size)>::default();
-        for blob in self.cache.blobs.iter().filter(|blob| blob.tier != Some(0)) {
-            if let Some(method) = &blob.method {
-                let (versions, size) = by_method.entry(method).or_default();
-                *versions += 1;
-                *size += blob.size;
-            }
+        let compiled = || self.cache.blobs.iter().filter(|blob| blob.tier != Some(0));
+        // Growing the table would hash every name again, and miss the cache on each.
+        let mut versions = HashMap::<&Method, u32>::with_capacity(self.cache.blobs.len());
+        for method in compiled().filter_map(|blob| blob.method.as_ref()) {
+            *versions.entry(method).or_default() += 1;
         }
-        let is_many = |(method, (versions, _)): &(&Method, (u32, Size))| {
-            *versions >= MANY_VERSIONS && method.is_whole()
-        };
-        let mut methods: Vec<_> = by_method.into_iter().filter(is_many).collect();
-        methods.sort_by_key(|&(method, (versions, _))| (Reverse(versions), method));
-        let finding = |(method, (versions, size)): (&Method, (u32, Size))| Finding {
-            kind: FindingKind::Recompiled,
-            summary: format!(
-                "`{method}` has {versions} compiled versions, of {size} together. It keeps being deoptimised, has many \
-                 hot loops, or its class is in many loaders."
-            ),
-            flags: None,
-            evidence: Some(Evidence::Method(method.clone())),
+        let is_many = |&(method, versions): &(&Method, u32)| versions >= MANY_VERSIONS && method.is_whole();
+        let mut methods: Vec<_> = versions.into_iter().filter(is_many).collect();
+        methods.sort_by_key(|&(method, versions)| (Reverse(versions), method));
+        let finding = |(method, versions): (&Method, u32)| {
+            let mut size = Size::default();
+            compiled().filter(|blob| blob.method.as_ref() == Some(method)).for_each(|blob| size += blob.size);
+            Finding {
+                kind: FindingKind::Recompiled,
+                summary: format!(
+                    "`{method}` has {versions} compiled versions, of {size} together. It keeps being deoptimised, has \
+                     many hot loops, or its class is in many loaders."
+                ),
+                flags: None,
+                evidence: Some(Evidence::Method(method.clone())),
+            }
         };
         methods.into_iter().take(LISTED_METHODS).map(finding).collect()
     }

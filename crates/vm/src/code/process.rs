@@ -1,5 +1,6 @@
 //! Decides whether a snapshot can be from the same process as some others.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use hg_protocol::{Address, Blob, BlobType, Span};
@@ -24,8 +25,8 @@ pub(super) struct Process<'a> {
 
 struct List<'a> {
     blobs: &'a [Blob],
-    /// Sorted.
-    compile_ids: Vec<(u32, Option<Address>)>,
+    /// Sorted, once there is another list to compare.
+    compile_ids: OnceCell<Vec<(u32, Option<Address>)>>,
 }
 
 impl<'a> Process<'a> {
@@ -37,10 +38,7 @@ impl<'a> Process<'a> {
             *known = known.or(span);
         }
         if snapshot.blobs.len() > self.lists.get(&snapshot.format).map_or(0, |list| list.blobs.len()) {
-            let ids = snapshot.blobs.iter().filter_map(|blob| Some((blob.compile_id?, blob.code_begin)));
-            let mut compile_ids: Vec<_> = ids.collect();
-            compile_ids.sort_unstable();
-            self.lists.insert(snapshot.format, List { blobs: &snapshot.blobs, compile_ids });
+            self.lists.insert(snapshot.format, List { blobs: &snapshot.blobs, compile_ids: OnceCell::new() });
         }
         self.snapshots.push((file, snapshot));
     }
@@ -96,16 +94,25 @@ fn heaps_of(snapshot: &Snapshot) -> impl Iterator<Item = (BlobType, Option<Span>
 }
 
 impl List<'_> {
+    fn compile_ids(&self) -> &[(u32, Option<Address>)] {
+        self.compile_ids.get_or_init(|| {
+            let ids = self.blobs.iter().filter_map(|blob| Some((blob.compile_id?, blob.code_begin)));
+            let mut ids: Vec<_> = ids.collect();
+            ids.sort_unstable();
+            ids
+        })
+    }
+
     fn contradicts(&self, format: Format, snapshot: &Snapshot) -> bool {
         let methods = snapshot.blobs.iter().filter(|blob| blob.is_compiled_method());
         let sample = methods.step_by(snapshot.blobs.len() / SAMPLED_BLOBS + 1);
-        if !self.compile_ids.is_empty()
-            && snapshot.blobs.first().is_some_and(|blob| blob.compile_id.is_some())
+        if snapshot.blobs.first().is_some_and(|blob| blob.compile_id.is_some())
+            && !self.compile_ids().is_empty()
         {
             // A compilation keeps its id and its address for life, however far apart two lists are taken.
             let moved = |blob: &Blob| {
-                let place = self.compile_ids.binary_search_by_key(&blob.compile_id?, |&(id, _)| id).ok()?;
-                Some(self.compile_ids[place].1 != blob.code_begin)
+                let place = self.compile_ids().binary_search_by_key(&blob.compile_id?, |&(id, _)| id).ok()?;
+                Some(self.compile_ids()[place].1 != blob.code_begin)
             };
             return sample.filter_map(moved).map(|has_moved| if has_moved { 9 } else { -1 }).sum::<i32>() > 0;
         } else if format == Format::Crash || snapshot.format == Format::Crash {
