@@ -7,13 +7,14 @@ mod timeline;
 
 use hg_protocol::{
     Answer, Compilation, CompilationSort, CompilationTable, CompilationView, CompilerSummary, Grouped,
-    Outcome, Plural, Rows, VmQuestion,
+    Outcome, Plural, Rows, VmQuestion, cell,
 };
 use yew::prelude::*;
 
 use crate::export::ExportButtons;
 use crate::navigator::Navigator;
 use crate::route::Route;
+use crate::sorting::Sorting;
 use crate::use_answer::use_answer;
 use crate::vm::{Props, answer_of, chip, findings, method_name};
 use crate::widgets::{Column, FilterBox, Gesture, TableRow, VirtualTable, bounded, with_margin};
@@ -104,23 +105,20 @@ pub(crate) fn CompilerScreen(props: &Props) -> Html {
 
 fn columns(navigator: &Navigator) -> Vec<Column> {
     let view = &navigator.vm.compiler;
-    let column = |title, class, sort| Column {
-        title,
-        class,
-        is_ascending: (view.sort == sort).then(|| (sort == CompilationSort::Method) != view.reversed),
-        on_sort: Some(navigator.callback(move |route, _| {
-            let view = &mut route.vm.compiler;
-            (view.reversed, view.sort) = (view.sort == sort && !view.reversed, sort)
-        })),
+    let sorting = Sorting {
+        navigator,
+        shown: (view.sort, view.reversed),
+        in_route: |route| (&mut route.vm.compiler.sort, &mut route.vm.compiler.reversed),
+        rising: &[CompilationSort::Method],
     };
     vec![
-        column("Method", "name", CompilationSort::Method),
-        column("By", "tiny", CompilationSort::Compiler),
-        column("Result", "short", CompilationSort::Outcome),
-        column("At", "number short", CompilationSort::Time),
-        column("Nodes", "number short", CompilationSort::Nodes),
-        column("Peak", "number size", CompilationSort::Peak),
-        Column { title: "By arena", class: "stack", is_ascending: None, on_sort: None },
+        sorting.column("Method", "name", CompilationSort::Method),
+        sorting.column("By", "tiny", CompilationSort::Compiler),
+        sorting.column("Result", "short", CompilationSort::Outcome),
+        sorting.column("At", "number short", CompilationSort::Time),
+        sorting.column("Nodes", "number short", CompilationSort::Nodes),
+        sorting.column("Peak", "number size", CompilationSort::Peak),
+        Column::unsorted("By arena", "stack"),
     ]
 }
 
@@ -141,8 +139,8 @@ fn cells(one: &Compilation, palette: Palette, most_bytes: u64) -> Vec<Html> {
         method_name(&one.method),
         one.compiler.keyword().into(),
         outcome.unwrap_or_default(),
-        one.millis.map(seconds).unwrap_or_default().into(),
-        one.nodes.map(|nodes| Grouped(nodes).to_string()).unwrap_or_default().into(),
+        cell(one.millis.map(seconds)).into(),
+        cell(one.nodes.map(Grouped)).into(),
         bounded(one.total),
         palette.stack(&one.arenas, one.total.bytes, most_bytes),
     ]

@@ -17,6 +17,7 @@ mod navigator;
 mod outline_table;
 mod overview;
 mod route;
+mod sorting;
 mod start;
 mod state;
 mod summary;

@@ -8,6 +8,7 @@ use yew::prelude::*;
 use crate::heap;
 use crate::navigator::Navigator;
 use crate::route::{Route, toggle};
+use crate::sorting::Sorting;
 use crate::use_answer::use_answer;
 use crate::widgets::{
     Column, Gesture, TableRow, VirtualTable, bar, class_name, prose, retained, size, twisty, with_margin,
@@ -160,18 +161,17 @@ fn act(navigator: &Navigator, kind: Kind, row: &OutlineRow, gesture: Gesture) {
 }
 
 fn columns(kind: Kind, view: &OutlineView, navigator: &Navigator) -> Vec<Column> {
-    let column = |title, class, sort: OutlineSort| {
-        let on_sort = navigator.callback(move |route, _| {
-            (route.outline_reversed, route.outline_sort) =
-                (route.outline_sort == sort && !route.outline_reversed, sort)
-        });
-        let is_ascending = (view.sort == sort).then_some((sort == OutlineSort::Name) != view.reversed);
-        let is_sortable = !kind.is_in_inspector();
-        Column {
-            title,
-            class,
-            is_ascending: is_ascending.filter(|_| is_sortable),
-            on_sort: is_sortable.then_some(on_sort),
+    let sorting = Sorting {
+        navigator,
+        shown: (view.sort, view.reversed),
+        in_route: |route| (&mut route.outline_sort, &mut route.outline_reversed),
+        rising: &[OutlineSort::Name],
+    };
+    let column = |title, class, sort| {
+        if kind.is_in_inspector() {
+            Column::unsorted(title, class)
+        } else {
+            sorting.column(title, class, sort)
         }
     };
     let (name, figures) = kind.columns();

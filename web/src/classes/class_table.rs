@@ -11,6 +11,7 @@ use crate::export::ExportButtons;
 use crate::heap::{Needs, Props};
 use crate::navigator::Navigator;
 use crate::route::{Route, toggle};
+use crate::sorting::Sorting;
 use crate::use_answer::{Asked, use_answer};
 use crate::widgets::{
     Column, Gesture, TableRow, VirtualTable, bar, class_name, retained, share, size, twisty, with_margin,
@@ -94,22 +95,19 @@ fn act(navigator: &Navigator, row: &ClassRow, gesture: Gesture) {
 }
 
 fn columns(navigator: &Navigator) -> Vec<Column> {
-    let column = |title, class, sort| Column {
-        title,
-        class,
-        is_ascending: (navigator.sort == sort)
-            .then(|| matches!(sort, ClassSort::Name | ClassSort::Loader) != navigator.reversed),
-        on_sort: Some(navigator.callback(move |route, _| {
-            (route.reversed, route.sort) = (route.sort == sort && !route.reversed, sort)
-        })),
+    let sorting = Sorting {
+        navigator,
+        shown: (navigator.sort, navigator.reversed),
+        in_route: |route| (&mut route.sort, &mut route.reversed),
+        rising: &[ClassSort::Name, ClassSort::Loader],
     };
     vec![
-        column("Class", "name", ClassSort::Name),
-        column("Loader", "loader", ClassSort::Loader),
-        column("Instances", "number count", ClassSort::Instances),
-        column("Shallow", "number bytes", ClassSort::Bytes),
-        Column { title: "Share", class: "number share", is_ascending: None, on_sort: None },
-        column("Retained", "number bytes", ClassSort::Retained),
+        sorting.column("Class", "name", ClassSort::Name),
+        sorting.column("Loader", "loader", ClassSort::Loader),
+        sorting.column("Instances", "number count", ClassSort::Instances),
+        sorting.column("Shallow", "number bytes", ClassSort::Bytes),
+        Column::unsorted("Share", "number share"),
+        sorting.column("Retained", "number bytes", ClassSort::Retained),
     ]
 }
 

@@ -6,6 +6,7 @@ use hg_protocol::{
 use yew::prelude::*;
 
 use crate::navigator::Navigator;
+use crate::sorting::Sorting;
 use crate::use_answer::{Asked, use_answer};
 use crate::widgets::{Column, Gesture, TableRow, VirtualTable, prose, size, with_margin};
 
@@ -44,22 +45,18 @@ pub(super) fn InstanceList(props: &Props) -> Html {
             Some((_, Err(problem))) => (0, &no_table, Some(problem)),
             _ => (0, &no_table, None),
         };
-    let column = |title, class, sort| Column {
-        title,
-        class,
-        is_ascending: (view.sort == sort)
-            .then_some(matches!(sort, InstanceSort::Address | InstanceSort::Class) != view.reversed),
-        on_sort: Some(navigator.callback(move |route, _| {
-            (route.instances_reversed, route.instance_sort) =
-                (route.instance_sort == sort && !route.instances_reversed, sort);
-        })),
+    let sorting = Sorting {
+        navigator,
+        shown: (view.sort, view.reversed),
+        in_route: |route| (&mut route.instance_sort, &mut route.instances_reversed),
+        rising: &[InstanceSort::Address, InstanceSort::Class],
     };
     let columns = [
-        Some(column("Address", "address", InstanceSort::Address)),
-        Some(column("Shallow", "number size", InstanceSort::Bytes)),
-        Some(column("Retained", "number size", InstanceSort::Retained)),
-        shows_classes.then(|| column("Class", "name", InstanceSort::Class)),
-        Some(Column { title: "Value", class: "value", is_ascending: None, on_sort: None }),
+        Some(sorting.column("Address", "address", InstanceSort::Address)),
+        Some(sorting.column("Shallow", "number size", InstanceSort::Bytes)),
+        Some(sorting.column("Retained", "number size", InstanceSort::Retained)),
+        shows_classes.then(|| sorting.column("Class", "name", InstanceSort::Class)),
+        Some(Column::unsorted("Value", "value")),
     ];
     let row = |row: &InstanceRow| {
         let class = shows_classes.then(|| {

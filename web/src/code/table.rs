@@ -9,6 +9,7 @@ use yew::prelude::*;
 use crate::export::ExportButtons;
 use crate::navigator::Navigator;
 use crate::route::Route;
+use crate::sorting::Sorting;
 use crate::use_answer::use_answer;
 use crate::vm::{self, answer_of, chip, method_name};
 use crate::widgets::{
@@ -137,27 +138,23 @@ fn act(navigator: &Navigator, row: &CodeRow, gesture: Gesture) {
 
 fn columns(navigator: &Navigator) -> Vec<Column> {
     let view = &navigator.vm.code;
-    let column = |title, class, sort| Column {
-        title,
-        class,
-        is_ascending: (view.sort == sort)
-            .then_some(matches!(sort, CodeSort::Name | CodeSort::Address) != view.reversed),
-        on_sort: Some(navigator.callback(move |route, _| {
-            let view = &mut route.vm.code;
-            (view.reversed, view.sort) = (view.sort == sort && !view.reversed, sort)
-        })),
+    let sorting = Sorting {
+        navigator,
+        shown: (view.sort, view.reversed),
+        in_route: |route| (&mut route.vm.code.sort, &mut route.vm.code.reversed),
+        rising: &[CodeSort::Name, CodeSort::Address],
     };
     vec![
-        column("Name", "name", CodeSort::Name),
-        column("Address", "address long", CodeSort::Address),
-        column("Tier", "number tiny", CodeSort::Tier),
-        column("State", "state", CodeSort::State),
-        column(
+        sorting.column("Name", "name", CodeSort::Name),
+        sorting.column("Address", "address long", CodeSort::Address),
+        sorting.column("Tier", "number tiny", CodeSort::Tier),
+        sorting.column("State", "state", CodeSort::State),
+        sorting.column(
             if view.filter.grouping == CodeGrouping::Blob { "Id" } else { "Blobs" },
             "number short",
             CodeSort::Number,
         ),
-        column("Size", "number bytes", CodeSort::Size),
+        sorting.column("Size", "number bytes", CodeSort::Size),
     ]
 }
 

@@ -18,6 +18,12 @@ pub(crate) struct Column {
     pub(crate) on_sort: Option<Callback<MouseEvent>>,
 }
 
+impl Column {
+    pub(crate) fn unsorted(title: &'static str, class: &'static str) -> Column {
+        Column { title, class, is_ascending: None, on_sort: None }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct TableRow {
     pub(crate) cells: Vec<Html>,
