@@ -1,7 +1,7 @@
 // For `cargo xtask bench`: opens code files in a new browser, zooms the map, and prints the times in seconds.
 
-import { setTimeout } from "node:timers/promises";
-import { choose, launch, marked } from "./site.js";
+import { launch } from "./site.js";
+import { startClock } from "./timing.js";
 
 /**
  * Turns the wheel once in every frame, in and out again, and gives the time between frames.
@@ -23,16 +23,11 @@ async function zoomFrames(strip) {
 
 const site = await launch();
 try {
-  const page = await site.browser.newPage();
-  await page.goto(site.url);
-  await page.evaluate(() => addEventListener("change", () => performance.mark("chosen"), true));
-  await setTimeout(3000);
-  await choose(page, process.argv[2]);
-  const opened =
-    (await marked(page, "opened")) - (await page.evaluate(() => performance.getEntriesByName("chosen")[0].startTime));
+  const { page, secondsTo } = await startClock(site, process.argv[2]);
+  const opened = await secondsTo("opened");
   if (await page.$("[role=alert]")) throw new Error("the page did not read the whole file");
   const frames = await page.$eval(".strip", zoomFrames);
-  console.log(JSON.stringify({ opened: opened / 1000, slow_frame: frames[Math.floor(frames.length * 0.95)] }));
+  console.log(JSON.stringify({ opened, slow_frame: frames[Math.floor(frames.length * 0.95)] }));
 } finally {
   await site.close();
 }

@@ -1,7 +1,8 @@
 // For `cargo xtask bench`: opens a dump in a new browser, and prints how long each step took, in seconds.
 
 import { setTimeout } from "node:timers/promises";
-import { choose, launch, marked } from "./site.js";
+import { launch, marked } from "./site.js";
+import { startClock } from "./timing.js";
 
 /**
  * From a click on `target` to the frame that first shows `result`.
@@ -47,20 +48,14 @@ async function timeViews(page) {
 
 const site = await launch();
 try {
-  const page = await site.browser.newPage();
-  await page.goto(site.url);
-  await page.evaluate(() => addEventListener("change", () => performance.mark("chosen"), true));
-  // A person takes this long to find the file, and the browser has finished starting by then.
-  await setTimeout(3000);
-  await choose(page, process.argv[2]);
-  const times = [await marked(page, "histogram"), await marked(page, "opened")];
+  const { page, secondsTo } = await startClock(site, process.argv[2]);
+  const histogram = await secondsTo("histogram");
+  await marked(page, "opened");
   if (await page.$("[role=alert]")) throw new Error("the page did not read the whole dump");
-  times.push(await marked(page, "retained"));
-  const [chosen, wasm_bytes] = await page.evaluate(() => {
-    const mark = /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]);
-    return [performance.getEntriesByName("chosen")[0].startTime, mark.detail.wasm_bytes];
-  });
-  const [histogram, , retained] = times.map((time) => (time - chosen) / 1000);
+  const retained = await secondsTo("retained");
+  const wasm_bytes = await page.evaluate(
+    () => /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]).detail.wasm_bytes,
+  );
   console.log(JSON.stringify({ histogram, retained, wasm_bytes, ...(await timeViews(page)) }));
 } finally {
   await site.close();
