@@ -5,8 +5,8 @@ use hg_protocol::{Address, Blob, BlobType, CodeHeap, Plural, Problem, Span};
 use super::Snapshot;
 use super::heaps::{heaps, within};
 use super::join::join;
-use super::process::Process;
-use crate::origin::{MOST_PROCESSES, Origin, too_many_processes};
+use super::process::KnownCode;
+use crate::origin::{Origin, Process};
 
 pub struct CodeCache {
     pub origin: Origin,
@@ -25,41 +25,25 @@ pub struct CodeCache {
 impl CodeCache {
     /// One cache for each process that the snapshots can be from. Each comes with the name of its file.
     pub fn of_each_process<'a>(snapshots: impl Iterator<Item = (&'a str, &'a Snapshot)>) -> Vec<CodeCache> {
-        let (mut processes, mut problems) = (Vec::<Process>::new(), Vec::new());
-        for (file, snapshot) in snapshots {
-            let place = processes.iter().position(|process| process.objection(snapshot).is_none());
-            if place.is_none() {
-                if processes.len() == MOST_PROCESSES {
-                    problems = vec![too_many_processes(file)];
-                    break;
-                }
-                problems.extend(processes.first().and_then(|first| {
-                    Some(Origin::not_joined(file, first.snapshots[0].0, &first.objection(snapshot)?))
-                }));
-                processes.push(Process::default());
-            }
-            let place = place.unwrap_or(processes.len() - 1);
-            processes[place].add(file, snapshot);
-        }
-        processes.iter().map(|process| CodeCache::of(process, problems.clone())).collect()
+        let processes = Process::<KnownCode>::each_of(snapshots);
+        processes.into_iter().map(|(origin, process)| CodeCache::of(origin, &process.parts)).collect()
     }
 
-    fn of(process: &Process, mut problems: Vec<Problem>) -> CodeCache {
-        let snapshots: Vec<&Snapshot> = process.snapshots.iter().map(|&(_, snapshot)| snapshot).collect();
+    fn of(mut origin: Origin, parts: &[(&str, &Snapshot)]) -> CodeCache {
+        let snapshots: Vec<&Snapshot> = parts.iter().map(|&(_, snapshot)| snapshot).collect();
         let (mut blobs, clashes) = join(&snapshots);
         if clashes > 0 {
-            problems.push(Problem::new(format!(
+            origin.problems.push(Problem::new(format!(
                 "The code changed between these lists. Left out: {} whose place another one has.",
                 Plural(clashes, "blob")
             )));
         }
-        let mut summaries: Vec<_> =
-            process.snapshots.iter().rev().filter(|(_, each)| !each.heaps.is_empty()).collect();
+        let mut summaries: Vec<_> = parts.iter().rev().filter(|(_, each)| !each.heaps.is_empty()).collect();
         summaries.sort_by_key(|(_, summary)| summary.format);
         let figures: Vec<_> = summaries.iter().flat_map(|(_, summary)| &summary.heaps).collect();
         let is_full = |heap: &BlobType| snapshots.iter().any(|snapshot| snapshot.full_heaps.contains(heap));
         CodeCache {
-            origin: Origin::new(process.pid, process.snapshots.iter().map(|&(file, _)| file), problems),
+            origin,
             heaps: heaps(&figures, &mut blobs),
             blobs,
             figures_from: summaries.first().map(|(file, _)| file.to_string()),

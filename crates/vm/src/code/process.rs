@@ -7,15 +7,13 @@ use hg_protocol::{Address, Blob, BlobType, Span};
 
 use super::join::{Relation, relation};
 use super::{Format, MOST_CACHE_BYTES, Snapshot};
+use crate::origin::Witness;
 
 /// Enough blobs to compare, however long a list is.
 const SAMPLED_BLOBS: usize = 2000;
 
 #[derive(Default)]
-pub(super) struct Process<'a> {
-    pub(super) pid: Option<u32>,
-    /// Each with the name of its file.
-    pub(super) snapshots: Vec<(&'a str, &'a Snapshot)>,
+pub(super) struct KnownCode<'a> {
     heaps: BTreeMap<BlobType, Option<Span>>,
     /// From the lowest address of any heap or blob to the highest.
     extent: Option<Span>,
@@ -29,9 +27,23 @@ struct List<'a> {
     compile_ids: OnceCell<Vec<(u32, Option<Address>)>>,
 }
 
-impl<'a> Process<'a> {
-    pub(super) fn add(&mut self, file: &'a str, snapshot: &'a Snapshot) {
-        self.pid = self.pid.or(snapshot.pid);
+impl KnownCode<'_> {
+    fn extent_with(&self, snapshot: &Snapshot) -> Option<Span> {
+        let ends = [snapshot.blobs.first(), snapshot.blobs.last()].into_iter().flatten();
+        let blobs = ends.map(|blob| Span { start: blob.address, end: blob.address });
+        let spans = blobs.chain(snapshot.heaps.iter().filter_map(|heap| heap.span)).chain(self.extent);
+        spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
+    }
+}
+
+impl<'a> Witness<'a> for KnownCode<'a> {
+    type Part = Snapshot;
+
+    fn pid_of(snapshot: &Snapshot) -> Option<u32> {
+        snapshot.pid
+    }
+
+    fn add(&mut self, snapshot: &'a Snapshot) {
         self.extent = self.extent_with(snapshot);
         for (blob_type, span) in heaps_of(snapshot) {
             let known = self.heaps.entry(blob_type).or_default();
@@ -40,26 +52,14 @@ impl<'a> Process<'a> {
         if snapshot.blobs.len() > self.lists.get(&snapshot.format).map_or(0, |list| list.blobs.len()) {
             self.lists.insert(snapshot.format, List { blobs: &snapshot.blobs, compile_ids: OnceCell::new() });
         }
-        self.snapshots.push((file, snapshot));
     }
 
-    fn extent_with(&self, snapshot: &Snapshot) -> Option<Span> {
-        let ends = [snapshot.blobs.first(), snapshot.blobs.last()].into_iter().flatten();
-        let blobs = ends.map(|blob| Span { start: blob.address, end: blob.address });
-        let spans = blobs.chain(snapshot.heaps.iter().filter_map(|heap| heap.span)).chain(self.extent);
-        spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
-    }
-
-    /// Why the snapshot cannot be from this process, if there is a reason.
-    pub(super) fn objection(&self, snapshot: &Snapshot) -> Option<String> {
-        if let Some((ours, theirs)) = self.pid.zip(snapshot.pid).filter(|(ours, theirs)| ours != theirs) {
-            return Some(format!("their process ids are {theirs} and {ours}"));
-        }
+    fn objection(&self, snapshot: &Snapshot) -> Option<&'static str> {
         let mut heaps = self.heaps.clone();
         for (blob_type, span) in heaps_of(snapshot) {
             let known = heaps.entry(blob_type).or_default();
             if known.zip(span).is_some_and(|(ours, theirs)| ours != theirs) {
-                return Some("their code heaps have different bounds".into());
+                return Some("their code heaps have different bounds");
             }
             *known = known.or(span);
         }
@@ -72,7 +72,7 @@ impl<'a> Process<'a> {
             bounds().all(|span| extent.start < span.start) || bounds().all(|span| extent.end > span.end)
         };
         let extent = self.extent_with(snapshot);
-        Some(String::from(if heaps.len() > 1 && heaps.contains_key(&BlobType::All) {
+        Some(if heaps.len() > 1 && heaps.contains_key(&BlobType::All) {
             "only one of their code caches is segmented"
         } else if extent.is_some_and(|extent| {
             extent.bytes() > MOST_CACHE_BYTES || (are_bounds_known && is_outside(extent))
@@ -82,7 +82,7 @@ impl<'a> Process<'a> {
             "they have different code at the same addresses, as happens too when files are taken far apart"
         } else {
             return None;
-        }))
+        })
     }
 }
 

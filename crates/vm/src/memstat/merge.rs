@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use hg_protocol::{Bound, Compilation, Compiler, Method, Outcome, Problem};
+use hg_protocol::{Bound, Compilation, Compiler, Method, Outcome};
 
 use super::{MemStat, add_to};
-use crate::origin::{MOST_PROCESSES, Origin, too_many_processes};
+use crate::origin::{Origin, Process, Witness};
 
 pub struct CompilerMemory {
     pub origin: Origin,
@@ -19,66 +19,50 @@ pub struct CompilerMemory {
 }
 
 #[derive(Default)]
-struct Process<'a> {
-    stats: Vec<(&'a str, &'a MemStat)>,
-    pid: Option<u32>,
+struct KnownCompilations<'a> {
     columns: Option<&'a str>,
     method_by_id: BTreeMap<u32, &'a Method>,
 }
 
-impl<'a> Process<'a> {
-    fn objection(&self, stat: &MemStat) -> Option<String> {
+impl<'a> Witness<'a> for KnownCompilations<'a> {
+    type Part = MemStat;
+
+    fn pid_of(stat: &MemStat) -> Option<u32> {
+        stat.pid
+    }
+
+    fn add(&mut self, stat: &'a MemStat) {
+        self.columns = self.columns.or(stat.columns.as_deref());
+        let all = stat.lines.iter().chain(&stat.rows);
+        self.method_by_id.extend(all.filter_map(|one| Some((one.compile_id?, &one.method))));
+    }
+
+    fn objection(&self, stat: &MemStat) -> Option<&'static str> {
         let differs = |one: &Compilation| {
             let known = one.compile_id.and_then(|id| self.method_by_id.get(&id));
             known.is_some_and(|known| !known.may_be(&one.method))
         };
-        if let Some((ours, theirs)) = self.pid.zip(stat.pid).filter(|(ours, theirs)| ours != theirs) {
-            Some(format!("their process ids are {theirs} and {ours}"))
-        } else if self.columns.zip(stat.columns.as_deref()).is_some_and(|(ours, theirs)| ours != theirs) {
-            Some("their tables are from different JDKs".into())
+        if self.columns.zip(stat.columns.as_deref()).is_some_and(|(ours, theirs)| ours != theirs) {
+            Some("their tables are from different JDKs")
         } else {
             stat.lines
                 .iter()
                 .chain(&stat.rows)
                 .any(differs)
-                .then(|| "one compile id names different methods".into())
+                .then_some("one compile id names different methods")
         }
-    }
-
-    fn add(&mut self, file: &'a str, stat: &'a MemStat) {
-        self.pid = self.pid.or(stat.pid);
-        self.columns = self.columns.or(stat.columns.as_deref());
-        let all = stat.lines.iter().chain(&stat.rows);
-        self.method_by_id.extend(all.filter_map(|one| Some((one.compile_id?, &one.method))));
-        self.stats.push((file, stat));
     }
 }
 
 impl CompilerMemory {
     /// One for each process that the statistics can be from. Each comes with the name of its file.
     pub fn of_each_process<'a>(stats: impl Iterator<Item = (&'a str, &'a MemStat)>) -> Vec<CompilerMemory> {
-        let (mut processes, mut problems) = (Vec::<Process>::new(), Vec::new());
-        for (file, stat) in stats {
-            if let Some(process) = processes.iter_mut().find(|process| process.objection(stat).is_none()) {
-                process.add(file, stat);
-                continue;
-            } else if processes.len() == MOST_PROCESSES {
-                problems = vec![too_many_processes(file)];
-                break;
-            }
-            problems.extend(
-                processes.first().and_then(|first| {
-                    Some(Origin::not_joined(file, first.stats[0].0, &first.objection(stat)?))
-                }),
-            );
-            processes.push(Process::default());
-            processes.last_mut().into_iter().for_each(|process| process.add(file, stat));
-        }
-        processes.iter().map(|process| CompilerMemory::of(process, problems.clone())).collect()
+        let processes = Process::<KnownCompilations>::each_of(stats);
+        processes.into_iter().map(|(origin, process)| CompilerMemory::of(origin, &process.parts)).collect()
     }
 
-    fn of(process: &Process, problems: Vec<Problem>) -> CompilerMemory {
-        let stats = || process.stats.iter().map(|&(_, stat)| stat);
+    fn of(origin: Origin, parts: &[(&str, &MemStat)]) -> CompilerMemory {
+        let stats = || parts.iter().map(|&(_, stat)| stat);
         let mut merged = Merged::default();
         stats().for_each(|stat| merged.add_lines(&stat.lines));
         stats().flat_map(|stat| &stat.rows).for_each(|row| merged.add_row(row));
@@ -91,7 +75,7 @@ impl CompilerMemory {
             (Reverse(one.total.bytes), one.method.clone(), one.compile_id, one.millis)
         });
         CompilerMemory {
-            origin: Origin::new(process.pid, process.stats.iter().map(|&(file, _)| file), problems),
+            origin,
             compilations,
             cut_at: stats().filter_map(|stat| stat.cut_at).max(),
             cutoff_bytes: stats().filter_map(|stat| stat.cutoff_bytes).max(),
