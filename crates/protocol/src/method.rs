@@ -24,7 +24,7 @@ impl Method {
     /// `shop.Pricing.total([I)J`
     pub fn from_code_list(text: &str) -> Option<Method> {
         let (_, result) = text[text.rfind('(').filter(|&start| start > 0)?..].split_once(')')?;
-        split_type(result).filter(|(_, rest)| rest.is_empty()).map(|_| Method(text.into()))
+        split_type(result).filter(|(.., rest)| rest.is_empty()).map(|_| Method(text.into()))
     }
 
     /// `long shop.Pricing.total(int[])`
@@ -80,8 +80,8 @@ impl Method {
     pub fn parameters(&self) -> String {
         let Some(mut rest) = self.parts().2.strip_prefix('(') else { return String::new() };
         let mut names = Vec::new();
-        while let Some((name, after)) = split_type(rest) {
-            names.push(name);
+        while let Some((name, dimensions, after)) = split_type(rest) {
+            names.push(name.to_string() + &"[]".repeat(dimensions));
             rest = after;
         }
         format!("({})", names.join(", "))
@@ -113,8 +113,8 @@ impl std::fmt::Display for Method {
     }
 }
 
-/// The simple name of the first type in a descriptor, and what follows it.
-fn split_type(descriptor: &str) -> Option<(String, &str)> {
+/// The simple name of the first type in a descriptor, its array dimensions, and what follows it.
+fn split_type(descriptor: &str) -> Option<(&str, usize, &str)> {
     let element = descriptor.trim_start_matches('[');
     let (name, rest) = match element.strip_prefix('L') {
         Some(class) => {
@@ -122,7 +122,7 @@ fn split_type(descriptor: &str) -> Option<(String, &str)> {
         }
         None => PRIMITIVES.iter().find_map(|&(letter, name)| Some((name, element.strip_prefix(letter)?)))?,
     };
-    Some((name.to_string() + &"[]".repeat(descriptor.len() - element.len()), rest))
+    Some((name, descriptor.len() - element.len(), rest))
 }
 
 fn push_descriptor(descriptor: &mut String, source_type: &str) {
