@@ -115,6 +115,14 @@ impl std::ops::AddAssign for Size {
     }
 }
 
+impl std::iter::Sum for Size {
+    fn sum<I: Iterator<Item = Size>>(sizes: I) -> Size {
+        let mut sum = Size::default();
+        sizes.for_each(|size| sum += size);
+        sum
+    }
+}
+
 impl fmt::Display for Size {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.known() {

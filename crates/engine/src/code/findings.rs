@@ -118,8 +118,8 @@ impl Code {
         let mut methods: Vec<_> = versions.into_iter().filter(is_many).collect();
         methods.sort_by_key(|&(method, versions)| (Reverse(versions), method));
         let finding = |(method, versions): (&Method, u32)| {
-            let mut size = Size::default();
-            compiled().filter(|blob| blob.method.as_ref() == Some(method)).for_each(|blob| size += blob.size);
+            let size: Size =
+                compiled().filter(|blob| blob.method.as_ref() == Some(method)).map(|blob| blob.size).sum();
             Finding {
                 kind: FindingKind::Recompiled,
                 summary: format!(

@@ -69,8 +69,7 @@ impl Code {
             groups.reverse();
             groups.iter_mut().for_each(|group| group.places.reverse());
         }
-        let mut size = Size::default();
-        groups.iter().for_each(|group| size += group.size);
+        let size = groups.iter().map(|group| group.size).sum();
         let most_bytes = match grouping {
             CodeGrouping::Blob => passing.iter().map(|&place| self.blob(place).size.bytes).max(),
             _ => groups.iter().map(|group| group.size.bytes).max(),

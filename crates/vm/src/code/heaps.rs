@@ -59,8 +59,7 @@ fn covered<'a>(mut blobs: impl DoubleEndedIterator<Item = &'a Blob>) -> Option<S
 }
 
 fn stretch(span: Option<Span>, blobs: &[Blob]) -> CodeHeap {
-    let mut blob_bytes = Size::default();
-    blobs.iter().for_each(|blob| blob_bytes += blob.size);
+    let blob_bytes = blobs.iter().map(|blob| blob.size).sum();
     CodeHeap { span, blobs: blobs.len() as u32, blob_bytes, ..CodeHeap::default() }
 }
 
