@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use hg_protocol::{Address, BlobType, Layout, Reachability};
 
-/// See what fills a JVM's heap and code cache, and what keeps objects alive.
+/// See what fills a JVM's heap, metaspace and code cache, and what keeps objects alive.
 ///
-/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps, jcmd output, perf maps
-/// and crash reports. The exit status is 0 when there is an answer, even from a damaged file, 1 when
-/// there is none, and 2 for wrong usage.
+/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps, JFR recordings, GC logs,
+/// the output of jcmd and jstat, perf maps and crash reports. The exit status is 0 when there is an
+/// answer, even from a damaged file, 1 when there is none, and 2 for wrong usage.
 #[derive(Parser)]
 #[command(version)]
 pub(crate) struct Arguments {
@@ -50,11 +50,26 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass compiler memory.txt --limit 10 --phases")]
     Compiler(Compiler),
+    /// Show metaspace over time and by class loader, and check its counters
+    #[command(after_help = "Examples:
+  heapglass metaspace gc.log gc.log.0 flags.txt
+  heapglass metaspace capture.zip --loaders")]
+    Metaspace(Metaspace),
+    /// Show the heap, metaspace, code cache, classes, native memory and object counts over time
+    #[command(after_help = "Examples:
+  heapglass timeline recording.jfr
+  heapglass timeline gc.log jstat.txt --format csv")]
+    Timeline(Timeline),
+    /// Ask a running JVM for all that it can tell, and write one zip
+    #[command(after_help = "Examples:
+  heapglass capture 4242 --to capture.zip
+  heapglass capture 4242 --to capture.zip --no-dump")]
+    Capture(Capture),
 }
 
 #[derive(Args)]
 pub(crate) struct Input {
-    /// Heap dumps, and any class hierarchy
+    /// Heap dumps, and any class hierarchy; for `histogram`, also histograms that a JVM printed
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// Which dump to read, where the files hold several [default: 1]
@@ -218,4 +233,47 @@ pub(crate) struct Compiler {
     /// Print only the largest compilations
     #[arg(long, value_name = "ROWS")]
     pub(crate) limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Metaspace {
+    #[command(flatten)]
+    pub(crate) input: TextInput,
+    /// Which dump to join the loaders to, where the files hold several [default: 1]
+    #[arg(long, value_name = "NUMBER")]
+    pub(crate) dump: Option<NonZero<usize>>,
+    /// List every loader in the table, and give the loaders as the CSV
+    #[arg(long)]
+    pub(crate) loaders: bool,
+    /// Thin the samples to so many, and keep the peaks [default: 20 in a table, or else all]
+    #[arg(long, value_name = "SAMPLES")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Timeline {
+    #[command(flatten)]
+    pub(crate) input: TextInput,
+    /// Thin each series to so many samples, and keep the peaks [default: 20 in a table, or else all]
+    #[arg(long, value_name = "SAMPLES")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Capture {
+    /// The JVM's process id, as `jcmd -l` lists it
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) pid: u32,
+    /// The zip to write. The JVM must be able to write in its folder
+    #[arg(long, value_name = "FILE")]
+    pub(crate) to: PathBuf,
+    /// Leave out the heap dump, which pauses the JVM and holds the application's data
+    #[arg(long)]
+    pub(crate) no_dump: bool,
+    /// The jcmd to run [default: the JVM's own, then that in JAVA_HOME, then that on PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    pub(crate) jcmd: Option<PathBuf>,
+    /// How to print what was taken
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub(crate) format: Format,
 }

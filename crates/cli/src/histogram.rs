@@ -2,21 +2,22 @@
 
 use std::io::{self, Write};
 
+use hg_engine::Engine;
 use hg_protocol::{
     Address, Answer, Bytes, Certainty, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped,
-    Layout, LayoutBasis, Plural, Problem, Question, Reachability, Rows, Stage, Totals,
+    Layout, LayoutBasis, Plural, Problem, Question, Reachability, Rows, Stage, Totals, VmQuestion, cell,
 };
 use serde::Serialize;
 
 use crate::arguments::{Format, Histogram, Sort};
-use crate::input::Opened;
+use crate::input::{Opened, ask, choose};
 use crate::output::{self, Align, Failure};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Report<'a> {
     dump: &'a str,
-    layout: Layout,
-    layout_basis: LayoutBasis,
+    layout: Option<Layout>,
+    layout_basis: Option<LayoutBasis>,
     instances: u64,
     shallow_bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +75,7 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
         Histogram { totals: true, .. } | Histogram { reachability: Some(_), .. } => Some(Stage::Links),
         _ => None,
     };
-    let mut opened = Opened::new(&arguments.input, goal)?;
+    let (engine, problems) = arguments.input.open(goal)?;
     let sort = match arguments.sort {
         Sort::Bytes => ClassSort::Bytes,
         Sort::Retained => ClassSort::Retained,
@@ -84,6 +85,10 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
     let (filter, reachability) = (arguments.filter.clone().unwrap_or_default(), arguments.reachability);
     let view = ClassView { filter, reachability, sort, ..ClassView::default() };
     let rows = if arguments.totals { Rows { first: 0, count: 0 } } else { Rows::ALL };
+    if goal.is_none() && engine.session().dumps.is_empty() && !engine.session().histograms.is_empty() {
+        return run_on_text(arguments, &engine, problems, view);
+    }
+    let mut opened = Opened::among((engine, problems), &arguments.input, goal)?;
     let Answer::Classes(mut table) = opened.ask(&Question::Classes(view, rows))? else {
         unreachable!("an answer is of its question's kind");
     };
@@ -99,11 +104,11 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
     output::warn(&opened.problems);
     let classes = table.rows.iter().map(Class::from);
     match arguments.input.format {
-        Format::Table => print_table(&table, &opened.dump, arguments)?,
+        Format::Table => print_table(&table, opened.dump.shallow_bytes, Some(&opened.dump), arguments)?,
         Format::Json => output::json(&Report {
             dump: &opened.dump.name,
-            layout: opened.dump.layout,
-            layout_basis: opened.dump.layout_basis,
+            layout: Some(opened.dump.layout),
+            layout_basis: Some(opened.dump.layout_basis),
             instances: table.instances,
             shallow_bytes: table.shallow_bytes,
             reachability: opened.dump.reachability.map(|[strong, soft, weak, none]| Split {
@@ -123,36 +128,79 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
                 [kind.keyword().into(), totals.instances.to_string(), totals.shallow_bytes.to_string()]
             }),
         )?,
-        Format::Csv => output::csv(
-            &["name", "loader", "loader_class", "instances", "shallow_bytes", "estimate", "retained_bytes"]
-                [..if opened.dump.has(Stage::ClassSizes) { 7 } else { 6 }],
-            classes.map(|class| {
-                [
-                    class.name.into(),
-                    class.loader.map(|address| address.to_string()).unwrap_or_default(),
-                    class.loader_class.unwrap_or_default().into(),
-                    class.instances.to_string(),
-                    class.shallow_bytes.to_string(),
-                    class.estimate.to_string(),
-                    class.retained_bytes.map(|bytes| bytes.to_string()).unwrap_or_default(),
-                ]
-            }),
-        )?,
+        Format::Csv => print_csv(classes, opened.dump.has(Stage::ClassSizes))?,
     }
     Ok(())
 }
 
-fn print_table(table: &ClassTable, dump: &DumpSummary, arguments: &Histogram) -> io::Result<()> {
+/// A histogram that a JVM printed has no loaders and no layout.
+fn run_on_text(
+    arguments: &Histogram,
+    engine: &Engine,
+    mut problems: Vec<Problem>,
+    view: ClassView,
+) -> Result<(), Failure> {
+    let (all, input) = (engine.session().histograms, &arguments.input);
+    let names: Vec<String> = all.iter().map(|histogram| histogram.name.clone()).collect();
+    let place = choose(["dump", "histograms"], input.dump, &names, &mut problems)?.unwrap_or(0);
+    let rows = Rows { first: 0, count: arguments.limit.unwrap_or(u32::MAX) };
+    let Ok(Answer::Classes(table)) =
+        ask(engine, None, &Question::Vm(place, VmQuestion::Histogram(view, rows)))
+    else {
+        unreachable!("an answer is of its question's kind");
+    };
+
+    output::warn(&problems);
+    let classes = table.rows.iter().map(Class::from);
+    match input.format {
+        Format::Table => print_table(&table, all[place].shallow_bytes, None, arguments)?,
+        Format::Json => output::json(&Report {
+            dump: &names[place],
+            instances: table.instances,
+            shallow_bytes: table.shallow_bytes,
+            partial: all[place].is_partial,
+            classes: classes.collect(),
+            problems: &problems,
+            ..Report::default()
+        })?,
+        Format::Csv => print_csv(classes, false)?,
+    }
+    Ok(())
+}
+
+fn print_csv<'a>(classes: impl Iterator<Item = Class<'a>>, has_retained: bool) -> io::Result<()> {
+    let header =
+        ["name", "loader", "loader_class", "instances", "shallow_bytes", "estimate", "retained_bytes"];
+    let cells = |class: Class| {
+        [
+            class.name.into(),
+            cell(class.loader),
+            cell(class.loader_class),
+            class.instances.to_string(),
+            class.shallow_bytes.to_string(),
+            class.estimate.to_string(),
+            cell(class.retained_bytes),
+        ]
+    };
+    output::csv(&header[..if has_retained { 7 } else { 6 }], classes.map(cells))
+}
+
+fn print_table(
+    table: &ClassTable,
+    all_bytes: u64,
+    dump: Option<&DumpSummary>,
+    arguments: &Histogram,
+) -> io::Result<()> {
     let mut out = output::stdout();
     let columns = [
         ("Instances", Align::Right),
         ("Bytes", Align::Right),
         ("Share", Align::Right),
-        (if dump.has(Stage::ClassSizes) { "Retained" } else { "" }, Align::Right),
+        (if dump.is_some_and(|dump| dump.has(Stage::ClassSizes)) { "Retained" } else { "" }, Align::Right),
         ("Class", Align::Left),
-        ("Loader", Align::Left),
+        (if dump.is_some() { "Loader" } else { "" }, Align::Left),
     ];
-    let share = |bytes: u64| format!("{:.1}%", 100.0 * bytes as f64 / dump.shallow_bytes as f64);
+    let share = |bytes: u64| format!("{:.1}%", 100.0 * bytes as f64 / all_bytes as f64);
     let cells = |row: &ClassRow| {
         let mark = if row.certainty == Certainty::Exact { "" } else { "~" };
         [
@@ -164,7 +212,7 @@ fn print_table(table: &ClassTable, dump: &DumpSummary, arguments: &Histogram) ->
             row.loader.iter().filter(|loader| loader.address.is_some()).map(ToString::to_string).collect(),
         ]
     };
-    match dump.reachability.filter(|_| arguments.totals) {
+    match dump.and_then(|dump| dump.reachability).filter(|_| arguments.totals) {
         None => output::table(&mut out, columns, table.rows.iter().map(cells))?,
         Some(split) => {
             let cells = |(totals, kind): (Totals, Reachability)| {
@@ -187,6 +235,7 @@ fn print_table(table: &ClassTable, dump: &DumpSummary, arguments: &Histogram) ->
         Plural(table.shallow_bytes, "byte"),
         Bytes(table.shallow_bytes)
     )?;
+    let Some(dump) = dump else { return out.flush() };
     let Layout { header, reference, array_header, alignment } = dump.layout;
     writeln!(
         out,

@@ -1,10 +1,11 @@
 //! Opens the files of a command, and settles on one dump.
 
 use std::fs::File;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use hg_engine::Engine;
-use hg_protocol::{Answer, DumpSummary, Problem, Question, Stage, StageState};
+use hg_protocol::{Answer, DumpId, DumpSummary, Problem, Question, Stage, StageState};
 
 use crate::arguments::{Format, Input};
 use crate::files::DiskFile;
@@ -18,70 +19,110 @@ pub(crate) struct Opened {
     pub(crate) problems: Vec<Problem>,
 }
 
-impl Opened {
-    /// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
-    pub(crate) fn new(input: &Input, goal: Option<Stage>) -> Result<Opened, Failure> {
+/// The place of the one that `--{flag}` chose among `titles`, unless there is none. Says so if there are others.
+pub(crate) fn choose(
+    [flag, plural]: [&str; 2],
+    chosen: Option<NonZero<usize>>,
+    titles: &[String],
+    problems: &mut Vec<Problem>,
+) -> Result<Option<usize>, Failure> {
+    const LISTED: usize = 100;
+    let choices = titles.iter().zip(1..).take(LISTED).map(|(title, number)| format!("{number} for {title}"));
+    let choices = choices.collect::<Vec<_>>().join(if titles.iter().any(|title| title.contains(", ")) {
+        "; "
+    } else {
+        ", "
+    });
+    match (chosen.map(usize::from), titles.len()) {
+        (_, 0) => return Ok(None),
+        (Some(number), total) if number > total => {
+            return Err(Failure::Usage(format!("there is no {flag} {number}; give --{flag} {choices}")));
+        }
+        (None, total @ 2..) => problems.push(Problem::new(format!(
+            "This is the first of {total} {plural}. Choose with --{flag}: {choices}."
+        ))),
+        _ => {}
+    }
+    Ok(Some(chosen.map_or(0, |number| number.get() - 1)))
+}
+
+pub(crate) fn choose_dump(
+    engine: &Engine,
+    chosen: Option<NonZero<usize>>,
+    problems: &mut Vec<Problem>,
+) -> Result<Option<DumpId>, Failure> {
+    let dumps = engine.session().dumps;
+    let names: Vec<String> = dumps.iter().map(|dump| dump.name.clone()).collect();
+    Ok(choose(["dump", "dumps"], chosen, &names, problems)?.map(|place| dumps[place].id))
+}
+
+/// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
+pub(crate) fn analyse(
+    engine: &Engine,
+    id: DumpId,
+    goal: Option<Stage>,
+    problems: &mut Vec<Problem>,
+) -> DumpSummary {
+    if let Some(goal) = goal {
+        let terminal = Terminal::new(true);
+        pollster::block_on(engine.analyse(&terminal, id, goal)).unwrap_or_default();
+        terminal.clear();
+    }
+    let dump = engine.session().dumps.into_iter().find(|dump| dump.id == id).expect("nothing closes a dump");
+    problems.extend_from_slice(&dump.problems);
+    if let Some(StageState::Failed(problem)) = goal.map(|goal| dump.state(goal)) {
+        problems.push(problem.clone());
+    }
+    dump
+}
+
+/// Does whatever further passes the answer takes.
+pub(crate) fn ask(engine: &Engine, dump: Option<DumpId>, question: &Question) -> Result<Answer, Problem> {
+    loop {
+        let answer = engine.answer(dump, question)?;
+        let Some(dump) = dump.filter(|&dump| engine.has_chores(dump)) else { return Ok(answer) };
+        let terminal = Terminal::new(true);
+        pollster::block_on(engine.do_chore(&terminal, dump));
+        terminal.clear();
+    }
+}
+
+impl Input {
+    pub(crate) fn open(&self, goal: Option<Stage>) -> Result<(Engine, Vec<Problem>), Failure> {
         // Without a pool of its own size, the default one does.
         let _ =
-            rayon::ThreadPoolBuilder::new().num_threads(input.threads.map_or(0, usize::from)).build_global();
-        let (engine, mut problems) = open_files(&input.files, goal.is_some())?;
-        let session = engine.session();
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global();
+        open_files(&self.files, goal.is_some())
+    }
+}
 
-        let number = input.dump.map_or(1, usize::from);
-        let choices = || {
-            session
-                .dumps
-                .iter()
-                .zip(1..)
-                .map(|(dump, number)| format!("{number} for {}", dump.name))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let Some(id) = session.dumps.get(number - 1).map(|dump| dump.id) else {
-            if !session.dumps.is_empty() {
-                return Err(Failure::Usage(format!("there is no dump {number}; give --dump {}", choices())));
-            } else if problems.is_empty() {
+impl Opened {
+    pub(crate) fn new(input: &Input, goal: Option<Stage>) -> Result<Opened, Failure> {
+        Opened::among(input.open(goal)?, input, goal)
+    }
+
+    pub(crate) fn among(
+        (engine, mut problems): (Engine, Vec<Problem>),
+        input: &Input,
+        goal: Option<Stage>,
+    ) -> Result<Opened, Failure> {
+        let Some(id) = choose_dump(&engine, input.dump, &mut problems)? else {
+            if problems.is_empty() {
                 problems.push(Problem::new(
                     "None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`.",
                 ));
             }
             return Err(Failure::NoAnswer(problems, input.format));
         };
-        if session.dumps.len() > 1 && input.dump.is_none() {
-            let total = session.dumps.len();
-            problems.push(Problem::new(format!(
-                "This is the first of {total} dumps. Choose with --dump: {}.",
-                choices()
-            )));
-        }
         if input.layout.is_some() {
             engine.set_layout(id, input.layout);
         }
-        if let Some(goal) = goal {
-            let terminal = Terminal::new(true);
-            pollster::block_on(engine.analyse(&terminal, id, goal)).unwrap_or_default();
-            terminal.clear();
-        }
-        let dump = engine.session().dumps.swap_remove(number - 1);
-        problems.extend_from_slice(&dump.problems);
-        if let Some(StageState::Failed(problem)) = goal.map(|goal| dump.state(goal)) {
-            problems.push(problem.clone());
-        }
+        let dump = analyse(&engine, id, goal, &mut problems);
         Ok(Opened { engine, format: input.format, dump, problems })
     }
 
-    /// Does whatever further passes the answer takes.
     pub(crate) fn ask(&self, question: &Question) -> Result<Answer, Failure> {
-        loop {
-            let answer =
-                self.engine.answer(self.dump.id, question).map_err(|problem| self.failure(problem))?;
-            if !self.engine.has_chores(self.dump.id) {
-                return Ok(answer);
-            }
-            let terminal = Terminal::new(true);
-            pollster::block_on(self.engine.do_chore(&terminal, self.dump.id));
-            terminal.clear();
-        }
+        ask(&self.engine, Some(self.dump.id), question).map_err(|problem| self.failure(problem))
     }
 
     fn failure(&self, problem: Problem) -> Failure {

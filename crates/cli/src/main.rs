@@ -1,6 +1,7 @@
 //! The engine behind a terminal. Knows how to find files and print answers, and nothing of their formats.
 
 mod arguments;
+mod capture;
 mod code;
 mod compiler;
 mod files;
@@ -8,10 +9,14 @@ mod histogram;
 mod host;
 mod input;
 mod instances;
+mod jcmd;
+mod metaspace;
 mod object;
 mod output;
 mod process;
+mod samples;
 mod threads;
+mod timeline;
 
 use std::process::ExitCode;
 
@@ -27,6 +32,9 @@ fn main() -> ExitCode {
         Command::Threads(arguments) => threads::run(&arguments),
         Command::Code(arguments) => code::run(&arguments),
         Command::Compiler(arguments) => compiler::run(&arguments),
+        Command::Metaspace(arguments) => metaspace::run(&arguments),
+        Command::Timeline(arguments) => timeline::run(&arguments),
+        Command::Capture(arguments) => capture::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

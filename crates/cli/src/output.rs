@@ -43,8 +43,13 @@ impl Failure {
 }
 
 fn complain(level: &str, message: &str) {
+    say(&format!("{level}: {message}"));
+}
+
+/// On standard error, apart from the answer.
+pub(crate) fn say(message: &str) {
     // With standard error closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(message));
+    let _ = writeln!(io::stderr(), "{}", printable(message));
 }
 
 pub(crate) fn warn(problems: &[Problem]) {

@@ -1,21 +1,26 @@
 //! Opens the files of a command that needs no dump, and settles on one process.
 
+use std::num::NonZero;
+
 use hg_engine::Engine;
-use hg_protocol::{Answer, Problem, ProcessSummary, Question, VmQuestion};
+use hg_protocol::{Answer, DumpId, Problem, ProcessSummary, Question, Stage, VmQuestion};
 
 use crate::arguments::{Format, TextInput};
-use crate::input::open_files;
+use crate::input::{analyse, ask, choose, choose_dump, open_files};
 use crate::output::Failure;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject {
     Code,
     Compiler,
+    Metaspace,
+    Timeline,
 }
 
 pub(crate) struct Process {
     engine: Engine,
     place: usize,
+    dump: Option<DumpId>,
     format: Format,
     pub(crate) summary: ProcessSummary,
     pub(crate) problems: Vec<Problem>,
@@ -23,7 +28,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn open(input: &TextInput, subject: Subject) -> Result<Process, Failure> {
-        let (engine, mut problems) = open_files(&input.files, false)?;
+        let (engine, mut problems) = open_files(&input.files, matches!(subject, Subject::Metaspace))?;
         let (all, missing) = match subject {
             Subject::Code => (
                 engine.session().code_caches,
@@ -33,36 +38,34 @@ impl Process {
                 engine.session().compiler_statistics,
                 "None of the files has compiler memory statistics. Start a JDK 22 or later with `-XX:CompileCommand=MemStat,*.*`, and save the output of `jcmd PID Compiler.memory`.",
             ),
+            Subject::Metaspace | Subject::Timeline => (
+                engine.session().timelines,
+                "None of the files tells of metaspace or of memory over time. Give a GC log, a JFR recording, or the output of `jstat -gc -t PID 1s` or `jcmd PID VM.metaspace show-loaders`.",
+            ),
         };
-        let place = input.process.map_or(0, |number| number.get() - 1);
-        let choices = all
-            .iter()
-            .zip(1..)
-            .map(|(process, number)| format!("{number} for {process}"))
-            .collect::<Vec<_>>()
-            .join("; ");
-        let Some(summary) = all.get(place).cloned() else {
-            if !all.is_empty() {
-                return Err(Failure::Usage(format!(
-                    "there is no process {}; give --process {choices}",
-                    place + 1
-                )));
-            }
+        let (titles, mut choice) = (Vec::from_iter(all.iter().map(ToString::to_string)), Vec::new());
+        let Some(place) = choose(["process", "processes"], input.process, &titles, &mut choice)? else {
             problems.push(Problem::new(missing));
             return Err(Failure::NoAnswer(problems, input.format));
         };
-        problems.extend_from_slice(&summary.problems);
-        if all.len() > 1 && input.process.is_none() {
-            problems.push(Problem::new(format!(
-                "This is the first of {} processes. Choose with --process: {choices}.",
-                all.len()
-            )));
+        let summary = all[place].clone();
+        problems.extend(summary.problems.iter().cloned().chain(choice));
+        Ok(Process { engine, place, dump: None, format: input.format, summary, problems })
+    }
+
+    /// Analyses a dump for the loaders to be joined to, if the files have both.
+    pub(crate) fn join_dump(&mut self, chosen: Option<NonZero<usize>>) -> Result<(), Failure> {
+        if !self.engine.session().loader_lists.is_empty() {
+            self.dump = choose_dump(&self.engine, chosen, &mut self.problems)?;
+            self.dump.into_iter().for_each(|dump| {
+                drop(analyse(&self.engine, dump, Some(Stage::ClassSizes), &mut self.problems))
+            });
         }
-        Ok(Process { engine, place, format: input.format, summary, problems })
+        Ok(())
     }
 
     pub(crate) fn ask(&self, question: VmQuestion) -> Result<Answer, Failure> {
-        let answer = self.engine.answer(None, &Question::Vm(self.place, question));
+        let answer = ask(&self.engine, self.dump, &Question::Vm(self.place, question));
         answer.map_err(|problem| Failure::NoAnswer(vec![problem], self.format))
     }
 }

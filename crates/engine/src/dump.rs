@@ -1,11 +1,12 @@
 //! One open dump, and the answers about it that are worth keeping.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use hg_graph::Strength;
-use hg_heap::{ClassId, Heap, Interfaces, ObjectId, Row, Types};
+use hg_heap::{ClassId, Heap, Interfaces, ObjectId, ObjectSet, Row, Types};
 use hg_hprof::Id;
 use hg_protocol::{
     Address, ClassView, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem, Reachability,
@@ -38,7 +39,7 @@ pub(crate) struct Dump {
     pub(crate) id: DumpId,
     pub(crate) file: FileId,
     pub(crate) name: String,
-    epoch_millis: u64,
+    pub(crate) epoch_millis: u64,
     damage: Vec<Problem>,
     pub(crate) heap: Rc<Heap>,
     pub(crate) interfaces: Rc<Interfaces>,
@@ -127,6 +128,26 @@ impl Dump {
 
     pub(crate) fn types(&self) -> &Types {
         self.remembered.types.get_or_init(|| Types::new(&self.heap, &self.interfaces))
+    }
+
+    /// With the loaders that defined none.
+    pub(crate) fn classes_by_loader(&self) -> BTreeMap<Id, Vec<ClassId>> {
+        let mut classes_by_loader: BTreeMap<Id, Vec<ClassId>> =
+            self.heap.loaders().map(|id| (id, Vec::new())).collect();
+        for (id, class) in self.heap.classes.iter() {
+            classes_by_loader.entry(class.loader).or_default().push(id);
+        }
+        classes_by_loader
+    }
+
+    /// A loader is freed with its classes and their instances or not at all, so they are one set.
+    pub(crate) fn loader_set<'a>(
+        &self,
+        loaders: impl Iterator<Item = (Id, &'a [ClassId])> + Clone,
+    ) -> ObjectSet {
+        let classes = loaders.clone().flat_map(|(_, classes)| classes).copied();
+        let classes = classes.filter(|&class| self.heap.row(class).instances > 0).collect();
+        ObjectSet { classes, loaders: loaders.map(|(id, _)| id).collect() }
     }
 
     /// The class and name come as they become known: the first while counting, the second once shown.

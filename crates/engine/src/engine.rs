@@ -4,8 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use hg_heap::Interfaces;
-use hg_protocol::{Answer, DumpId, FileId, FileSummary, Layout, Plural, Problem, Question, Session};
-use hg_vm::{ClassHierarchy, Printout};
+use hg_protocol::{Answer, DumpId, Figure, FileId, FileSummary, Layout, Plural, Problem, Question, Session};
+use hg_vm::{ClassHierarchy, Printout, Source, Track};
 
 use crate::dump::{Dump, Remembered};
 use crate::host::{Cancelled, Host};
@@ -35,14 +35,32 @@ struct OpenFile {
 /// What a file turned out to hold, in a few words.
 fn contents(found: &Found) -> Option<String> {
     let printouts = || found.printouts.iter().map(|(_, printout)| printout);
+    let has = |is: fn(&Track) -> bool| printouts().flat_map(|each| &each.tracks).any(|track| is(track));
     let dumps = Plural(found.dumps.len() as u64, "heap dump").to_string();
     let parts = [
         (!found.dumps.is_empty()).then_some(&*dumps),
         (!found.hierarchies.is_empty()).then_some("class hierarchy"),
         printouts().any(|each| !each.snapshots.is_empty()).then_some("code cache"),
         printouts().any(|each| !each.mem_stats.is_empty()).then_some("compiler memory"),
+        has(|track| track.source == Source::Recording).then_some("JFR recording"),
+        has(|track| track.source == Source::Log && track.count > 0).then_some("GC log"),
+        has(|track| track.source == Source::Jstat).then_some("jstat"),
+        has(|track| track.source == Source::Counters).then_some("counters"),
+        has(|track| {
+            track.source == Source::Snapshot
+                && (track.tells(Figure::MetaspaceUsed) || track.tells(Figure::HeapUsed))
+        })
+        .then_some("memory pools"),
+        has(|track| track.source == Source::Snapshot && track.has_loaders()).then_some("class loaders"),
+        has(|track| track.source == Source::Snapshot && !track.native.is_empty()).then_some("native memory"),
+        has(|track| track.source != Source::Recording && !track.censuses.is_empty())
+            .then_some("class histogram"),
     ];
-    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    let named =
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty());
+    named.or_else(|| {
+        has(|_| true).then(|| if has(Track::has_figures) { "memory figures" } else { "JVM flags" }.into())
+    })
 }
 
 impl State {
@@ -146,19 +164,21 @@ impl Engine {
             dumps: state.dumps.iter().map(Dump::summary).collect(),
             code_caches: state.printouts().code_caches(),
             compiler_statistics: state.printouts().compiler_statistics(),
+            timelines: state.printouts().timelines(),
+            loader_lists: state.printouts().loader_lists(),
+            histograms: state.printouts().histograms(),
         }
     }
 
     /// Takes no pass over the references. What needs one is left out, and noted for [`Engine::do_chore`].
     pub fn answer(&self, dump: impl Into<Option<DumpId>>, question: &Question) -> Result<Answer, Problem> {
-        let mut state = self.0.borrow_mut();
+        let (mut state, dump) = (self.0.borrow_mut(), dump.into());
         if let Question::Vm(process, question) = question {
-            return state.printouts().answer(*process, question);
+            let dump = state.dumps.iter().find(|open| Some(open.id) == dump);
+            return state.printouts().answer(*process, question, dump);
         }
-        let dump = dump
-            .into()
-            .and_then(|dump| state.dump(dump))
-            .ok_or_else(|| Problem::new("The dump is closed."))?;
+        let dump =
+            dump.and_then(|dump| state.dump(dump)).ok_or_else(|| Problem::new("The dump is closed."))?;
         Ok(match question {
             Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)?),
             Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit)?),

@@ -15,15 +15,18 @@ mod icicle;
 mod inspect;
 mod instances;
 mod latest;
+mod memory;
 mod open;
 mod outline;
 mod pacer;
 mod printouts;
+mod recording;
 mod refusal;
 mod report;
 mod selection;
 mod stages;
 mod text;
+mod text_histogram;
 mod walk;
 mod words;
 

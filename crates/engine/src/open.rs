@@ -1,22 +1,24 @@
 //! Finds out what a file holds, and hands each part to its reader.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::rc::Rc;
 
 use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Grouped, Phase, Plural, Problem};
-use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, UnpackingStream, decode_text};
-use hg_vm::{ClassHierarchy, Printout};
+use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, Stream, UnpackingStream};
+use hg_vm::{ClassHierarchy, Printout, read_hsperfdata};
 
 use crate::count::Count;
 use crate::host::{Cancelled, Host};
 use crate::refusal::refusal;
-use crate::text;
+use crate::{recording, text};
 
 const MOST_ZIP_ENTRIES: usize = 10_000;
-const MOST_TEXT_MIB: u64 = 256;
+/// HotSpot refuses a larger `PerfDataMemorySize`.
+const MOST_COUNTER_BYTES: u64 = 2 << 20;
 
 /// A dump's unpacked bytes, or why they cannot be read again.
 pub(crate) type Store = Result<Rc<dyn Source>, Problem>;
@@ -39,7 +41,7 @@ pub(crate) struct Found {
     pub(crate) problems: Vec<Problem>,
 }
 
-enum Stop {
+pub(crate) enum Stop {
     Cancelled,
     Refused(Problem),
     Unreadable(io::Error),
@@ -57,7 +59,7 @@ impl From<io::Error> for Stop {
     }
 }
 
-fn refuse(name: &str, reason: impl std::fmt::Display) -> Stop {
+pub(crate) fn refuse(name: &str, reason: impl std::fmt::Display) -> Stop {
     Stop::Refused(Problem::new(format!("{name} cannot be read. {reason}")))
 }
 
@@ -94,7 +96,7 @@ impl<H: Host> Opening<'_, H> {
         let (kind, head) = self.reader.sniff()?;
         let phase = match kind {
             Kind::Hprof => Phase::Count,
-            Kind::Text => Phase::Read,
+            Kind::Text | Kind::Jfr | Kind::PerfData => Phase::Read,
             _ => Phase::Unpack,
         };
         self.host.begin(phase, name, file.size());
@@ -103,6 +105,9 @@ impl<H: Host> Opening<'_, H> {
                 let header = Header::decode(&head).map_err(|error| refuse(name, error))?;
                 let count = Count::of_file(self.host, header.id_size, &file).await?;
                 self.add_dumps(name, header, count, Ok(file))
+            }
+            Kind::Text | Kind::Jfr => {
+                self.stream(name, kind, &mut *file.clone().stream(), Some(&*file)).await
             }
             Kind::Zip => self.zip(name).await,
             _ => self.content(name, self.reader.content()?).await,
@@ -146,7 +151,11 @@ impl<H: Host> Opening<'_, H> {
     async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         match content.kind {
             Kind::Hprof => self.packed_dump(name, content).await,
-            Kind::Text => self.text(name, content).await,
+            Kind::Text | Kind::Jfr => {
+                self.stream(name, content.kind, &mut UnpackingStream::without_copy(content.reader), None)
+                    .await
+            }
+            Kind::PerfData => self.counters(name, content),
             Kind::Foreign(foreign) => Err(Stop::Refused(refusal(name, foreign))),
             Kind::Zip | Kind::Gzip => {
                 Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one."))
@@ -157,10 +166,7 @@ impl<H: Host> Opening<'_, H> {
     async fn packed_dump(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
         let header = Header::decode(&content.head).map_err(|error| refuse(name, error))?;
         let mut stream = UnpackingStream::new(content.reader, self.host.scratch().await);
-        let advance = async |_| {
-            let position = self.reader.position();
-            self.host.advance(position.saturating_sub(self.reported.replace(position))).await
-        };
+        let advance = async |_| self.advance_packed().await;
         let count = Count::of_stream(header.id_size, &mut stream, advance).await?;
         let store = stream.into_copy().map(|copy| copy as Rc<dyn Source>).map_err(|error| {
             Problem::new(format!(
@@ -198,24 +204,48 @@ impl<H: Host> Opening<'_, H> {
         Ok(())
     }
 
-    async fn text(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
-        let mut bytes = Vec::new();
-        if content.reader.take((MOST_TEXT_MIB << 20) + 1).read_to_end(&mut bytes)? as u64
-            > MOST_TEXT_MIB << 20
-        {
-            return Err(refuse(name, format!("It has more than the limit of {MOST_TEXT_MIB} MiB of text.")));
-        }
-        let position = self.reader.position();
-        let steps = position.saturating_sub(self.reported.replace(position));
-        let text = text::read(self.host, name, &decode_text(&bytes), steps).await?;
-        if text.hierarchy.is_none() && text.printout.is_empty() && text.problems.is_empty() {
-            let advised = text.printout.advice.map(|advice| refuse(name, advice));
+    /// A recording or a text. Where there is a `file`, the stream is that, and is not being unpacked.
+    async fn stream(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        stream: &mut dyn Stream,
+        file: Option<&dyn Source>,
+    ) -> Result<(), Stop> {
+        let advance = async |bytes| {
+            if file.is_some() { self.host.advance(bytes).await } else { self.advance_packed().await }
+        };
+        let (printout, problems) = match kind {
+            Kind::Jfr => recording::read(name, stream, file, advance).await?,
+            _ => text::read(name, stream, advance).await?,
+        };
+        if printout.is_empty() && problems.is_empty() {
+            let advised = printout.advice.map(|advice| refuse(name, advice));
             return Err(advised.unwrap_or_else(|| Stop::Refused(refusal(name, Foreign::Unknown))));
         }
-        self.found.problems.extend(text.problems);
-        self.found.hierarchies.extend(text.hierarchy);
-        self.found.printouts.extend(Some((name.into(), text.printout)).filter(|(_, read)| !read.is_empty()));
+        self.found.problems.extend(problems);
+        self.add_printout(name, printout);
         Ok(())
+    }
+
+    fn counters(&mut self, name: &str, content: Content<'_>) -> Result<(), Stop> {
+        let mut bytes = Vec::new();
+        content.reader.take(MOST_COUNTER_BYTES).read_to_end(&mut bytes)?;
+        let track = read_hsperfdata(&bytes).map_err(|reason| refuse(name, reason))?;
+        self.add_printout(name, Printout::of_tracks(vec![track]));
+        Ok(())
+    }
+
+    fn add_printout(&mut self, name: &str, mut printout: Printout) {
+        let damage: BTreeSet<&String> = printout.tracks.iter().flat_map(|track| &track.damage).collect();
+        self.found.problems.extend(damage.into_iter().map(|what| Problem::new(format!("{name} {what}"))));
+        self.found.hierarchies.extend(printout.hierarchy.take());
+        self.found.printouts.extend(Some((name.into(), printout)).filter(|(_, read)| !read.is_empty()));
+    }
+
+    async fn advance_packed(&self) -> Result<(), Cancelled> {
+        let position = self.reader.position();
+        self.host.advance(position.saturating_sub(self.reported.replace(position))).await
     }
 }
 

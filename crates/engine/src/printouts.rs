@@ -1,25 +1,33 @@
-//! The code caches and compiler statistics in the open files, and the questions about them.
+//! What the open files tell apart from their dumps, and the questions about them.
 
-use hg_protocol::{Answer, Method, Problem, ProcessSummary, VmQuestion};
-use hg_vm::{CodeCache, CompilerMemory, Origin, Printout};
+use hg_protocol::{Answer, HistogramSummary, Method, Problem, ProcessSummary, VmQuestion};
+use hg_vm::{CodeCache, CompilerMemory, Origin, Printout, Timeline};
 
 use crate::code::Code;
 use crate::compiler::Compilations;
+use crate::dump::Dump;
+use crate::memory::Memory;
+use crate::text_histogram::TextHistogram;
 
 /// One of each for every process that the files are from.
 pub(crate) struct Printouts {
     code: Vec<Code>,
     compilations: Vec<Compilations>,
+    memories: Vec<Memory>,
+    histograms: Vec<TextHistogram>,
 }
 
 impl Printouts {
     pub(crate) fn join<'a>(files: impl Iterator<Item = &'a (String, Printout)> + Clone) -> Printouts {
         let snapshots =
             files.clone().flat_map(|(name, file)| file.snapshots.iter().map(move |each| (&**name, each)));
+        let tracks = files.clone().map(|(name, file)| (&**name, &file.tracks[..]));
         let stats = files.flat_map(|(name, file)| file.mem_stats.iter().map(move |each| (&**name, each)));
         Printouts {
             code: CodeCache::of_each_process(snapshots).into_iter().map(Code::new).collect(),
             compilations: CompilerMemory::of_each_process(stats).into_iter().map(Compilations::new).collect(),
+            memories: Timeline::of_each_process(tracks.clone()).into_iter().map(Memory::new).collect(),
+            histograms: tracks.flat_map(|(name, tracks)| TextHistogram::all_in(name, tracks)).collect(),
         }
     }
 
@@ -31,10 +39,29 @@ impl Printouts {
         self.compilations.iter().map(|each| summary(&each.memory.origin)).collect()
     }
 
-    pub(crate) fn answer(&self, process: usize, question: &VmQuestion) -> Result<Answer, Problem> {
+    pub(crate) fn timelines(&self) -> Vec<ProcessSummary> {
+        self.memories.iter().map(|memory| summary(&memory.timeline.origin)).collect()
+    }
+
+    /// Places are those of the timelines, so that a process keeps its number on both screens.
+    pub(crate) fn loader_lists(&self) -> Vec<ProcessSummary> {
+        if self.memories.iter().any(Memory::has_loaders) { self.timelines() } else { Vec::new() }
+    }
+
+    pub(crate) fn histograms(&self) -> Vec<HistogramSummary> {
+        self.histograms.iter().map(TextHistogram::summary).collect()
+    }
+
+    pub(crate) fn answer(
+        &self,
+        process: usize,
+        question: &VmQuestion,
+        dump: Option<&Dump>,
+    ) -> Result<Answer, Problem> {
         let closed = || Problem::new("The files are closed.");
         let code = || self.code.get(process).ok_or_else(closed);
         let compilations = || self.compilations.get(process).ok_or_else(closed);
+        let memory = || self.memories.get(process).ok_or_else(closed);
         // The two screens link by name, to the process that a link then opens.
         let blobs_of = |method: &Method| {
             self.code.get(process).or(self.code.first()).map_or(0, |code| code.versions(method))
@@ -52,6 +79,15 @@ impl Printouts {
             VmQuestion::CompilerSummary => Answer::CompilerSummary(compilations()?.summary()),
             VmQuestion::Compilations(view, rows) => {
                 Answer::Compilations(Box::new(compilations()?.table(view, *rows, blobs_of)))
+            }
+            VmQuestion::MemorySummary => Answer::MemorySummary(memory()?.summary()),
+            VmQuestion::Charts(view) => Answer::Charts(memory()?.charts(view)),
+            VmQuestion::Samples { series, has_object_counts, most } => {
+                Answer::Samples(memory()?.samples(series, *has_object_counts, *most))
+            }
+            VmQuestion::Loaders(view, rows) => Answer::Loaders(memory()?.loader_table(view, *rows, dump)),
+            VmQuestion::Histogram(view, rows) => {
+                Answer::Classes(self.histograms.get(process).ok_or_else(closed)?.table(view, *rows))
             }
         })
     }

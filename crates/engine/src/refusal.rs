@@ -35,11 +35,10 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
         Foreign::OldJfr => {
             "is a JFR recording in the format 0.9 of Oracle JDK 7 and 8. Open it in JDK Mission Control.".into()
         }
-        Foreign::Jfr => "is a JFR recording, which this version does not read. Open it in JDK Mission Control.".into(),
         Foreign::Archive(format) => {
             format!("is packed as {format}. Unpack it first: dumps are read plain, gzipped or zipped.")
         }
-        Foreign::Unknown => format!("is neither a heap dump nor JVM output about the code cache, the compiler or the class hierarchy. Need a dump? {CAPTURE}"),
+        Foreign::Unknown => format!("is neither a heap dump nor a GC log, a JFR recording or the output of jcmd or jstat about memory. Need a dump? {CAPTURE}"),
     };
     Problem::new(format!("{name} {reason}"))
 }

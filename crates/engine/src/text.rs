@@ -1,65 +1,84 @@
 //! Hands a text file to every reader of text, since one file may hold the output of several commands.
 
-use std::borrow::Cow;
-
 use hg_protocol::{Grouped, Plural, Problem};
-use hg_vm::{ClassHierarchy, Printout, PrintoutReader};
+use hg_source::{Lines, Stream};
+use hg_vm::{MOST_TRACKS, Printout, PrintoutReader};
 
-use crate::host::{Cancelled, Host};
+use crate::host::Cancelled;
+use crate::open::{Stop, cause, refuse};
 
-const BYTES_PER_STEP: usize = 1 << 20;
+const MOST_TEXT_GIB: u64 = 64;
+/// Of what is held unpacked, and of the start of a file in which nothing can be read.
+const MOST_KEPT_MIB: u64 = 256;
 
-pub(crate) struct Text {
-    pub(crate) hierarchy: Option<ClassHierarchy>,
-    pub(crate) printout: Printout,
-    pub(crate) problems: Vec<Problem>,
-}
-
-/// Reports `steps` steps of progress in all.
-pub(crate) async fn read(host: &impl Host, name: &str, text: &str, steps: u64) -> Result<Text, Cancelled> {
-    let (mut reader, mut unreported, mut has_hierarchy) = (PrintoutReader::default(), 0, false);
-    for line in text.split_inclusive('\n') {
-        // Text that was copied from a web page may have no-break spaces.
-        let line: Cow<str> =
-            if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line.into() };
-        // An old Mac's line ends, or a progress line that writes over itself.
-        line.trim_end_matches(['\r', '\n']).split('\r').for_each(|line| reader.read(line));
-        has_hierarchy = has_hierarchy || ClassHierarchy::recognises(&line);
-        unreported += line.len();
-        if unreported >= BYTES_PER_STEP {
-            host.advance(steps * std::mem::take(&mut unreported) as u64 / text.len() as u64).await?;
+pub(crate) async fn read(
+    name: &str,
+    stream: &mut dyn Stream,
+    advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+) -> Result<(Printout, Vec<Problem>), Stop> {
+    let (mut lines, mut reader, mut total) = (Lines::new(stream), PrintoutReader::default(), 0);
+    let mut problems = Vec::new();
+    loop {
+        let read =
+            lines.read(|line| if let Some(line) = line { reader.read(line) } else { reader.skip() }).await;
+        match read {
+            Ok(0) => break,
+            Ok(bytes) => {
+                total += bytes;
+                advance(bytes).await?;
+            }
+            Err(error) if reader.has_read_any() => {
+                problems.push(Problem::new(format!(
+                    "{name} could be read only in part: {}.",
+                    cause(&error.to_string())
+                )));
+                break;
+            }
+            Err(error) => return Err(error.into()),
         }
+        let kept = if reader.has_read_any() { reader.kept_bytes() } else { total };
+        let limit = match () {
+            () if kept > MOST_KEPT_MIB << 20 => {
+                format!("{MOST_KEPT_MIB} MiB of text other than GC logs and jstat")
+            }
+            () if total > MOST_TEXT_GIB << 30 => format!("{MOST_TEXT_GIB} GiB of text"),
+            () if reader.track_count() > MOST_TRACKS => {
+                format!("{} commands or restarts", Grouped(MOST_TRACKS as u64))
+            }
+            () => continue,
+        };
+        return Err(refuse(name, format!("It has more than the limit of {limit}.")));
     }
-    let (printout, hierarchy) = (reader.finish(), has_hierarchy.then(|| ClassHierarchy::parse(text)));
-
-    let mut unreadable = printout.unreadable_lines.clone();
-    unreadable.extend(hierarchy.iter().flat_map(|hierarchy| &hierarchy.unreadable_lines));
-    unreadable.sort_unstable();
-    let mut problems = Vec::from_iter(unreadable_lines(name, &unreadable));
+    let printout = reader.finish();
+    problems.extend(
+        unreadable_lines(name, &printout)
+            .filter(|_| total < Lines::MOST_LINE_BYTES as u64 || !printout.is_empty()),
+    );
     if printout.has_headless_rows {
         problems.push(Problem::new(format!(
             "{name} has rows of `Compiler.memory` without the header that names their columns."
         )));
     }
-    if hierarchy.as_ref().is_some_and(|tree| tree.classes.iter().all(|class| class.interfaces.is_none())) {
+    if printout
+        .hierarchy
+        .as_ref()
+        .is_some_and(|tree| tree.classes.iter().all(|class| class.interfaces.is_none()))
+    {
         problems.push(Problem::new(format!(
             "{name} lists no interfaces. Run `jcmd PID VM.class_hierarchy -i`, with the -i."
         )));
     }
-    Ok(Text { hierarchy, printout, problems })
+    Ok((printout, problems))
 }
 
-fn unreadable_lines(name: &str, numbers: &[usize]) -> Option<Problem> {
-    const LISTED: usize = 10;
-    let listed: Vec<String> = numbers.iter().take(LISTED).map(ToString::to_string).collect();
-    let which = match numbers.len() {
-        0 => return None,
-        1 => format!("line {}", listed[0]),
-        2..=LISTED => format!("lines {}", listed.join(", ")),
-        count => format!("lines {} and {} more", listed.join(", "), Grouped((count - LISTED) as u64)),
+fn unreadable_lines(name: &str, printout: &Printout) -> Option<Problem> {
+    let (count, listed) = (printout.unreadable_count, &printout.unreadable_lines);
+    let numbers = listed.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let which = match (count, count - listed.len() as u64) {
+        (0, _) => return None,
+        (1, _) => format!("line {numbers}"),
+        (_, 0) => format!("lines {numbers}"),
+        (_, more) => format!("lines {numbers} and {} more", Grouped(more)),
     };
-    Some(Problem::new(format!(
-        "{name} has {} that cannot be read: {which}.",
-        Plural(numbers.len() as u64, "line")
-    )))
+    Some(Problem::new(format!("{name} has {} that cannot be read: {which}.", Plural(count, "line"))))
 }

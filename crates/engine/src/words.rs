@@ -8,7 +8,8 @@ use hg_hprof::RootKind;
 use hg_protocol::RootNote;
 
 use crate::chores::Detour;
-use crate::inspect::Inspector;
+use crate::dump::reachability;
+use crate::inspect::{Inspector, Trouble};
 
 /// How one object refers to another.
 #[derive(Default)]
@@ -70,6 +71,44 @@ const DEFINED: &str = "<defined class>";
 const KEY: &str = "<key>";
 
 impl Inspector<'_> {
+    /// What keeps an object alive, in a few words: from the last static field on its path, or else from the root.
+    pub(crate) fn short_path(&mut self, object: ObjectId) -> Result<Vec<String>, Trouble> {
+        const AT_EACH_END: usize = 6;
+        let linked = self.linked()?;
+        let strength = linked.links.marks.strength(object);
+        if strength == Strength::None {
+            return Ok(vec!["no path in this dump".into()]);
+        }
+        let steps = Detour::paths(None, linked).to(object)?;
+        let is_static = |place: &usize| matches!(steps[*place].reached, Reached::By(edge) if matches!(linked.via(steps[place - 1].object, edge.slot), Via::Static(..)));
+        let first = (1..steps.len()).rfind(is_static);
+        let root = root_note(linked, steps[0].object)
+            .map(|root| format!("{} {}", root.kind, self.title(steps[0].object)));
+        let mut words = Vec::from_iter(root.filter(|_| first.is_none()));
+        let first = first.unwrap_or(1);
+        let left_out = first + AT_EACH_END..steps.len().saturating_sub(AT_EACH_END);
+        for place in
+            (first..steps.len()).filter(|place| *place == left_out.start || !left_out.contains(place))
+        {
+            let link =
+                self.step_link(linked, steps[place - 1].object, steps[place].reached)?.unwrap_or_default();
+            words.push(match link.exclusion() {
+                _ if left_out.contains(&place) => "…".into(),
+                Some(field) => field,
+                None if self.index.described_class(steps[place].object).is_some()
+                    && link.label == "<class>" =>
+                {
+                    self.title(steps[place].object)
+                }
+                None => link.label,
+            });
+        }
+        words.extend(
+            (strength != Strength::Strong).then(|| format!("({} only)", reachability(strength).keyword())),
+        );
+        Ok(words)
+    }
+
     /// `None` where a path starts.
     pub(crate) fn step_link(
         &mut self,

@@ -50,6 +50,24 @@ impl fmt::Display for Bytes {
     }
 }
 
+/// Seconds, as `0.25 s`, `26.8 s`, `4 min 10 s`, `3 h 20 min` or `2 d 5 h`
+pub struct Elapsed(pub f64);
+
+impl fmt::Display for Elapsed {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.0.round() as u64;
+        let (large, small) = match seconds {
+            0..10 => return write!(out, "{} s", (self.0 * 1000.0).round() / 1000.0),
+            10..100 => return write!(out, "{} s", (self.0 * 10.0).round() / 10.0),
+            100..3600 => ((seconds / 60, "min"), (seconds % 60, "s")),
+            3600..172_800 => ((seconds / 3600, "h"), (seconds / 60 % 60, "min")),
+            _ => ((seconds / 86_400, "d"), (seconds / 3600 % 24, "h")),
+        };
+        write!(out, "{} {}", large.0, large.1)?;
+        if small.0 > 0 { write!(out, " {} {}", small.0, small.1) } else { Ok(()) }
+    }
+}
+
 /// A table's cell, empty if its value is not known.
 pub fn cell(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
@@ -91,6 +109,8 @@ mod tests {
         assert_eq!(format!("{}, {}", Plural(1, "class"), Plural(2000, "class")), "1 class, 2,000 classes");
         let sizes = [1023, 1024, 2_304_448, (1 << 20) - 1, u64::MAX].map(|bytes| Bytes(bytes).to_string());
         assert_eq!(sizes, ["1023 B", "1.0 KiB", "2.2 MiB", "1.0 MiB", "16.0 EiB"]);
+        let times = [0.2504, 26.77, 250.0, 7200.0, 190_800.0].map(|seconds| Elapsed(seconds).to_string());
+        assert_eq!(times, ["0.25 s", "26.8 s", "4 min 10 s", "2 h", "2 d 5 h"]);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, BlobType, Method};
+use crate::{Address, BlobType, Method, Period};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -24,6 +24,10 @@ pub enum FindingKind {
     Recompiled,
     LimitHit,
     Outlier,
+    MetaspaceFull,
+    MetaspaceGrowth,
+    ManyLoaders,
+    MetaspaceUnused,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,4 +39,8 @@ pub enum Evidence {
     Method(Method),
     /// By its place, the largest first.
     Compilation(u32),
+    /// A stretch of the Timeline.
+    Period(Period),
+    /// The loaders of this class.
+    Loaders(String),
 }

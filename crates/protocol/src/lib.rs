@@ -1,5 +1,6 @@
 //! Questions, answers and progress as plain values. Knows nothing of how an answer is found or shown.
 
+mod charts;
 mod classes;
 mod code;
 mod compiler;
@@ -7,6 +8,8 @@ mod display;
 mod finding;
 mod instances;
 mod layout;
+mod loaders;
+mod memory;
 mod messages;
 mod method;
 mod object;
@@ -19,6 +22,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use charts::{Chart, ChartLine, ChartView, Charts, Period, Role};
 pub use classes::{Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Loader, RowKind};
 pub use code::{
     Blob, BlobType, Bound, CodeFilter, CodeGrouping, CodeHeap, CodeMap, CodeRow, CodeSort, CodeState,
@@ -28,10 +32,15 @@ pub use compiler::{
     ARENA_TITLES, Arenas, Compilation, CompilationSort, CompilationTable, CompilationView, Compiler,
     CompilerSummary, Outcome, PhaseStep, PhaseUsage, Point, SelectedCompilation,
 };
-pub use display::{Bytes, Grouped, Plural, cell, printable, spreadsheet_text};
+pub use display::{Bytes, Elapsed, Grouped, Plural, cell, printable, spreadsheet_text};
 pub use finding::{Evidence, Finding, FindingKind};
 pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
 pub use layout::{Layout, LayoutBasis};
+pub use loaders::{Join, LoaderHeap, LoaderRow, LoaderSort, LoaderTable, LoaderUse, LoaderView};
+pub use memory::{
+    Check, Collection, Figure, Growth, Limits, MemorySummary, Moment, NativeMemory, NativeSite, NativeUse,
+    ObjectCount, Reading, Sample, Samples, Series,
+};
 pub use messages::{Answer, Event, Question, Request, VmQuestion};
 pub use method::Method;
 pub use object::{
@@ -41,7 +50,8 @@ pub use object::{
 pub use outline::{Icicle, Outline, OutlineRow, OutlineSort, OutlineView, Subject};
 pub use reachability::{Reachability, RetainedSize, Totals};
 pub use session::{
-    DumpId, DumpSummary, FileId, FileSummary, Phase, ProcessSummary, Progress, Session, Stage, StageState,
+    DumpId, DumpSummary, FileId, FileSummary, HistogramSummary, Phase, ProcessSummary, Progress, Session,
+    Stage, StageState,
 };
 
 /// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.

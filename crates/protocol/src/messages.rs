@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView, CompilationTable,
-    CompilationView, CompilerSummary, DumpId, FileId, Icicle, InstanceTable, InstanceView, Layout, Listing,
-    Locator, Lookup, MapView, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress,
-    RetainedSize, Rows, Selection, Session, ThreadReport,
+    Address, ChartView, Charts, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView,
+    CompilationTable, CompilationView, CompilerSummary, DumpId, FileId, Icicle, InstanceTable, InstanceView,
+    Layout, Listing, LoaderTable, LoaderView, Locator, Lookup, MapView, MemorySummary, ObjectReport,
+    ObjectSummary, Outline, OutlineView, Problem, Progress, RetainedSize, Rows, Samples, Selection, Series,
+    Session, ThreadReport,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ pub enum Question {
     Outline(OutlineView, Rows),
     /// Zoomed to the box of this object.
     Icicle(Option<Address>),
-    /// About the process at this place in the session's code caches, or in its compiler statistics.
+    /// About the process at this place in the session's list for that kind of question.
     Vm(usize, VmQuestion),
 }
 
@@ -61,6 +62,17 @@ pub enum VmQuestion {
     Lookup(Address),
     CompilerSummary,
     Compilations(CompilationView, Rows),
+    MemorySummary,
+    Charts(ChartView),
+    /// Each series is thinned to at most so many samples, which keeps its peaks.
+    Samples {
+        series: Vec<Series>,
+        has_object_counts: bool,
+        most: u32,
+    },
+    /// They are joined to the dump that comes with the question, if one does.
+    Loaders(LoaderView, Rows),
+    Histogram(ClassView, Rows),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +92,10 @@ pub enum Answer {
     Lookup(Box<Lookup>),
     CompilerSummary(CompilerSummary),
     Compilations(Box<CompilationTable>),
+    MemorySummary(MemorySummary),
+    Charts(Charts),
+    Samples(Samples),
+    Loaders(LoaderTable),
     /// It takes a pass over the whole heap, after which the session has a new revision.
     Pending,
 }

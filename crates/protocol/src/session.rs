@@ -20,6 +20,19 @@ pub struct Session {
     pub dumps: Vec<DumpSummary>,
     pub code_caches: Vec<ProcessSummary>,
     pub compiler_statistics: Vec<ProcessSummary>,
+    pub timelines: Vec<ProcessSummary>,
+    pub loader_lists: Vec<ProcessSummary>,
+    pub histograms: Vec<HistogramSummary>,
+}
+
+/// A class histogram that a JVM printed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistogramSummary {
+    pub name: String,
+    pub objects: u64,
+    pub shallow_bytes: u64,
+    /// Its rows add up to no total.
+    pub is_partial: bool,
 }
 
 /// Files that can be from one process.

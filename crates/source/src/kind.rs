@@ -7,6 +7,8 @@ pub enum Kind {
     Hprof,
     Gzip,
     Zip,
+    Jfr,
+    PerfData,
     /// The readers of text formats tell these apart.
     Text,
     Foreign(Foreign),
@@ -26,14 +28,13 @@ pub enum Foreign {
     ElfCore,
     Perfetto,
     OldJfr,
-    Jfr,
     /// An archive or compression format, by its usual name.
     Archive(&'static str),
     Unknown,
 }
 
 /// Decodes UTF-8, or whichever encoding a byte order mark names.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
@@ -52,7 +53,8 @@ impl Kind {
             _ if head.starts_with(HPROF) || HPROF.starts_with(head) => return Kind::Hprof,
             _ if head.starts_with(b"\0\x12portable heap dump") => Foreign::Phd,
             [b'F', b'L', b'R', 0, 0, 0, ..] => Foreign::OldJfr,
-            [b'F', b'L', b'R', 0, ..] => Foreign::Jfr,
+            [b'F', b'L', b'R', 0, ..] => return Kind::Jfr,
+            [0xCA, 0xFE, 0xC0, 0xC0, ..] => return Kind::PerfData,
             [0x7F, b'E', b'L', b'F', ..] if matches!(head.get(16..18), Some([4, 0] | [0, 4])) => {
                 Foreign::ElfCore
             }

@@ -3,6 +3,7 @@
 
 mod cache;
 mod kind;
+mod lines;
 mod stream;
 mod unpack;
 mod window;
@@ -11,7 +12,8 @@ use std::io;
 use std::rc::Rc;
 
 pub use cache::BlockCache;
-pub use kind::{Foreign, Kind, decode_text};
+pub use kind::{Foreign, Kind};
+pub use lines::Lines;
 pub use stream::{RangedStream, Stream, UnpackingStream};
 pub use unpack::{Archive, Content, SourceReader};
 pub use window::Window;

@@ -39,6 +39,10 @@ impl<R: Read> UnpackingStream<R> {
         UnpackingStream { reader, position: 0, copy }
     }
 
+    pub fn without_copy(reader: R) -> Self {
+        Self::new(reader, Err(io::ErrorKind::Unsupported.into()))
+    }
+
     pub fn into_copy(self) -> io::Result<Rc<dyn Scratch>> {
         self.copy
     }

@@ -63,7 +63,7 @@ mod tests {
     #[test]
     fn slides_and_skips_alike_over_both_kinds_of_stream() {
         let bytes: Vec<u8> = (0..3_000_000_u32).map(|n| (n % 251) as u8).collect();
-        let unpacking = UnpackingStream::new(&bytes[..], Err(io::ErrorKind::Unsupported.into()));
+        let unpacking = UnpackingStream::without_copy(&bytes[..]);
         for mut stream in [Rc::new(bytes.clone()).stream(), Box::new(unpacking) as Box<dyn Stream + '_>] {
             let mut window = Window::new(&mut *stream);
             for (offset, count) in [(0, 1), (9, 600_000), (10, 4), (2_000_000, 1), (2_999_990, 50)] {

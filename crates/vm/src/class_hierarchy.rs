@@ -7,6 +7,8 @@
 //! |  implements shop.Priced/0x00007f370815efa0 (declared intf)
 //! ```
 
+use crate::printout::Line;
+
 const ROOT: &str = "java.lang.Object/null";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -20,41 +22,41 @@ pub struct DeclaredClass {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ClassHierarchy {
     pub classes: Vec<DeclaredClass>,
-    /// The numbers of lines that are part of the tree, but torn.
-    pub unreadable_lines: Vec<usize>,
 }
 
-impl ClassHierarchy {
-    pub fn recognises(text: &str) -> bool {
-        text.lines().any(|line| {
-            line.trim() == ROOT || line.trim_start().strip_prefix("|--").and_then(class).is_some()
-        })
+#[derive(Default)]
+pub(crate) struct HierarchyReader {
+    classes: Vec<DeclaredClass>,
+    /// Where the last tree's classes start, once there is a tree.
+    tree_start: Option<usize>,
+}
+
+impl HierarchyReader {
+    pub(crate) fn read(&mut self, line: &str) -> Line {
+        if line == ROOT {
+            self.close_tree();
+            self.tree_start = Some(self.classes.len());
+            return Line::Read;
+        }
+        // `Compiler.CodeHeap_Analytics` draws boxes around its titles.
+        let is_in_box = line.len() > 1 && line.ends_with('|') && !line.ends_with("|  |");
+        if !line.starts_with('|') || is_in_box {
+            Line::Foreign
+        } else if self.read_line(line.trim_start_matches(['|', ' ', '\t'])).is_some() {
+            self.tree_start.get_or_insert(0);
+            Line::Read
+        } else if self.tree_start.is_some() {
+            // The line may have been one of this class's interfaces, and the next ones are not.
+            self.classes.last_mut().into_iter().for_each(|last| last.interfaces = None);
+            Line::Torn
+        } else {
+            Line::Foreign
+        }
     }
 
-    /// Lines that are not part of a tree, such as prompts, are passed over.
-    pub fn parse(text: &str) -> ClassHierarchy {
-        let mut hierarchy = ClassHierarchy::default();
-        let mut tree_start = 0;
-        for (line, number) in text.lines().map(str::trim).zip(1..) {
-            if line == ROOT {
-                hierarchy.close_tree(tree_start);
-                tree_start = hierarchy.classes.len();
-            }
-            // `Compiler.CodeHeap_Analytics` draws boxes around its titles.
-            let is_in_box = line.len() > 1 && line.ends_with('|') && !line.ends_with("|  |");
-            if line.starts_with('|')
-                && !is_in_box
-                && hierarchy.read_line(line.trim_start_matches(['|', ' ', '\t'])).is_none()
-            {
-                hierarchy.unreadable_lines.push(number);
-                // The line may have been one of this class's interfaces, and the next ones are not.
-                if let Some(last) = hierarchy.classes.last_mut() {
-                    last.interfaces = None;
-                }
-            }
-        }
-        hierarchy.close_tree(tree_start);
-        hierarchy
+    pub(crate) fn finish(mut self) -> Option<ClassHierarchy> {
+        self.close_tree();
+        self.tree_start.map(|_| ClassHierarchy { classes: self.classes })
     }
 
     fn read_line(&mut self, line: &str) -> Option<()> {
@@ -69,8 +71,8 @@ impl ClassHierarchy {
     }
 
     /// A tree in which no class has an interface was printed without `-i`.
-    fn close_tree(&mut self, start: usize) {
-        let tree = &mut self.classes[start..];
+    fn close_tree(&mut self) {
+        let tree = &mut self.classes[self.tree_start.unwrap_or(0)..];
         if tree.iter().all(|class| class.interfaces.as_ref().is_none_or(Vec::is_empty)) {
             tree.iter_mut().for_each(|class| class.interfaces = None);
         }
@@ -93,6 +95,7 @@ fn without_loader(text: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Printout, PrintoutReader};
 
     const TREE: &str = "4242:
 java.lang.Object/null
@@ -104,10 +107,16 @@ java.lang.Object/null
 |--p.C$$Lambda/0x0000000100061840/null
 ";
 
+    fn read(text: &str) -> Printout {
+        let mut reader = PrintoutReader::default();
+        text.lines().for_each(|line| reader.read(line));
+        reader.finish()
+    }
+
     fn summary(text: &str) -> Vec<String> {
         let describe =
             |class: &DeclaredClass| format!("{} {} {:?}", class.name, class.is_interface, class.interfaces);
-        ClassHierarchy::parse(text).classes.iter().map(describe).collect()
+        read(text).hierarchy.unwrap().classes.iter().map(describe).collect()
     }
 
     #[test]
@@ -121,7 +130,6 @@ java.lang.Object/null
         assert_eq!(summary(TREE), expected);
         let as_saved =
             format!("PS C:\\> jcmd 4242 VM.class_hierarchy -i\n\n{TREE}$ ").replace('\n', " \r\n\r\n  ");
-        assert!(ClassHierarchy::recognises(&as_saved));
         assert_eq!(summary(&as_saved), expected);
     }
 
@@ -132,7 +140,7 @@ java.lang.Object/null
             .filter(|line| !line.contains("implements"))
             .map(|line| format!("{line}\n"))
             .collect();
-        let both = ClassHierarchy::parse(&format!("{bare}{TREE}"));
+        let both = read(&format!("{bare}{TREE}")).hierarchy.unwrap();
         let listed: Vec<bool> = both.classes.iter().map(|class| class.interfaces.is_some()).collect();
         assert_eq!(listed, [false, false, false, false, true, true, true, true]);
     }
@@ -141,10 +149,8 @@ java.lang.Object/null
     fn a_torn_line_leaves_its_class_undecided() {
         let torn =
             TREE.replace("|--p.C$$Lambda/0x0000000100061840/null", "|  |  implements java.lang.Compar");
-        let torn = ClassHierarchy::parse(&format!(
-            "{torn}|--p.Toy/null\n|  implements p.Priced/null (declared intf)"
-        ));
+        let torn = read(&format!("{torn}|--p.Toy/null\n|  implements p.Priced/null (declared intf)"));
         assert_eq!(torn.unreadable_lines, [8]);
-        assert_eq!(torn.classes[2].interfaces, None);
+        assert_eq!(torn.hierarchy.unwrap().classes[2].interfaces, None);
     }
 }

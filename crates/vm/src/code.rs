@@ -68,6 +68,14 @@ impl Snapshot {
         self.heaps.is_empty() && self.blobs.is_empty() && self.full_heaps.is_empty()
     }
 
+    /// The whole cache's used and reserved bytes, if this tells of all its heaps.
+    pub(crate) fn totals(&self) -> Option<[u64; 2]> {
+        let is_whole = self.heaps.len() >= 3 || self.heaps.iter().any(|heap| heap.blob_type == BlobType::All);
+        let sum = |figure: fn(&HeapFigures) -> u64| self.heaps.iter().map(figure).sum();
+        (is_whole && self.format != Format::Analytics)
+            .then(|| [sum(|heap| heap.used_bytes), sum(|heap| heap.reserved_bytes)])
+    }
+
     /// A snapshot for each stretch of addresses that one code cache could hold.
     fn of_blobs(format: Format, mut blobs: Vec<Blob>) -> Vec<Snapshot> {
         blobs.sort_by_key(|blob| blob.address);

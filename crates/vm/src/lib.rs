@@ -3,12 +3,17 @@
 mod class_hierarchy;
 mod code;
 mod fields;
+mod memory;
 mod memstat;
 mod origin;
 mod printout;
 
 pub use class_hierarchy::{ClassHierarchy, DeclaredClass};
 pub use code::{CodeCache, MOST_CACHE_BYTES, Snapshot};
+pub use memory::{
+    Census, CensusRow, Counters, Facts, Loaders, MOST_TRACKS, Placed, RecordingReader, Run, Source,
+    SpaceCounters, Timeline, Track, read_hsperfdata,
+};
 pub use memstat::{CompilerMemory, MemStat};
 pub use origin::Origin;
 pub use printout::{Printout, PrintoutReader};

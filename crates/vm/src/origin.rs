@@ -2,7 +2,7 @@
 
 use hg_protocol::Problem;
 
-const MOST_PROCESSES: usize = 100;
+pub(crate) const MOST_PROCESSES: usize = 100;
 
 pub struct Origin {
     pub pid: Option<u32>,
@@ -74,12 +74,12 @@ impl<'a, W: Witness<'a>> Process<'a, W> {
     }
 }
 
-fn not_joined(file: &str, other: &str, reason: &str) -> Problem {
+pub(crate) fn not_joined(file: &str, other: &str, reason: &str) -> Problem {
     let which = if file == other { format!("Two parts of {file}") } else { format!("{file} and {other}") };
     Problem::new(format!("{which} are not from one process, and were not joined: {reason}."))
 }
 
-fn too_many_processes(file: &str) -> Problem {
+pub(crate) fn too_many_processes(file: &str) -> Problem {
     Problem::new(format!(
         "The files are from more than the limit of {MOST_PROCESSES} processes. The rest, from {file} on, is left out."
     ))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hg_heap::{ClassId, ObjectSet};
+use hg_heap::ClassId;
 use hg_hprof::Id;
 use hg_protocol::{Address, OutlineRow, Plural, RetainedSize, Selector};
 
@@ -30,14 +30,9 @@ fn heaviest_first(mut items: Vec<Item>) -> Vec<Item> {
 
 impl Inspector<'_> {
     pub(super) fn loader_items(&mut self) -> Items {
-        let mut classes_by_loader: BTreeMap<Id, Vec<ClassId>> =
-            self.heap.loaders().map(|id| (id, Vec::new())).collect();
-        for (id, class) in self.heap.classes.iter() {
-            classes_by_loader.entry(class.loader).or_default().push(id);
-        }
         let mut sizer = self.dump.sizer(None);
         let mut loaders_by_class: BTreeMap<Option<ClassId>, Vec<Loader>> = BTreeMap::new();
-        for (id, classes) in classes_by_loader {
+        for (id, classes) in self.dump.classes_by_loader() {
             let mut loader = Loader { id, classes: classes.into(), retained: None };
             loader.retained = self.size_of(&mut sizer, std::slice::from_ref(&loader));
             loaders_by_class
@@ -70,11 +65,8 @@ impl Inspector<'_> {
         Ok(self.duplicates_item(copies).into_iter().chain(heaviest_first(items)).collect())
     }
 
-    /// A loader is freed with its classes and their instances or not at all, so they are one set.
     fn size_of(&self, sizer: &mut Sizer, loaders: &[Loader]) -> Option<RetainedSize> {
-        let classes = loaders.iter().flat_map(|loader| &*loader.classes).copied();
-        let classes = classes.filter(|&class| self.heap.row(class).instances > 0).collect();
-        sizer.size(ObjectSet { classes, loaders: loaders.iter().map(|loader| loader.id).collect() })
+        sizer.size(self.dump.loader_set(loaders.iter().map(|loader| (loader.id, &*loader.classes))))
     }
 
     /// How many loaders have defined a class of each class's name. Arrays only follow their elements.

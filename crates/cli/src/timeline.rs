@@ -1,0 +1,117 @@
+//! `heapglass timeline`
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Bytes, Grouped, MemorySummary, NativeMemory, NativeUse, ObjectCount, Sample, Samples, Series, cell,
+    printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{Format, Timeline};
+use crate::output::Align::{Left, Right};
+use crate::output::{self, Failure};
+use crate::process::{Process, Subject};
+use crate::samples::{self, Listed};
+
+const TABLE_CLASSES: usize = 15;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    pid: Option<u32>,
+    limits: hg_protocol::Limits,
+    #[serde(flatten)]
+    series: std::collections::BTreeMap<&'a str, Listed<'a>>,
+    object_counts: &'a [ObjectCount],
+    native_reports: Vec<NativeReport<'a>>,
+    findings: &'a [hg_protocol::Finding],
+    notes: &'a [String],
+    problems: &'a [hg_protocol::Problem],
+}
+
+#[derive(Serialize)]
+struct NativeReport<'a> {
+    #[serde(flatten)]
+    told: &'a NativeMemory,
+    parts: Vec<NativeUse>,
+}
+
+fn parts(native: &NativeMemory) -> Vec<NativeUse> {
+    native.parts().into_iter().map(|(_, part)| part).collect()
+}
+
+pub(crate) fn run(arguments: &Timeline) -> Result<(), Failure> {
+    let (process, format) = (Process::open(&arguments.input, Subject::Timeline)?, arguments.input.format);
+    let (summary, samples) = samples::ask(&process, Series::ALL.into(), true, arguments.limit, format)?;
+
+    output::warn(&process.problems);
+    match format {
+        Format::Table => print(&summary, &samples)?,
+        Format::Json => output::json(&Report {
+            pid: process.summary.pid,
+            limits: summary.limits,
+            series: samples
+                .series
+                .iter()
+                .map(|(series, own)| (series.keyword(), Listed(*series, own)))
+                .collect(),
+            object_counts: &samples.object_counts,
+            native_reports: summary
+                .native
+                .iter()
+                .map(|told| NativeReport { told, parts: parts(told) })
+                .collect(),
+            findings: &summary.findings,
+            notes: &summary.notes,
+            problems: &process.problems,
+        })?,
+        Format::Csv => output::csv(&Sample::COLUMNS, samples.rows())?,
+    }
+    Ok(())
+}
+
+fn print(summary: &MemorySummary, samples: &Samples) -> io::Result<()> {
+    let mut out = output::stdout();
+    output::findings(&mut out, &summary.findings)?;
+    samples.series.iter().try_for_each(|(series, own)| samples::table(&mut out, *series, own))?;
+    if !samples.last_count().is_empty() {
+        let mut counts: Vec<&ObjectCount> = samples.last_count().iter().collect();
+        counts.sort_by_key(|count| Reverse(count.shallow_bytes));
+        let cells = |count: &&ObjectCount| {
+            [
+                Grouped(count.instances).to_string(),
+                Bytes(count.shallow_bytes).to_string(),
+                count.class.to_string(),
+            ]
+        };
+        writeln!(out, "The largest classes at the last count")?;
+        output::table(
+            &mut out,
+            [("Instances", Right), ("Bytes", Right), ("Class", Left)],
+            counts.iter().take(TABLE_CLASSES).map(cells),
+        )?;
+        writeln!(out)?;
+    }
+    if let Some(native) = summary.native.last() {
+        let is_diff = native.categories.iter().any(|category| category.committed_change.is_some());
+        let cells = |part: NativeUse| {
+            [
+                Bytes(part.committed).to_string(),
+                cell(part.change_text()),
+                Bytes(part.reserved).to_string(),
+                part.name,
+            ]
+        };
+        let columns = [
+            ("Committed", Right),
+            (if is_diff { "Change" } else { "" }, Right),
+            ("Reserved", Right),
+            ("Part", Left),
+        ];
+        writeln!(out, "Where the process’s memory is, from {}", printable(&native.file))?;
+        output::table(&mut out, columns, parts(native).into_iter().chain(native.total.clone()).map(cells))?;
+        writeln!(out)?;
+    }
+    samples::notes(&mut out, samples, summary.notes.iter())
+}

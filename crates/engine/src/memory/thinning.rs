@@ -1,0 +1,88 @@
+//! Thins a series to what can be drawn or listed, and keeps its peaks.
+
+use hg_protocol::{Charts, Period};
+
+/// The greatest of each of `most - 1` stretches, and the last item.
+pub(super) fn peaks<T>(
+    items: impl Iterator<Item = T>,
+    count: usize,
+    most: usize,
+    figure: impl Fn(&T) -> Option<u64>,
+) -> Vec<T> {
+    if count <= most {
+        return items.collect();
+    }
+    let mut kept: Vec<T> = Vec::new();
+    for (place, item) in items.enumerate().take_while(|_| most > 0) {
+        let stretch = (place as u64 * (most as u64 - 1) / (count as u64 - 1).max(1)) as usize;
+        match kept.get_mut(stretch) {
+            Some(peak) if figure(&item) >= figure(peak) => *peak = item,
+            Some(_) => {}
+            None => kept.push(item),
+        }
+    }
+    kept
+}
+
+/// From -1, for all before the view, to `Charts::COLUMNS` for all after it.
+pub(super) fn column_of(view: Period, at: f64) -> i32 {
+    let last = Charts::COLUMNS as i32 - 1;
+    match () {
+        () if at < view.from => -1,
+        () if at > view.to => last + 1,
+        () => (((at - view.from) / view.length() * Charts::COLUMNS as f64) as i32).min(last),
+    }
+}
+
+/// Its place in the order of adding, on the axis, and its value.
+type Point = (u64, f64, u64);
+
+/// Keeps the least, the greatest and the last point of each column, and the nearest outside the view.
+#[derive(Default)]
+pub(super) struct Thinner {
+    points: Vec<(f64, Option<f64>)>,
+    open: Option<(i32, [Point; 3])>,
+    added: u64,
+    is_broken: bool,
+}
+
+impl Thinner {
+    pub(super) fn add(&mut self, column: i32, at: f64, value: u64) {
+        self.added += 1;
+        let (point, is_broken) = ((self.added, at, value), std::mem::take(&mut self.is_broken));
+        match &mut self.open {
+            Some((open, _)) if *open == Charts::COLUMNS as i32 => {}
+            Some((-1, kept)) if column == -1 => *kept = [point; 3],
+            Some((open, [least, most, last])) if column <= *open => {
+                (*least, *most) = (
+                    if value < least.2 { point } else { *least },
+                    if value > most.2 { point } else { *most },
+                );
+                *last = point;
+            }
+            open => {
+                let gap = open.is_some() && is_broken;
+                self.close();
+                self.points.extend(gap.then_some((at, None)));
+                self.open = Some((column, [point; 3]));
+            }
+        }
+    }
+
+    /// No line leads to the next point.
+    pub(super) fn interrupt(&mut self) {
+        self.is_broken = true;
+    }
+
+    fn close(&mut self) {
+        let mut kept = self.open.take().map_or(Vec::new(), |(_, kept)| kept.into());
+        kept.sort_by_key(|point| point.0);
+        kept.dedup_by_key(|point| point.0);
+        self.points.extend(kept.into_iter().map(|(_, at, value)| (at, Some(value as f64))));
+    }
+
+    pub(super) fn finish(mut self) -> Vec<(f64, Option<f64>)> {
+        self.close();
+        self.points
+    }
+}

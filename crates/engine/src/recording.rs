@@ -1,0 +1,168 @@
+//! Streams a JFR recording, and hands each finished chunk to the reader of its events.
+
+use hg_jfr::{Chunk, Header, HeaderFault, event_size};
+use hg_protocol::{Grouped, Plural, Problem};
+use hg_source::{Source, Stream, Window};
+use hg_vm::{MOST_TRACKS, Printout, RecordingReader};
+
+use crate::host::Cancelled;
+use crate::open::{Stop, cause, refuse};
+
+/// Of one event, of what is kept of a chunk, and of a packed chunk up to its metadata.
+const MOST_HELD_MIB: u64 = 512;
+/// The JVM starts a new chunk at about 12 MB. Up to here, one is held until its metadata comes.
+const USUAL_CHUNK_BYTES: u64 = 24 << 20;
+const SIZE_BYTES: usize = 9;
+
+enum Fault {
+    Cancelled,
+    Header(HeaderFault),
+    TooLarge,
+    /// The chunk's size is known, so the next one can still be read.
+    Inside,
+}
+
+const CUT: Fault = Fault::Header(HeaderFault::Cut);
+
+fn held(bytes: u64) -> Result<usize, Fault> {
+    if bytes > MOST_HELD_MIB << 20 { Err(Fault::TooLarge) } else { Ok(bytes as usize) }
+}
+
+struct Chunks<'a, A> {
+    window: Window<'a>,
+    /// Only a file that is not packed can be read out of order.
+    file: Option<&'a dyn Source>,
+    advance: A,
+    reported: u64,
+}
+
+impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Chunks<'_, A> {
+    /// Bytes from within the chunk at `start`, without moving past that.
+    async fn peek(&mut self, start: u64, offset: u64, count: usize) -> Result<Vec<u8>, Fault> {
+        if let Some(file) = self.file.filter(|_| offset > USUAL_CHUNK_BYTES) {
+            let mut bytes = vec![0; count];
+            return file
+                .fill(start.saturating_add(offset), &mut bytes)
+                .ok()
+                .filter(|&filled| filled == count)
+                .map(|_| bytes)
+                .ok_or(CUT);
+        }
+        let end = held(offset + count as u64)?;
+        self.window.at(start, end).await.get(end - count..end).map(Vec::from).ok_or(CUT)
+    }
+
+    async fn open(&mut self, start: u64, header: Header) -> Result<Chunk, Fault> {
+        let (offset, room) = (header.metadata_offset, header.size - header.metadata_offset);
+        let size = event_size(&self.peek(start, offset, room.min(SIZE_BYTES as u64) as usize).await?);
+        let metadata =
+            self.peek(start, offset, held(size.filter(|&size| size <= room).ok_or(Fault::Inside)?)?).await?;
+        Chunk::new(header, &metadata, &RecordingReader::EVENTS).ok_or(Fault::Inside)
+    }
+
+    async fn read_events(&mut self, start: u64, chunk: &mut Chunk) -> Result<(), Fault> {
+        let (mut at, end, mut wanted) = (start + Header::BYTES as u64, start + chunk.header.size, SIZE_BYTES);
+        while at < end {
+            wanted = wanted.min((end - at).try_into().unwrap_or(usize::MAX));
+            let mut bytes =
+                Some(self.window.at(at, wanted).await).filter(|bytes| bytes.len() >= wanted).ok_or(CUT)?;
+            wanted = SIZE_BYTES;
+            while at < end && bytes.len() as u64 >= (end - at).min(SIZE_BYTES as u64) {
+                let size = held(event_size(bytes).filter(|&size| size <= end - at).ok_or(Fault::Inside)?)?;
+                let Some(event) = bytes.split_off(..size) else {
+                    wanted = size.max(SIZE_BYTES);
+                    break;
+                };
+                chunk.add(event).ok_or(Fault::Inside)?;
+                at += size as u64;
+            }
+            held(chunk.kept_bytes() as u64)?;
+            (self.advance)(at - std::mem::replace(&mut self.reported, at))
+                .await
+                .map_err(|_| Fault::Cancelled)?;
+        }
+        Ok(())
+    }
+
+    /// What precedes damage in a chunk is still read.
+    async fn read(&mut self, start: u64, header: Header, reader: &mut RecordingReader) -> Result<(), Fault> {
+        if self.file.is_some_and(|file| header.size > file.size().saturating_sub(start)) {
+            return Err(CUT);
+        }
+        let mut chunk = self.open(start, header).await?;
+        let outcome = self.read_events(start, &mut chunk).await;
+        if matches!(outcome, Ok(()) | Err(Fault::Inside)) {
+            reader.add(&chunk);
+        }
+        outcome
+    }
+}
+
+pub(crate) async fn read(
+    name: &str,
+    stream: &mut dyn Stream,
+    file: Option<&dyn Source>,
+    advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+) -> Result<(Printout, Vec<Problem>), Stop> {
+    let mut chunks = Chunks { window: Window::new(stream), file, advance, reported: 0 };
+    let (mut reader, mut start, mut count, mut damaged) = (RecordingReader::default(), 0, 0, 0);
+    let fault = loop {
+        let header = match chunks.window.at(start, Header::BYTES).await {
+            [] => break None,
+            bytes => Header::decode(bytes).map_err(Fault::Header),
+        };
+        let outcome = async {
+            chunks.read(start, header.as_ref().copied().map_err(|_| Fault::Inside)?, &mut reader).await
+        }
+        .await;
+        match (header, outcome) {
+            (Ok(header), outcome @ (Ok(()) | Err(Fault::Inside))) if header.size < 1 << 60 => {
+                (start, count, damaged) =
+                    (start + header.size, count + 1, damaged + u64::from(outcome.is_err()))
+            }
+            (Err(fault), _) | (_, Err(fault)) => break Some(fault),
+            _ => break Some(Fault::Inside),
+        }
+        if reader.track_count() > MOST_TRACKS {
+            return Err(refuse(
+                name,
+                format!("It has more than the limit of {} recordings.", Grouped(MOST_TRACKS as u64)),
+            ));
+        }
+    };
+    let why = match (chunks.window.into_failure(), fault) {
+        (_, Some(Fault::Cancelled)) => return Err(Stop::Cancelled),
+        (Some(error), _) => Some(format!("cannot be read on: {}", cause(&error.to_string()))),
+        (_, None) => None,
+        (_, Some(Fault::Header(HeaderFault::Cut))) => Some("is cut short".into()),
+        (_, Some(Fault::Header(HeaderFault::Open))) => {
+            Some("was still being written (`jcmd PID JFR.dump` finishes it)".into())
+        }
+        (_, Some(Fault::Header(HeaderFault::Version(major, minor)))) => {
+            Some(format!("has the unknown format {major}.{minor}"))
+        }
+        (_, Some(Fault::TooLarge)) => {
+            Some(format!("needs more than the limit of {MOST_HELD_MIB} MiB at a time"))
+        }
+        (_, Some(Fault::Header(HeaderFault::Damaged) | Fault::Inside)) => Some("is damaged".into()),
+    };
+    let mut damage = Vec::from_iter(why.map(|why| format!("Its chunk {} {why}.", count + 1)));
+    damage
+        .extend((damaged > 0).then(|| format!("Events are lost to damage in {}.", Plural(damaged, "chunk"))));
+    let printout = Printout::of_tracks(reader.finish());
+    let read = Plural(count, "finished chunk");
+    match (printout.is_empty(), damage.join(" ")) {
+        (true, damage) if damage.is_empty() => Err(refuse(
+            name,
+            "It is a JFR recording without any event about memory. Record with `jcmd PID JFR.start settings=profile`.",
+        )),
+        (true, damage) => {
+            Err(refuse(name, format!("It is a JFR recording with no memory events in its {read}. {damage}")))
+        }
+        (false, damage) => {
+            let problem =
+                (!damage.is_empty()).then(|| Problem::new(format!("{name} gave its {read}. {damage}")));
+            Ok((printout, Vec::from_iter(problem)))
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Keeps the wanted events of a chunk, and the constants that they may refer to, as undecoded bytes.
+
+use foldhash::HashMap;
+
+use crate::cursor::Cursor;
+use crate::header::Header;
+use crate::metadata::{Encoding, Metadata};
+use crate::record::Record;
+
+const CHECKPOINT: i64 = 1;
+
+pub struct Chunk {
+    pub header: Header,
+    pub(crate) metadata: Metadata,
+    pub(crate) string_type: Option<usize>,
+    /// Those of the wanted events that it has, by type.
+    wanted: Vec<Option<&'static str>>,
+    is_pool_kept: Vec<bool>,
+    /// Whole events, one after another. They wait for the end, since constants can follow their users.
+    events: Vec<u8>,
+    constants: Vec<u8>,
+    offset_by_key: HashMap<(usize, i64), usize>,
+}
+
+impl Chunk {
+    /// The names of the `wanted` events lack their package, which differs in format 1.0.
+    pub fn new(header: Header, metadata_event: &[u8], wanted: &[&'static str]) -> Option<Chunk> {
+        let metadata = Metadata::decode(metadata_event)?;
+        let name = |name: &str| {
+            let simple = name.strip_prefix("jdk.").or(name.strip_prefix("com.oracle.jdk."))?;
+            wanted.iter().copied().find(|&wanted| wanted == simple)
+        };
+        let wanted: Vec<_> = metadata.types.iter().map(|kind| name(&kind.name)).collect();
+        let string_type = metadata.types.iter().position(|kind| kind.encoding == Encoding::Text);
+
+        let mut is_pool_kept = vec![false; wanted.len()];
+        let mut pending: Vec<_> = (0..wanted.len()).filter(|&kind| wanted[kind].is_some()).collect();
+        while let Some(kind) = pending.pop() {
+            if !std::mem::replace(&mut is_pool_kept[kind], true) {
+                // Stack traces are most of a recording's constants.
+                let fields = metadata.types[kind].fields.iter().filter(|field| field.name != "stackTrace");
+                pending.extend(fields.map(|field| field.kind));
+            }
+        }
+        let (events, constants, offset_by_key) = Default::default();
+        Some(Chunk { header, metadata, string_type, wanted, is_pool_kept, events, constants, offset_by_key })
+    }
+
+    /// Takes one whole event. `None` if it is damaged.
+    pub fn add(&mut self, event: &[u8]) -> Option<()> {
+        let mut cursor = Cursor(event);
+        let (_size, id) = (cursor.integer()?, cursor.integer()?);
+        if id == CHECKPOINT {
+            return self.add_constants(cursor);
+        } else if let Some(&kind) = self.metadata.place_by_id.get(&id)
+            && self.wanted[kind].is_some()
+        {
+            self.metadata.skip_value(kind, &mut cursor, 0)?;
+            self.events.extend_from_slice(event);
+        }
+        Some(())
+    }
+
+    fn add_constants(&mut self, mut cursor: Cursor) -> Option<()> {
+        let (_start, _duration, _previous) = (cursor.integer()?, cursor.integer()?, cursor.integer()?);
+        cursor.take(1)?;
+        for _ in 0..cursor.count()? {
+            let kind = *self.metadata.place_by_id.get(&cursor.integer()?)?;
+            for _ in 0..cursor.count()? {
+                let (key, start) = (cursor.integer()?, cursor);
+                self.metadata.skip_value(kind, &mut cursor, 0)?;
+                if self.is_pool_kept[kind] {
+                    self.offset_by_key.entry((kind, key)).or_insert_with(|| {
+                        let offset = self.constants.len();
+                        self.constants.extend_from_slice(cursor.since(start));
+                        offset
+                    });
+                }
+            }
+        }
+        Some(())
+    }
+
+    pub fn kept_bytes(&self) -> usize {
+        self.events.len() + self.constants.len() + 32 * self.offset_by_key.len()
+    }
+
+    pub(crate) fn constant(&self, kind: usize, key: i64) -> Option<Record<'_>> {
+        let offset = *self.offset_by_key.get(&(kind, key))?;
+        Some(Record { chunk: self, kind, cursor: Cursor(&self.constants[offset..]) })
+    }
+
+    /// Each with its name as it was asked for, in the order of the file, which is not that of time.
+    pub fn events(&self) -> impl Iterator<Item = (&'static str, Record<'_>)> {
+        let mut rest = Cursor(&self.events);
+        std::iter::from_fn(move || {
+            let mut cursor = Cursor(rest.take(rest.clone().integer()? as usize)?);
+            let (_size, id) = (cursor.integer()?, cursor.integer()?);
+            let kind = self.metadata.place_by_id[&id];
+            Some((self.wanted[kind]?, Record { chunk: self, kind, cursor }))
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! A value of any type, decoded only as far as it is asked about.
+
+use std::borrow::Cow;
+
+use crate::chunk::Chunk;
+use crate::cursor::{Cursor, Text};
+use crate::metadata::{Encoding, Type};
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub(crate) chunk: &'a Chunk,
+    pub(crate) kind: usize,
+    pub(crate) cursor: Cursor<'a>,
+}
+
+impl<'a> Record<'a> {
+    fn own_type(self) -> &'a Type {
+        &self.chunk.metadata.types[self.kind]
+    }
+
+    /// `None` if there is no such field, or it is null or an array.
+    pub fn field(self, name: &str) -> Option<Record<'a>> {
+        let mut cursor = self.cursor;
+        for field in &self.own_type().fields {
+            if field.name != name {
+                self.chunk.metadata.skip_field(field, &mut cursor, 0)?;
+            } else if field.is_array {
+                break;
+            } else if field.is_pooled {
+                return self.chunk.constant(field.kind, cursor.integer()?);
+            } else {
+                return Some(Record { kind: field.kind, cursor, ..self });
+            }
+        }
+        None
+    }
+
+    /// A boolean is 0 or 1.
+    pub fn integer(self, name: &str) -> Option<i64> {
+        let mut value = self.field(name)?;
+        match value.own_type().encoding {
+            Encoding::Integer => value.cursor.integer(),
+            Encoding::Fixed(1) => value.cursor.0.first().copied().map(i64::from),
+            _ => None,
+        }
+    }
+
+    /// Of a string, or of a type that only wraps one.
+    pub fn text(self, name: &str) -> Option<Cow<'a, str>> {
+        let mut value = self.field(name)?;
+        if let [only] = &value.own_type().fields[..] {
+            value = value.field(&only.name)?;
+        }
+        match Some(&mut value).filter(|value| value.own_type().encoding == Encoding::Text)?.cursor.text()? {
+            Text::Pooled(key) => self.chunk.constant(self.chunk.string_type?, key)?.cursor.text()?.decode(),
+            text => text.decode(),
+        }
+    }
+}

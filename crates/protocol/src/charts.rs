@@ -1,0 +1,77 @@
+//! The Timeline's charts, thinned for drawing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Collection;
+
+/// A stretch of the axis: milliseconds, or places in the order of the readings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Period {
+    pub from: f64,
+    pub to: f64,
+}
+
+impl Period {
+    pub fn length(self) -> f64 {
+        self.to - self.from
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChartView {
+    pub zoom: Option<Period>,
+    /// Words that the names of the counted classes must have.
+    pub classes: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Charts {
+    pub whole: Period,
+    /// Otherwise the axis gives only the order.
+    pub is_timed: bool,
+    /// The wall clock at 0 on the axis.
+    pub epoch_millis: Option<f64>,
+    pub charts: Vec<Chart>,
+    /// The weightiest of those that share a column.
+    pub collections: Vec<(f64, Collection)>,
+    pub restarts: Vec<f64>,
+    pub has_object_counts: bool,
+}
+
+impl Charts {
+    pub const COLUMNS: usize = 400;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chart {
+    pub title: String,
+    pub is_bytes: bool,
+    pub lines: Vec<ChartLine>,
+    /// The only snapshot, or the last figures that have no time.
+    pub bars: Vec<(String, Role, f64)>,
+}
+
+impl Chart {
+    /// The title of the one whose classes can be chosen.
+    pub const INSTANCES: &str = "Instances";
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChartLine {
+    pub name: String,
+    pub role: Role,
+    /// Real readings, among them each column's least and greatest. One without a value breaks the line.
+    pub points: Vec<(f64, Option<f64>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Used,
+    /// Used at any time, beside what collections leave.
+    Swing,
+    Committed,
+    Reserved,
+    Limit,
+    /// The class at this place among those drawn.
+    Class(u8),
+}

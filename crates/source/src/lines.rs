@@ -1,0 +1,87 @@
+//! The lines of a text of any length: UTF-8, or whichever encoding a byte order mark names.
+
+use std::io;
+
+use encoding_rs::{Decoder, UTF_8};
+
+use crate::Stream;
+
+const CHUNK: usize = 256 << 10;
+
+pub struct Lines<'a> {
+    stream: &'a mut dyn Stream,
+    offset: u64,
+    bytes: Vec<u8>,
+    decoder: Decoder,
+    /// What has been decoded of the next line.
+    text: String,
+    is_too_long: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub const MOST_LINE_BYTES: usize = 1 << 20;
+
+    pub fn new(stream: &'a mut dyn Stream) -> Self {
+        let (bytes, decoder) = (vec![0; CHUNK], UTF_8.new_decoder());
+        Lines { stream, offset: 0, bytes, decoder, text: String::new(), is_too_long: false }
+    }
+
+    /// Reads on, and gives each line that ends to `each`, or `None` for one that is too long. Returns how
+    /// many bytes it read, which is 0 at the end.
+    pub async fn read(&mut self, mut each: impl FnMut(Option<&str>)) -> io::Result<u64> {
+        let count = self.stream.read(self.offset, &mut self.bytes).await?;
+        self.offset += count as u64;
+        let start = self.text.len();
+        self.text.reserve(self.decoder.max_utf8_buffer_length(count).unwrap_or(0));
+        let _ = self.decoder.decode_to_string(&self.bytes[..count], &mut self.text, count == 0);
+        // Text that was copied from a web page may have no-break spaces.
+        if self.text[start..].contains('\u{a0}') {
+            self.text = self.text.replace('\u{a0}', " ");
+        }
+        // A carriage return on its own is an old Mac's line end, or that of a line that writes over itself.
+        let last_end = self.text.trim_end_matches('\r').rfind(['\n', '\r']);
+        let end = if count == 0 { self.text.len() } else { last_end.map_or(0, |last| last + 1) };
+        for line in
+            self.text[..end].split_terminator('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'))
+        {
+            each(Some(line).filter(|_| !std::mem::take(&mut self.is_too_long)));
+        }
+        self.text.drain(..end);
+        if self.text.len() > Self::MOST_LINE_BYTES {
+            (self.text, self.is_too_long) = (" ".into(), true);
+        }
+        Ok(count as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+    use crate::UnpackingStream;
+
+    fn lines(reader: impl Read) -> Vec<Option<String>> {
+        let (mut stream, mut all) = (UnpackingStream::without_copy(reader), Vec::new());
+        let mut lines = Lines::new(&mut stream);
+        while pollster::block_on(lines.read(|line| all.push(line.map(String::from)))).unwrap() > 0 {}
+        all
+    }
+
+    #[test]
+    fn lines_do_not_depend_on_where_reads_end() {
+        let text = "\u{feff}é\u{a0}1\r\n\r\n注\rlast";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &utf16] {
+            for (head, tail) in (0..bytes.len()).map(|cut| bytes.split_at(cut)) {
+                assert_eq!(lines(head.chain(tail)), ["é 1", "", "注", "last"].map(|line| Some(line.into())));
+            }
+        }
+    }
+
+    #[test]
+    fn a_line_past_the_limit_is_reported_and_not_held() {
+        let long = io::repeat(b'x').take(5 << 20);
+        assert_eq!(lines(b"a\n".chain(long).chain(&b"\nb"[..])), [Some("a".into()), None, Some("b".into())]);
+    }
+}

@@ -1,0 +1,233 @@
+//! Reads the log of `-Xlog:gc`, with any decorators or none.
+//!
+//! ```text
+//! [1.187s][info][gc,metaspace] GC(0) Metaspace: 2345K(2496K)->2345K(2496K) NonClass: … Class: 259K(320K)->…
+//! [1.187s][info][gc          ] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 7M->2M(128M) 15.174ms
+//! [0.466s][info][gc,metaspace] GC(1) O: Metaspace: 9M used, 10M committed, 1088M reserved
+//! [0.466s][info][gc          ] GC(1) Major Collection (Warmup) 18M(28%)->4M(6%) 0.016s
+//! ```
+
+use hg_protocol::{Collection, Figure, Moment};
+
+use super::log::{Log, Stamp};
+use super::{Change, epoch_millis};
+use crate::fields::{decimal, value_of};
+use crate::memory::amount::{Amount, scaled, seconds_as_millis};
+use crate::printout::Line;
+
+const COLLECTORS: [&str; 7] =
+    ["G1", "Serial", "Parallel", "Concurrent Mark Sweep", "The Z Garbage Collector", "Shenandoah", "Epsilon"];
+/// More milliseconds than these are a date, and no uptime.
+const MOST_UPTIME_MILLIS: u64 = 500_000_000_000;
+
+#[derive(Default)]
+pub(super) struct Reader {
+    /// `timenanos` counts from any moment, so the log's first line stands for the start.
+    nanos_origin_millis: i64,
+}
+
+/// The decorators with their brackets, and the message.
+fn split(line: &str) -> (&str, &str) {
+    let (bytes, mut end) = (line.as_bytes(), 0);
+    while bytes.get(end) == Some(&b'[')
+        && let Some(length) = bytes[end..].iter().position(|&byte| byte == b']')
+    {
+        end += length + 1;
+    }
+    (&line[..end], line[end..].trim_ascii_start())
+}
+
+/// A container's runtime or a system log puts its own words in front.
+fn without_prefix(line: &str) -> &str {
+    let mark = line.find("][gc").or_else(|| line.find("] GC("));
+    mark.and_then(|mark| line[..mark].rfind(" [")).map_or(line, |start| &line[start + 1..])
+}
+
+fn collection_id(message: &str) -> Option<(u32, &str)> {
+    let (id, rest) = message.strip_prefix("GC(")?.split_once(')')?;
+    let rest = rest.trim_ascii_start();
+    // Generational ZGC names the generation.
+    let text = if let [b'Y' | b'y' | b'O', b':', ..] = rest.as_bytes() {
+        rest[2..].trim_ascii_start()
+    } else {
+        rest
+    };
+    Some((id.parse().ok()?, text))
+}
+
+fn kind(text: &str) -> Option<Collection> {
+    Some(if let Some(pause) = text.strip_prefix("Pause ") {
+        match pause.split(' ').next()? {
+            "Young" | "Mixed" => Collection::Young,
+            "Initial" if pause.starts_with("Initial Mark (") => Collection::Young,
+            "Full" | "Degenerated" => Collection::Full,
+            "Remark" => Collection::Remark,
+            _ => Collection::Marking,
+        }
+    } else if text.starts_with("Minor Collection") || text.starts_with("Concurrent cleanup (Young") {
+        Collection::Young
+    } else if ["Garbage Collection (", "Major Collection", "Concurrent cleanup"]
+        .iter()
+        .any(|start| text.starts_with(start))
+    {
+        Collection::Concurrent
+    } else {
+        return None;
+    })
+}
+
+impl Reader {
+    /// With it comes the time that nanoseconds gave, if nothing else gave one.
+    fn stamp(&self, decorators: &str) -> (Stamp, Option<i64>) {
+        let (mut stamp, mut nanos, mut first_number) = (Stamp::default(), None, None);
+        let all = decorators.split(']').filter_map(|text| text.get(1..)).map(str::trim_ascii);
+        for text in all.filter(|text| text.starts_with(|first: char| first.is_ascii_digit())) {
+            if let Some(number) = text.strip_suffix("ns") {
+                nanos = decimal(number).map(|nanos| (nanos / 1_000_000) as i64).or(nanos);
+            } else if let Some(millis) =
+                text.strip_suffix("ms").and_then(decimal).filter(|&millis| millis < 1 << 48)
+            {
+                *(if millis > MOST_UPTIME_MILLIS { &mut stamp.epoch } else { &mut stamp.uptime }) =
+                    Some(millis as i64);
+            } else if let Some(seconds) = text.strip_suffix('s') {
+                stamp.uptime = seconds_as_millis(seconds).or(stamp.uptime);
+            } else if let Ok(number) = text.parse() {
+                // A number on its own could be the thread's.
+                stamp.pid = first_number.replace(number);
+            } else {
+                stamp.epoch = stamp.epoch.or_else(|| epoch_millis(text));
+            }
+        }
+        let nanos = nanos.filter(|_| stamp.uptime.or(stamp.epoch).is_none());
+        stamp.uptime = stamp.uptime.or(nanos.map(|millis| millis - self.nanos_origin_millis));
+        (stamp, nanos)
+    }
+
+    pub(super) fn read(&mut self, line: &str, log: &mut Log) -> Line {
+        let (decorators, message) = split(if line.starts_with('[') { line } else { without_prefix(line) });
+        if let Some((gc_id, text)) = collection_id(message) {
+            return self.read_collection(decorators, gc_id, text, log).or_else(|| Line::Read);
+        } else if message.strip_prefix("Using ").is_some_and(|name| COLLECTORS.contains(&name)) {
+            self.nanos_origin_millis =
+                self.stamp(decorators).1.filter(|&millis| millis > 60_000).unwrap_or(0);
+            log.start(self.stamp(decorators).0);
+            return Line::Read;
+        }
+        let tags = decorators.rsplit('[').next().unwrap_or_default();
+        let is_tagged = tags.strip_prefix("gc").is_some_and(|rest| rest.starts_with([',', ' ', ']']));
+        if !is_tagged && (decorators.is_empty() || !log.track.has_start && log.track.count == 0) {
+            return Line::Foreign;
+        }
+        self.read_other(decorators, message, log)
+            .or_else(|| if is_tagged { Line::Read } else { Line::Foreign })
+    }
+
+    fn read_collection(&self, decorators: &str, gc_id: u32, text: &str, log: &mut Log) -> Line {
+        let enter = |log: &mut Log, is_new: bool| {
+            if is_new || log.event.gc_id != Some(gc_id) {
+                log.end_event();
+            }
+            log.at(self.stamp(decorators).0);
+            log.touch().gc_id = Some(gc_id);
+        };
+        if let Some(figures) = text.strip_prefix("Metaspace: ") {
+            enter(log, log.event.has_metaspace_line);
+            Line::read_if_some(metaspace(figures, Moment::After, log))
+        } else if let Some(kind) = kind(text) {
+            let Some((left, right)) = text.split_once("->") else { return Line::Read };
+            let Some((_, change)) = Change::around(left, right) else { return Line::Torn };
+            let is_pause = text.starts_with("Pause");
+            enter(log, is_pause && log.event.kind.is_some());
+            // Shenandoah cleans up twice in a cycle.
+            if log.event.kind.replace(kind).is_some() {
+                log.event.after.set(Figure::HeapUsed, change.after.bytes);
+            }
+            log.set_heap(&change);
+            let pause = right.strip_suffix("ms").and_then(|text| scaled(text.rsplit(' ').next()?, 1000));
+            log.event.after.set(Figure::PauseMicros, pause.filter(|_| is_pause).map(|micros| micros.bytes));
+            Line::Read
+        } else if let Some(row) = text.strip_prefix("Capacity: ") {
+            // ZGC's fourth column is for the end of the cycle.
+            let committed = row.split_whitespace().filter_map(Amount::parse).nth(3);
+            enter(log, false);
+            log.event.after.set(Figure::HeapCommitted, committed.map(|amount| amount.bytes));
+            Line::Read
+        } else if text.starts_with("Heap ") && text.contains(" GC invocations") {
+            let is_before = text.starts_with("Heap before") || text.starts_with("Heap Before");
+            enter(log, is_before && log.event.kind.is_some());
+            log.summary = if is_before { Moment::Before } else { Moment::After };
+            let inline = text.split_once("): ").map_or("", |(_, summary)| summary.trim_ascii_start());
+            log.read_summary(inline, |_| {})
+        } else if text.starts_with(|first: char| first.is_ascii_digit() || first == 'n' || first == 'T')
+            && let line @ (Line::Read | Line::Torn) = self.read_histogram(decorators, gc_id, text, log)
+        {
+            line
+        } else if log.summary != Moment::Any && log.event.gc_id == Some(gc_id) {
+            log.read_summary(text, |_| {})
+        } else {
+            Line::Foreign
+        }
+    }
+
+    fn read_histogram(&self, decorators: &str, gc_id: u32, text: &str, log: &mut Log) -> Line {
+        if text.starts_with("num ") {
+            log.at(self.stamp(decorators).0);
+        }
+        let millis = log.millis;
+        log.histogram.read(text, || (millis, Some(gc_id)))
+    }
+
+    fn read_other(&self, decorators: &str, message: &str, log: &mut Log) -> Line {
+        let enter = |log: &mut Log| {
+            log.at(self.stamp(decorators).0);
+            log.summary = Moment::Any;
+        };
+        if let Some(figures) = message.strip_prefix("Metaspace: ") {
+            // Older Shenandoah prints it after its cycle's last line.
+            if log.event.has_metaspace_line {
+                log.end_event();
+            }
+            enter(log);
+            Line::read_if_some(metaspace(figures, Moment::Any, log))
+        } else if message.starts_with("Heap: ") && message.contains(" reserved, ") {
+            enter(log);
+            Line::read_if_some(named_figures(
+                message,
+                &[(Figure::HeapUsed, " used"), (Figure::HeapCommitted, " committed")],
+                log,
+            ))
+        } else if message.starts_with("Heap Max Capacity: ") || message.starts_with("Max Capacity: ") {
+            enter(log);
+            Line::read_if_some(
+                value_of(message, "Capacity:").map(|size| log.track.facts.set_flag("MaxHeapSize", size)),
+            )
+        } else {
+            log.track.facts.read(message);
+            log.read_summary(message, enter)
+        }
+    }
+}
+
+fn named_figures(text: &str, wanted: &[(Figure, &str)], log: &mut Log) -> Option<()> {
+    wanted.iter().try_for_each(|&(figure, keyword)| {
+        Amount::before(text, keyword)?.map(|amount| log.set(figure, amount))
+    })
+}
+
+/// Figures without an arrow are those of `moment`.
+fn metaspace(text: &str, moment: Moment, log: &mut Log) -> Option<()> {
+    if text.contains(" reserved") {
+        let [used, committed, reserved] = Figure::METASPACE;
+        let summary = std::mem::replace(&mut log.summary, moment);
+        let read =
+            named_figures(text, &[(used, " used"), (committed, " committed"), (reserved, " reserved")], log);
+        (log.summary, log.event.has_metaspace_line) = (summary, moment == Moment::After);
+        return read;
+    }
+    log.set_space(Figure::METASPACE, &Change::first_in(text)?);
+    log.touch().has_metaspace_line = true;
+    if text.contains(" N") {
+        log.set_space(Figure::CLASS_SPACE, &Change::first_in(text.split_once(" Class: ")?.1)?);
+    }
+    Some(())
+}

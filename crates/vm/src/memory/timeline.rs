@@ -1,0 +1,101 @@
+//! Sorts tracks into runs, and the runs that follow each other in a file into one timeline.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hg_protocol::Problem;
+
+use super::{Placed, Run, Track};
+use crate::origin::{MOST_PROCESSES, Origin, not_joined, too_many_processes};
+
+/// A track is offered to so many of the latest runs, which keeps a log of endless restarts linear.
+const OFFERED_RUNS: usize = 200;
+
+pub struct Timeline {
+    pub origin: Origin,
+    /// The earliest first.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Default)]
+struct Sorter {
+    /// Each with the number of its timeline.
+    runs: Vec<(usize, Run)>,
+    timeline_by_file: BTreeMap<usize, usize>,
+    timelines: usize,
+    problems: Vec<Problem>,
+}
+
+impl Sorter {
+    fn add(&mut self, placed: Placed) {
+        let offered = || (0..self.runs.len()).rev().take(OFFERED_RUNS);
+        let fits = |&place: &usize| self.runs[place].1.objection(&placed).is_none();
+        let known = offered().filter(|&place| self.runs[place].1.is_known_to(&placed.track)).find(fits);
+        let is_series = placed.track.source.is_series();
+        let earlier = self.timeline_by_file.get(&placed.file_place).copied().filter(|_| is_series);
+        let place = known.or_else(|| offered().find(fits)).or_else(|| {
+            let timeline = earlier.or_else(|| self.new_timeline(&placed))?;
+            self.runs.push((timeline, Run::default()));
+            Some(self.runs.len() - 1)
+        });
+        if let Some((timeline, run)) = place.map(|place| &mut self.runs[place]) {
+            self.timeline_by_file.extend(is_series.then_some((placed.file_place, *timeline)));
+            run.add(placed);
+        }
+    }
+
+    fn new_timeline(&mut self, placed: &Placed) -> Option<usize> {
+        if self.timelines == MOST_PROCESSES {
+            self.problems.truncate(1);
+            self.problems.push(too_many_processes(&placed.file));
+            return None;
+        }
+        if let Some((_, first)) = self.runs.first() {
+            let reason = first.objection(placed);
+            self.problems
+                .extend(reason.map(|reason| not_joined(&placed.file, &first.tracks[0].file, &reason)));
+        }
+        self.timelines += 1;
+        Some(self.timelines - 1)
+    }
+}
+
+impl Timeline {
+    pub fn of_each_process<'a>(files: impl Iterator<Item = (&'a str, &'a [Rc<Track>])>) -> Vec<Timeline> {
+        let mut all = Vec::new();
+        for ((name, tracks), file_place) in files.zip(0..) {
+            let (name, first) = (Rc::<str>::from(name), all.len());
+            all.extend(
+                tracks
+                    .iter()
+                    .zip(first..)
+                    .map(|(track, order)| Placed::new(name.clone(), track.clone(), file_place, order)),
+            );
+        }
+        // Those that tell most about their JVM go first, so that the others have something to join.
+        all.sort_by_key(|placed| (placed.track.source > super::Source::Log, !placed.track.has_figures()));
+        let mut sorter = Sorter::default();
+        all.into_iter().for_each(|placed| sorter.add(placed));
+
+        let mut timelines: Vec<Vec<Run>> = std::iter::repeat_with(Vec::new).take(sorter.timelines).collect();
+        for (timeline, mut run) in sorter.runs {
+            run.settle();
+            timelines[timeline]
+                .extend(Some(run).filter(|run| run.tracks.iter().any(|placed| placed.track.has_figures())));
+        }
+        timelines.retain(|runs| !runs.is_empty());
+        timelines.sort_by_key(|runs| runs[0].tracks.iter().map(|placed| placed.order).min());
+        timelines.into_iter().map(|runs| Timeline::new(runs, sorter.problems.clone())).collect()
+    }
+
+    fn new(mut runs: Vec<Run>, problems: Vec<Problem>) -> Timeline {
+        if runs.iter().all(|run| run.epoch_millis.is_some()) {
+            runs.sort_by_key(|run| run.epoch_millis);
+        }
+        let tracks = runs.iter().flat_map(|run| &run.tracks);
+        let files: BTreeMap<usize, &Rc<str>> =
+            tracks.map(|placed| (placed.file_place, &placed.file)).collect();
+        let files = files.into_values().map(|file| file.to_string()).collect();
+        Timeline { origin: Origin { pid: runs.last().and_then(|run| run.facts.pid), files, problems }, runs }
+    }
+}
