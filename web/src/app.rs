@@ -7,6 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::painted;
+use crate::classes::PrintedHistogram;
 use crate::client::Client;
 use crate::file_drop::FileDrop;
 use crate::frame::{Header, Notices, WorkBar};
@@ -54,8 +55,10 @@ pub(crate) fn App() -> Html {
         });
 
     // A dump that came with this screen's files has no first paint to wait for.
-    let unseen =
-        dump.as_ref().map(|dump| dump.id).filter(|_| state.arrival.process_on(navigator.screen).is_some());
+    let unseen = dump
+        .as_ref()
+        .map(|dump| dump.id)
+        .filter(|_| !navigator.screen.shows_heap() && state.arrival.process_on(navigator.screen).is_some());
     let analyse = controller.clone();
     use_effect_with(unseen.filter(|&dump| state.analysis_target != Some(dump)), move |dump| {
         dump.iter().for_each(|&dump| analyse.analyse(dump))
@@ -63,7 +66,11 @@ pub(crate) fn App() -> Html {
 
     let all_processes = processes(&state.session, navigator.screen);
     let process = all_processes.len().checked_sub(1).map(|last| navigator.vm.process.min(last));
-    let shown = dump.clone().filter(|_| navigator.screen.shows_heap());
+    let histogram =
+        navigator.histogram.or(dump.is_none().then_some(0)).filter(|_| navigator.screen == Screen::Classes);
+    let histogram =
+        histogram.zip(state.session.histograms.len().checked_sub(1)).map(|(place, last)| place.min(last));
+    let shown = dump.clone().filter(|_| navigator.screen.shows_heap() && histogram.is_none());
     let mut warnings = shown.as_ref().map(|dump| dump.problems.clone()).unwrap_or_default();
     let failures = shown.iter().flat_map(|dump| &dump.stages);
     warnings.extend(
@@ -99,8 +106,12 @@ pub(crate) fn App() -> Html {
                         <Idle is_working={is_working(&dump)} {dump} />
                     </WorkBar>
                 </footer>
-            } else if let Some(process) = process {
-                <VmScreen navigator={navigator.clone()} session={state.session.clone()} {process} />
+            } else if let Some(process) = histogram.or(process) {
+                if histogram.is_some() {
+                    <PrintedHistogram navigator={navigator.clone()} session={state.session.clone()} {process} />
+                } else {
+                    <VmScreen navigator={navigator.clone()} session={state.session.clone()} {process} />
+                }
                 <footer>
                     <WorkBar work={state.opening.clone()}>
                         <span class="quiet">{ "Everything stays in this tab. Drop more files or paste text at any time." }</span>
@@ -120,20 +131,27 @@ fn use_arrival(arrival: &Arrival, navigator: &Navigator) {
     let navigator = navigator.clone();
     use_effect_with(arrival.clone(), move |arrival| {
         navigator.go(|route| {
-            if let Some(place @ 1..) = arrival.dump {
-                route.show_dump(place);
+            match (arrival.dump, arrival.histogram) {
+                (Some(place @ 1..), _) => route.show_dump(place),
+                // A link that waits for a later histogram keeps its place.
+                (None, Some(place)) if place > 0 || route.histogram.is_none() => {
+                    route.histogram = Some(place)
+                }
+                (Some(_), _) if !arrival.is_first => route.histogram = None,
+                _ => {}
             }
             if arrival.process_on(route.screen).is_none() {
                 route.screen = match arrival.dump {
                     Some(_) if route.screen.shows_heap() => route.screen,
                     Some(_) => Screen::Classes,
+                    None if arrival.histogram.is_some() => Screen::Classes,
                     None => arrival.processes.first().map_or(route.screen, |&(screen, _)| screen),
                 };
             }
             if let Some(place @ 1..) =
                 arrival.process_on(route.screen).filter(|&place| place != route.vm.process)
             {
-                route.vm.show_process(place);
+                route.show_process(place);
             }
         });
     });

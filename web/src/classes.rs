@@ -2,6 +2,7 @@
 
 mod class_table;
 mod instance_table;
+mod printed;
 mod selection;
 mod toolbar;
 
@@ -11,6 +12,8 @@ use crate::heap::Props;
 use crate::inspector::Inspector;
 use class_table::Histogram;
 use selection::SelectionPane;
+
+pub(crate) use printed::PrintedHistogram;
 
 #[component]
 pub(crate) fn ClassesScreen(props: &Props) -> Html {

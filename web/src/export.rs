@@ -2,8 +2,8 @@
 
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{
-    Answer, Blob, Certainty, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, OutlineRow,
-    Problem, Question, Rows, cell, spreadsheet_text,
+    Answer, Blob, Certainty, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, LoaderRow,
+    OutlineRow, Problem, Question, Rows, Sample, cell, spreadsheet_text,
 };
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -108,6 +108,14 @@ fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error
             table.rows.iter().map(|(_, one)| one.cells().into()).collect(),
             table.row_count,
         ),
+        Answer::Loaders(table) => {
+            (&LoaderRow::COLUMNS, table.rows.iter().map(|row| row.cells().into()).collect(), table.row_count)
+        }
+        Answer::Samples(samples) => {
+            let rows: Vec<_> = samples.rows().map(Vec::from).collect();
+            let total = rows.len() as u32;
+            (&Sample::COLUMNS, rows, total)
+        }
         _ => Default::default(),
     };
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
@@ -131,6 +139,11 @@ async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<
             "The last {} rows were left out. `heapglass instances --limit N --format csv` gives any number.",
             Grouped(left_out.into())
         )));
+    }
+    if matches!(&answer, Answer::Samples(samples) if samples.is_thinned) {
+        controller.alert(Problem::new(
+            "Long series were thinned to their peaks. `heapglass timeline --format csv` gives all.",
+        ));
     }
     if is_copy {
         return browser::copy(&text).await;

@@ -9,6 +9,7 @@ use crate::classes::ClassesScreen;
 use crate::dominators::DominatorsPane;
 use crate::export::{EXPORTED_ROWS, ExportButtons};
 use crate::inspector::Inspector;
+use crate::loaders;
 use crate::navigator::Navigator;
 use crate::outline_table::{Kind, OutlineTable};
 use crate::overview::OverviewPane;
@@ -45,7 +46,7 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
         }
     });
     let pane = match screen {
-        Screen::Start | Screen::Classes | Screen::Code | Screen::Compiler => None,
+        Screen::Start | Screen::Classes | Screen::Code | Screen::Compiler | Screen::Timeline => None,
         Screen::Overview => Some(html! { <OverviewPane ..props.clone() /> }),
         Screen::Dominators => Some(html! { <DominatorsPane ..props.clone() /> }),
         Screen::Threads => Some(tree_pane(
@@ -56,14 +57,7 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
                 <p class="quiet lead">{ "A frame’s size is that of the locals which only this thread holds." }</p>
             },
         )),
-        Screen::Loaders => Some(tree_pane(
-            props,
-            Kind::Loaders,
-            Subject::Loaders,
-            html! {
-                <p class="quiet lead">{ "Retained is what a loader, its classes and their instances keep alive together." }</p>
-            },
-        )),
+        Screen::Loaders => Some(loaders::pane(props)),
     };
     html! {
         <main class="heap">

@@ -1,5 +1,6 @@
 //! The view, as the URL's fragment holds it. Links are stored, so every later release must read these.
 
+mod memory;
 mod vm;
 
 use hg_protocol::{
@@ -7,6 +8,7 @@ use hg_protocol::{
     Reachability, Selection, Selector, Subject,
 };
 
+use memory::MemoryRoute;
 use vm::VmRoute;
 
 const VERSION: u32 = 1;
@@ -31,7 +33,7 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::References, "references"),
     (Tab::Retains, "retains"),
 ];
-const SCREENS: [(Screen, &str); 7] = [
+const SCREENS: [(Screen, &str); 8] = [
     (Screen::Overview, "overview"),
     (Screen::Classes, "classes"),
     (Screen::Dominators, "dominators"),
@@ -39,6 +41,7 @@ const SCREENS: [(Screen, &str); 7] = [
     (Screen::Loaders, "loaders"),
     (Screen::Code, "code"),
     (Screen::Compiler, "compiler"),
+    (Screen::Timeline, "timeline"),
 ];
 const INSTANCE_SORTS: [(InstanceSort, &str); 3] =
     [(InstanceSort::Bytes, "shallow"), (InstanceSort::Address, "address"), (InstanceSort::Class, "class")];
@@ -54,10 +57,11 @@ pub(crate) enum Screen {
     Loaders,
     Code,
     Compiler,
+    Timeline,
 }
 
 impl Screen {
-    pub(crate) const ALL: [Screen; 8] = [
+    pub(crate) const ALL: [Screen; 9] = [
         Self::Start,
         Self::Overview,
         Self::Classes,
@@ -66,15 +70,16 @@ impl Screen {
         Self::Loaders,
         Self::Code,
         Self::Compiler,
+        Self::Timeline,
     ];
 
     pub(crate) fn title(self) -> &'static str {
-        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders", "Code", "Compiler"]
+        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders", "Code", "Compiler", "Timeline"]
             [self as usize]
     }
 
     pub(crate) fn shows_heap(self) -> bool {
-        !matches!(self, Screen::Start | Screen::Code | Screen::Compiler)
+        !matches!(self, Screen::Start | Screen::Code | Screen::Compiler | Screen::Timeline)
     }
 }
 
@@ -103,6 +108,8 @@ pub(crate) struct Route {
     pub(crate) is_newer: bool,
     /// Counted from 0, in the order of opening.
     pub(crate) dump: usize,
+    /// A printed histogram that the Classes screen shows in place of the dump.
+    pub(crate) histogram: Option<usize>,
     pub(crate) layout: Option<Layout>,
     pub(crate) filter: String,
     pub(crate) grouping: Grouping,
@@ -129,6 +136,7 @@ pub(crate) struct Route {
     /// The classes and fields that paths avoid.
     pub(crate) excluded: Vec<String>,
     pub(crate) vm: VmRoute,
+    pub(crate) memory: MemoryRoute,
 }
 
 fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: T) -> Option<String> {
@@ -159,6 +167,9 @@ impl Route {
             match &*key {
                 "v" => route.is_newer = value.parse().is_ok_and(|version: u32| version > VERSION),
                 "dump" => route.dump = value.parse::<usize>().unwrap_or(1).saturating_sub(1),
+                "histogram" => {
+                    route.histogram = value.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
+                }
                 "layout" => route.layout = value.parse().ok(),
                 "filter" => route.filter = value.into(),
                 "group" => route.grouping = named(&GROUPINGS, &value),
@@ -180,7 +191,10 @@ impl Route {
                 "tab" => route.tab = named(&TABS, &value),
                 "object-open" => route.opened_in_inspector = keys(&value),
                 "exclude" => route.excluded.push(value.into()),
-                _ => route.vm.read(&key, &value),
+                _ => {
+                    route.vm.read(&key, &value);
+                    route.memory.read(&key, &value);
+                }
             }
         }
         route
@@ -190,6 +204,7 @@ impl Route {
         let singles = [
             ("v", Some(VERSION.to_string())),
             ("dump", (self.dump > 0).then(|| (self.dump + 1).to_string())),
+            ("histogram", self.histogram.map(|place| (place + 1).to_string())),
             ("layout", self.layout.map(|layout| layout.to_string())),
             ("filter", (!self.filter.is_empty()).then(|| self.filter.clone())),
             ("group", name_of(&GROUPINGS, self.grouping)),
@@ -211,7 +226,11 @@ impl Route {
         ];
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(
-                singles.into_iter().chain(self.vm.pairs()).filter_map(|(key, value)| Some((key, value?))),
+                singles
+                    .into_iter()
+                    .chain(self.vm.pairs())
+                    .chain(self.memory.pairs())
+                    .filter_map(|(key, value)| Some((key, value?))),
             )
             .extend_pairs(self.toggled.iter().map(|selector| ("toggle", selector.to_string())))
             .extend_pairs(self.selected.iter().map(|selector| ("select", selector.to_string())))
@@ -241,13 +260,14 @@ impl Route {
     /// Addresses mean nothing in another dump.
     pub(crate) fn show_dump(&mut self, place: usize) {
         (self.dump, self.layout, self.zoom, self.opened) = (place, None, None, Vec::new());
+        self.histogram = None;
         self.inspect(None);
     }
 
     /// Goes to the objects behind a count, whatever was filtered before.
     pub(crate) fn show_objects(&mut self, selector: Selector, reachability: Option<Reachability>) {
         (self.screen, self.selected, self.reachability) = (Screen::Classes, vec![selector], reachability);
-        (self.filter, self.assignable) = (String::new(), false);
+        (self.filter, self.assignable, self.histogram) = (String::new(), false, None);
     }
 
     pub(crate) fn outline_view(&self, subject: Subject) -> OutlineView {
@@ -342,7 +362,7 @@ mod tests {
             tab: Tab::Referrers,
             opened_in_inspector: vec![10],
             excluded: vec!["shop.Cart".into(), "a.B$C.d".into()],
-            vm: VmRoute::default(),
+            ..Route::default()
         };
         assert_eq!(Route::parse(VERSION_1_LINK), route);
         assert_eq!(Route::parse(&route.href()), route);

@@ -11,6 +11,7 @@ use crate::file_drop::show_picker;
 use crate::frame::WorkBar;
 use crate::route::Screen;
 use crate::state::{Work, use_controller};
+use crate::vm::processes;
 use crate::widgets::{CommandLine, HIERARCHY_COMMAND};
 
 const SAMPLE: &str = "sample.zip";
@@ -43,6 +44,29 @@ const CODE_CAPTURES: [Capture; 3] = [
         "Stubs and free blocks, optionally",
         "For fragmentation.",
         "jcmd PID Compiler.CodeHeap_Analytics all > heaps.txt",
+    ),
+];
+const MEMORY_CAPTURES: [Capture; 5] = [
+    (
+        "Everything at once",
+        "With the command line. One zip, in which the files join exactly.",
+        "heapglass capture PID --to capture.zip",
+    ),
+    (
+        "A GC log",
+        "Add to the java command. On JDK 8: -Xloggc:gc.log -XX:+PrintGCDetails.",
+        "'-Xlog:gc*:file=gc.log:time,uptime,tags'",
+    ),
+    ("Memory over time, with no restart", "Or drop a JFR recording.", "jstat -gc -t PID 1s > jstat.txt"),
+    (
+        "Metaspace by loader",
+        "On JDK 8: VM.classloader_stats.",
+        "jcmd PID VM.metaspace show-loaders scale=1 > metaspace.txt",
+    ),
+    (
+        "Native memory",
+        "The JVM needs -XX:NativeMemoryTracking=summary.",
+        "jcmd PID VM.native_memory > native.txt",
     ),
 ];
 const COMPILER_CAPTURES: [Capture; 2] = [
@@ -86,10 +110,10 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
             });
         }
     };
-    let has_only_hierarchies = props.session.dumps.is_empty()
-        && !props.session.files.is_empty()
-        && props.session.code_caches.is_empty()
-        && props.session.compiler_statistics.is_empty();
+    let session = &props.session;
+    let has_only_additions = session.dumps.is_empty()
+        && !session.files.is_empty()
+        && Screen::ALL.iter().all(|&screen| processes(session, screen).is_empty());
     let (title, text) = match props.screen {
         Screen::Code => (
             "Code needs a list of the code cache".into(),
@@ -99,12 +123,17 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
             "Compiler needs memory statistics".into(),
             "Drop or paste the output of Compiler.memory, or of a JVM that prints MemStat lines. No heap dump is needed.",
         ),
-        _ if has_only_hierarchies => {
-            ("Now drop the heap dump".into(), "The class hierarchy is open, and will be joined to the dump.")
-        }
+        Screen::Timeline => (
+            "Timeline needs a log, a recording or a snapshot".into(),
+            "Drop GC logs, a JFR recording, jstat or jcmd output, an hsperfdata file or an hs_err file. No heap dump is needed.",
+        ),
+        _ if has_only_additions => (
+            "Now drop the heap dump".into(),
+            "What is open only adds to other files: a class hierarchy to a dump, and flags to a GC log.",
+        ),
         Screen::Start => (
             "Drop a heap dump anywhere".into(),
-            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip. For the code cache and the compiler, drop or paste jcmd output.",
+            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip. For metaspace, the code cache and memory over time, drop GC logs, JFR recordings or jcmd output.",
         ),
         screen => (
             format!("{} needs a heap dump", screen.title()),
@@ -112,9 +141,11 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         ),
     };
     let captures: &[&[Capture]] = match props.screen {
-        Screen::Start => &[&HEAP_CAPTURES, &CODE_CAPTURES, &COMPILER_CAPTURES],
+        Screen::Start => &[&HEAP_CAPTURES, &MEMORY_CAPTURES, &CODE_CAPTURES, &COMPILER_CAPTURES],
         Screen::Code => &[&CODE_CAPTURES],
         Screen::Compiler => &[&COMPILER_CAPTURES],
+        Screen::Timeline => &[&MEMORY_CAPTURES],
+        Screen::Loaders => &[&HEAP_CAPTURES[..1], &MEMORY_CAPTURES[..1], &MEMORY_CAPTURES[3..4]],
         _ => &[&HEAP_CAPTURES],
     };
     let capture = |&(title, note, command): &Capture| {

@@ -32,8 +32,12 @@ impl Work {
 pub(crate) struct Arrival {
     /// Tells two drops apart that brought the same.
     revision: u32,
+    /// No file was open before, so a link may have been waiting for it.
+    pub(crate) is_first: bool,
     /// The place of its first dump.
     pub(crate) dump: Option<usize>,
+    /// The place of its first printed histogram, if it brought little else.
+    pub(crate) histogram: Option<usize>,
     /// The screens that have more to show, each with the place of the process.
     pub(crate) processes: Vec<(Screen, usize)>,
 }
@@ -47,10 +51,17 @@ impl Arrival {
             };
             Some((screen, new.iter().enumerate().position(is_new)?))
         };
+        let new_files = new.files.len().saturating_sub(old.files.len()).max(1);
         Arrival {
+            histogram: (new.histograms.len() >= old.histograms.len() + new_files)
+                .then_some(old.histograms.len()),
             revision: new.revision,
+            is_first: old.files.is_empty(),
             dump: new.dumps.iter().position(|dump| old.files.iter().all(|file| file.id != dump.file)),
-            processes: [Screen::Code, Screen::Compiler].into_iter().filter_map(grown).collect(),
+            processes: [Screen::Code, Screen::Compiler, Screen::Timeline, Screen::Loaders]
+                .into_iter()
+                .filter_map(grown)
+                .collect(),
         }
     }
 
@@ -150,8 +161,12 @@ impl State {
     fn refresh(&mut self, mut session: Session) {
         let is_known = |id| self.session.files.iter().any(|file| file.id == id);
         if !session.files.iter().all(|file| is_known(file.id)) {
-            session.code_caches.clone_from(&self.session.code_caches);
-            session.compiler_statistics.clone_from(&self.session.compiler_statistics);
+            session = Session {
+                revision: session.revision,
+                files: session.files,
+                dumps: session.dumps,
+                ..(*self.session).clone()
+            };
         }
         session.files.retain(|file| is_known(file.id));
         session.dumps.retain(|dump| is_known(dump.file));

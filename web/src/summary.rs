@@ -1,24 +1,43 @@
 //! The dump's name and totals, the choice among dumps, and the layout with its override.
 
-use hg_protocol::{DumpSummary, Layout, LayoutBasis, Plural, Selector, printable};
+use hg_protocol::{DumpSummary, Layout, LayoutBasis, Plural, Selector, Session, printable};
 use yew::prelude::*;
 
 use crate::browser::local_time;
 use crate::heap::Props;
 use crate::navigator::Navigator;
+use crate::route::Screen;
 use crate::widgets::{Menu, chosen, select, size};
+
+/// Among the dumps and, on the Classes screen, the printed histograms that follow them, if there are several.
+pub(crate) fn source_choice(session: &Session, navigator: &Navigator, shown: usize) -> Option<Html> {
+    let printed = session.histograms.iter().filter(|_| navigator.screen == Screen::Classes);
+    let all: Vec<_> = session
+        .dumps
+        .iter()
+        .map(|dump| (&dump.name, dump.objects))
+        .chain(printed.map(|each| (&each.name, each.objects)))
+        .collect();
+    let choices = all.iter().zip(0..).map(|(&(name, objects), place)| {
+        (format!("{}, {}", printable(name), Plural(objects, "object")), place == shown)
+    });
+    let dumps = session.dumps.len();
+    let onchange = navigator.callback(move |route, event| match chosen(&event).checked_sub(dumps) {
+        None => route.show_dump(chosen(&event)),
+        place => route.histogram = place,
+    });
+    let title = if shown < dumps { "Dump" } else { "Histogram" };
+    (all.len() > 1).then(|| html! { <><h1>{ title }</h1>{ select(title, choices, onchange) }</> })
+}
 
 #[component]
 pub(crate) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
     let everything = navigator.with(|route| route.show_objects(Selector::All, None)).href();
-    let choices = session.dumps.iter().map(|other| {
-        (format!("{}, {}", printable(&other.name), Plural(other.objects, "object")), other.id == dump.id)
-    });
+    let place = session.dumps.iter().position(|other| other.id == dump.id).unwrap_or(0);
     html! {
         <section class="summary" aria-label="The dump">
-            if session.dumps.len() > 1 {
-                <h1>{ "Dump" }</h1>
-                { select("Dump", choices, navigator.callback(|route, event| route.show_dump(chosen(&event)))) }
+            if let Some(choice) = source_choice(session, navigator, place) {
+                { choice }
             } else {
                 <h1 class="file-name" title={dump.name.clone()}>{ &*printable(&dump.name) }</h1>
             }

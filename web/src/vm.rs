@@ -1,4 +1,4 @@
-//! What the Code and Compiler screens share: the process above, findings, and asking about it.
+//! What the screens that need no dump share: the process above, findings, and asking about it.
 
 use std::rc::Rc;
 
@@ -7,8 +7,10 @@ use yew::prelude::*;
 
 use crate::code::CodeScreen;
 use crate::compiler::CompilerScreen;
+use crate::metaspace::MetaspaceTable;
 use crate::navigator::Navigator;
 use crate::route::{Route, Screen};
+use crate::timeline::TimelineScreen;
 use crate::use_answer::{Answered, Asked};
 use crate::widgets::{CommandLine, chosen, prose, select};
 
@@ -23,6 +25,21 @@ pub(crate) struct Props {
 impl Props {
     pub(crate) fn question(&self, question: VmQuestion) -> Question {
         Question::Vm(self.process, question)
+    }
+
+    /// Among `all`, if there are several.
+    pub(crate) fn choice(&self, all: &[ProcessSummary]) -> Option<Html> {
+        let choices = all
+            .iter()
+            .enumerate()
+            .map(|(place, each)| (printable(&each.to_string()).into(), place == self.process));
+        (all.len() > 1).then(|| {
+            select(
+                "Process",
+                choices,
+                self.navigator.callback(|route, event| route.show_process(chosen(&event))),
+            )
+        })
     }
 
     pub(crate) fn asked(&self, question: VmQuestion) -> Option<Asked> {
@@ -43,6 +60,8 @@ pub(crate) fn processes(session: &Session, screen: Screen) -> &[ProcessSummary] 
     match screen {
         Screen::Code => &session.code_caches,
         Screen::Compiler => &session.compiler_statistics,
+        Screen::Timeline => &session.timelines,
+        Screen::Loaders => &session.loader_lists,
         _ => &[],
     }
 }
@@ -51,15 +70,13 @@ pub(crate) fn processes(session: &Session, screen: Screen) -> &[ProcessSummary] 
 pub(crate) fn VmScreen(props: &Props) -> Html {
     let Props { navigator, session, process } = props;
     let all = processes(session, navigator.screen);
-    let choices =
-        all.iter().enumerate().map(|(place, each)| (printable(&each.to_string()).into(), place == *process));
     let title = printable(&all[*process].to_string()).to_string();
     html! {
         <main class="heap vm">
             <section class="summary" aria-label="The process">
-                if all.len() > 1 {
+                if let Some(choice) = props.choice(all) {
                     <h1>{ "Process" }</h1>
-                    { select("Process", choices, navigator.callback(|route, event| route.vm.show_process(chosen(&event)))) }
+                    { choice }
                 } else {
                     <h1 class="file-name" title={printable(&all[*process].files.join(", ")).to_string()}>{ title }</h1>
                 }
@@ -67,8 +84,12 @@ pub(crate) fn VmScreen(props: &Props) -> Html {
             <div class="panes">
                 if navigator.screen == Screen::Code {
                     <CodeScreen ..props.clone() />
-                } else {
+                } else if navigator.screen == Screen::Compiler {
                     <CompilerScreen ..props.clone() />
+                } else if navigator.screen == Screen::Timeline {
+                    <TimelineScreen ..props.clone() />
+                } else {
+                    <section class="pane whole" aria-label="Loaders"><MetaspaceTable vm={props.clone()} /></section>
                 }
             </div>
         </main>

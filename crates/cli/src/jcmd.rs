@@ -64,7 +64,7 @@ impl Jcmd {
         let text = output(&self.program, &[&self.pid, command.trim_end()])?;
         let own = text.strip_prefix(format!("{}:", self.pid).as_bytes()).unwrap_or(&text).trim_ascii_start();
         // An older jcmd prints the JVM's refusal, and succeeds.
-        if own.starts_with(b"java.lang.") {
+        if own.split(u8::is_ascii_whitespace).next().is_some_and(|word| word.ends_with(b"Exception:")) {
             Err(String::from_utf8_lossy(own).trim().into())
         } else {
             Ok(own.into())

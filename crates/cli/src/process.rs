@@ -29,17 +29,18 @@ pub(crate) struct Process {
 impl Process {
     pub(crate) fn open(input: &TextInput, subject: Subject) -> Result<Process, Failure> {
         let (engine, mut problems) = open_files(&input.files, matches!(subject, Subject::Metaspace))?;
+        let session = engine.session();
         let (all, missing) = match subject {
             Subject::Code => (
-                engine.session().code_caches,
+                session.code_caches,
                 "None of the files tells of a code cache. Save the output of `jcmd PID Compiler.codelist` and `jcmd PID Compiler.codecache`.",
             ),
             Subject::Compiler => (
-                engine.session().compiler_statistics,
+                session.compiler_statistics,
                 "None of the files has compiler memory statistics. Start a JDK 22 or later with `-XX:CompileCommand=MemStat,*.*`, and save the output of `jcmd PID Compiler.memory`.",
             ),
             Subject::Metaspace | Subject::Timeline => (
-                engine.session().timelines,
+                Some(session.timelines).filter(|all| !all.is_empty()).unwrap_or(session.loader_lists),
                 "None of the files tells of metaspace or of memory over time. Give a GC log, a JFR recording, or the output of `jstat -gc -t PID 1s` or `jcmd PID VM.metaspace show-loaders`.",
             ),
         };

@@ -9,6 +9,7 @@ use hg_vm::{ClassHierarchy, Printout, Source, Track};
 
 use crate::dump::{Dump, Remembered};
 use crate::host::{Cancelled, Host};
+use crate::memory::Memory;
 use crate::open::{Found, open};
 use crate::printouts::Printouts;
 
@@ -164,8 +165,8 @@ impl Engine {
             dumps: state.dumps.iter().map(Dump::summary).collect(),
             code_caches: state.printouts().code_caches(),
             compiler_statistics: state.printouts().compiler_statistics(),
-            timelines: state.printouts().timelines(),
-            loader_lists: state.printouts().loader_lists(),
+            timelines: state.printouts().memories(Memory::has_history),
+            loader_lists: state.printouts().memories(Memory::has_loaders),
             histograms: state.printouts().histograms(),
         }
     }

@@ -46,6 +46,13 @@ impl Memory {
         self.runs().iter().flat_map(|run| &run.tracks)
     }
 
+    /// More than a list of loaders.
+    pub(crate) fn has_history(&self) -> bool {
+        self.tracks().any(|placed| {
+            placed.track.count > 0 || !placed.track.censuses.is_empty() || !placed.track.counters.is_empty()
+        })
+    }
+
     pub(crate) fn has_loaders(&self) -> bool {
         self.tracks().any(|placed| placed.track.has_loaders())
     }

@@ -39,13 +39,10 @@ impl Printouts {
         self.compilations.iter().map(|each| summary(&each.memory.origin)).collect()
     }
 
-    pub(crate) fn timelines(&self) -> Vec<ProcessSummary> {
-        self.memories.iter().map(|memory| summary(&memory.timeline.origin)).collect()
-    }
-
-    /// Places are those of the timelines, so that a process keeps its number on both screens.
-    pub(crate) fn loader_lists(&self) -> Vec<ProcessSummary> {
-        if self.memories.iter().any(Memory::has_loaders) { self.timelines() } else { Vec::new() }
+    /// All processes or none, so that each keeps its number on the Timeline and among the loaders.
+    pub(crate) fn memories(&self, has_enough: fn(&Memory) -> bool) -> Vec<ProcessSummary> {
+        let is_shown = self.memories.iter().any(has_enough);
+        self.memories.iter().filter(|_| is_shown).map(|memory| summary(&memory.timeline.origin)).collect()
     }
 
     pub(crate) fn histograms(&self) -> Vec<HistogramSummary> {

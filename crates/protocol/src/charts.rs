@@ -15,6 +15,10 @@ impl Period {
     pub fn length(self) -> f64 {
         self.to - self.from
     }
+
+    pub fn overlaps(self, other: Period) -> bool {
+        self.from < other.to && self.to > other.from
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -80,6 +80,8 @@ impl HierarchyReader {
 }
 
 fn class(text: &str) -> Option<DeclaredClass> {
+    // An accessor that reflection made names its target.
+    let text = text.split(" (invokes: ").next()?;
     let (text, is_interface) = text.strip_suffix("(intf)").map_or((text, false), |text| (text, true));
     Some(DeclaredClass { name: without_loader(text)?.into(), is_interface, interfaces: Some(Vec::new()) })
 }
@@ -105,6 +107,7 @@ java.lang.Object/null
 |  |  implements p.Priced/0x00007f370815efa0 (declared intf)
 |  |  implements java.io.Serializable/null (inherited intf)
 |--p.C$$Lambda/0x0000000100061840/null
+|--r.Accessor1/0x00007fcfd8354420 (invokes: p/Book::<init> ()V)
 ";
 
     fn read(text: &str) -> Printout {
@@ -126,6 +129,7 @@ java.lang.Object/null
             "p.Item false Some([])",
             r#"p.Book false Some(["p.Priced", "java.io.Serializable"])"#,
             "p.C$$Lambda/0x0000000100061840 false Some([])",
+            "r.Accessor1 false Some([])",
         ];
         assert_eq!(summary(TREE), expected);
         let as_saved =
@@ -142,7 +146,7 @@ java.lang.Object/null
             .collect();
         let both = read(&format!("{bare}{TREE}")).hierarchy.unwrap();
         let listed: Vec<bool> = both.classes.iter().map(|class| class.interfaces.is_some()).collect();
-        assert_eq!(listed, [false, false, false, false, true, true, true, true]);
+        assert_eq!(listed, [[false; 5], [true; 5]].concat());
     }
 
     #[test]

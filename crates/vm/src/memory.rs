@@ -120,7 +120,7 @@ impl CommandReader {
         self.snapshot.finish(&mut track, self.uptime_millis);
         track.facts = self.facts;
         let mut tracks: Vec<Track> = self.history.finish().into_iter().chain([track]).collect();
-        tracks.extend(self.counters.finish());
+        tracks.extend(self.counters.finish(self.uptime_millis));
         tracks.retain(|track| !track.is_empty());
         let pid = tracks.iter().find_map(|track| track.facts.pid).or(pid);
         tracks.iter_mut().for_each(|track| track.facts.pid = pid);

@@ -94,13 +94,17 @@ fn act(navigator: &Navigator, row: &ClassRow, gesture: Gesture) {
     }
 }
 
-fn columns(navigator: &Navigator) -> Vec<Column> {
-    let sorting = Sorting {
+pub(super) fn sorting(navigator: &Navigator) -> Sorting<'_, ClassSort> {
+    Sorting {
         navigator,
         shown: (navigator.sort, navigator.reversed),
         in_route: |route| (&mut route.sort, &mut route.reversed),
         rising: &[ClassSort::Name, ClassSort::Loader],
-    };
+    }
+}
+
+fn columns(navigator: &Navigator) -> Vec<Column> {
+    let sorting = sorting(navigator);
     vec![
         sorting.column("Class", "name", ClassSort::Name),
         sorting.column("Loader", "loader", ClassSort::Loader),
@@ -161,7 +165,7 @@ fn table_row(
     }
 }
 
-fn name_cell(row: &ClassRow, is_tree: bool, navigator: &Navigator) -> Html {
+pub(super) fn name_cell(row: &ClassRow, is_tree: bool, navigator: &Navigator) -> Html {
     let (navigator, selector) = (navigator.clone(), row.selector.clone());
     let on_toggle = move |_| navigator.replace(|route| toggle(&mut route.toggled, selector.clone()));
     html! {

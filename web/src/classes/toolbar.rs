@@ -6,6 +6,30 @@ use yew::prelude::*;
 use crate::navigator::Navigator;
 use crate::widgets::{FilterBox, chosen, segments, select};
 
+const GROUPINGS: [(Grouping, &str); 4] = [
+    (Grouping::Class, "Class"),
+    (Grouping::Package, "Package"),
+    (Grouping::Loader, "Loader"),
+    (Grouping::Superclass, "Superclass"),
+];
+
+pub(super) fn filter_box(navigator: &Navigator) -> Html {
+    let on_input = navigator.typing(navigator.filter.is_empty(), |route, words| {
+        (route.filter, route.toggled) = (words, Vec::new())
+    });
+    html! { <FilterBox what="classes" words={navigator.filter.clone()} {on_input} /> }
+}
+
+/// Offers the first `count` ways.
+pub(super) fn grouping(navigator: &Navigator, count: usize) -> Html {
+    let button = |&(grouping, title): &(Grouping, &'static str)| {
+        let onclick =
+            navigator.callback(move |route, _| (route.grouping, route.toggled) = (grouping, Vec::new()));
+        (title, navigator.grouping == grouping, onclick)
+    };
+    segments("Group by", GROUPINGS[..count].iter().map(button))
+}
+
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
     pub(super) navigator: Navigator,
@@ -13,14 +37,6 @@ pub(super) struct Props {
 
 #[component]
 pub(super) fn Toolbar(Props { navigator }: &Props) -> Html {
-    let on_input = navigator.typing(navigator.filter.is_empty(), |route, words| {
-        (route.filter, route.toggled) = (words, Vec::new())
-    });
-    let grouping = |(grouping, title)| {
-        let onclick =
-            navigator.callback(move |route, _| (route.grouping, route.toggled) = (grouping, Vec::new()));
-        (title, navigator.grouping == grouping, onclick)
-    };
     let strengths = std::iter::once(None).chain(Reachability::ALL.map(Some)).map(|strength| {
         (
             strength.map_or("All objects".into(), |strength| strength.to_string()),
@@ -30,16 +46,10 @@ pub(super) fn Toolbar(Props { navigator }: &Props) -> Html {
     let on_strength = navigator.callback(|route, event| {
         route.reachability = chosen(&event).checked_sub(1).map(|place| Reachability::ALL[place])
     });
-    let groupings = [
-        (Grouping::Class, "Class"),
-        (Grouping::Package, "Package"),
-        (Grouping::Loader, "Loader"),
-        (Grouping::Superclass, "Superclass"),
-    ];
     html! {
         <div class="toolbar">
-            <FilterBox what="classes" words={navigator.filter.clone()} {on_input} />
-            { segments("Group by", groupings.map(grouping)) }
+            { filter_box(navigator) }
+            { grouping(navigator, GROUPINGS.len()) }
             { select("Reachability", strengths, on_strength) }
             <label title="Count each class with its subclasses, and each interface with those that implement it">
                 <input

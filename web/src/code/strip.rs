@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
-use gloo::events::{EventListener, EventListenerOptions};
 use hg_protocol::{Address, Blob, Bytes, Span, Strip, printable};
-use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::zoom::Window;
 use crate::navigator::Navigator;
 use crate::route::Route;
+use crate::widgets::{share_of, use_wheel};
 
 /// Each is two pixels or so wide, so that none is lost in scaling.
 pub(super) const COLUMNS: u32 = 400;
@@ -32,11 +31,6 @@ fn set_zoom(route: &mut Route, bounds: Span, zoom: Option<Span>) {
     route.vm.zooms.extend(zoom);
 }
 
-fn share_of(event: &MouseEvent, element: &NodeRef) -> f64 {
-    let frame = element.cast::<Element>().expect("it is always rendered").get_bounding_client_rect();
-    (f64::from(event.client_x()) - frame.left()) / frame.width()
-}
-
 #[component]
 pub(super) fn HeapStrip(props: &Props) -> Html {
     let &Props { ref navigator, name, bounds, ref strip } = props;
@@ -48,7 +42,15 @@ pub(super) fn HeapStrip(props: &Props) -> Html {
         Callback::from(move |zoom: Option<Span>| navigator.glide(|route| set_zoom(route, bounds, zoom)))
     };
     let element = use_node_ref();
-    use_wheel(element.clone(), window, glide.clone());
+    {
+        let (element, glide) = (element.clone(), glide.clone());
+        use_wheel(element.clone(), move |event| {
+            event.prevent_default();
+            let (share, factor) =
+                (share_of(event, &element), (event.delta_y() / 300.0).clamp(-1.0, 1.0).exp());
+            glide.emit(Some(window.moved(factor, share + event.delta_x() / 1000.0, share)));
+        });
+    }
     let reveal = glide.clone();
     use_effect_with(at, move |at| {
         if let Some(at) = at.filter(|&at| zoom.is_some() && !window.shown.contains(at)) {
@@ -124,27 +126,6 @@ pub(super) fn HeapStrip(props: &Props) -> Html {
             </div>
         </>
     }
-}
-
-/// Yew's own listeners are passive, and could not keep the pane from scrolling.
-#[hook]
-fn use_wheel(element: NodeRef, window: Window, glide: Callback<Option<Span>>) {
-    use_effect(move || {
-        let target = element.cast::<Element>().expect("it is always rendered");
-        let listener = EventListener::new_with_options(
-            &target,
-            "wheel",
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                event.prevent_default();
-                let event = event.unchecked_ref::<WheelEvent>();
-                let (share, factor) =
-                    (share_of(event, &element), (event.delta_y() / 300.0).clamp(-1.0, 1.0).exp());
-                glide.emit(Some(window.moved(factor, share + event.delta_x() / 1000.0, share)));
-            },
-        );
-        || drop(listener)
-    });
 }
 
 /// The blob that a click at `address` means, or in a gap the address itself.

@@ -92,30 +92,44 @@ impl VmRoute {
             .into_iter()
             .chain(self.zooms.iter().map(|zoom| ("range", Some(format!("{}-{}", zoom.start, zoom.end)))))
     }
-
-    /// Addresses and places mean nothing in another process.
-    pub(crate) fn show_process(&mut self, place: usize) {
-        (self.process, self.code.at, self.zooms, self.compiler.selected) = (place, None, Vec::new(), None);
-    }
 }
 
 impl Route {
+    /// Addresses, times and places mean nothing in another process.
+    pub(crate) fn show_process(&mut self, place: usize) {
+        let vm = &mut self.vm;
+        (vm.process, vm.code.at, vm.zooms, vm.compiler.selected) = (place, None, Vec::new(), None);
+        (self.memory.charts.zoom, self.memory.native) = (None, None);
+    }
+
     /// Goes to the evidence of a finding, whatever was filtered before.
     pub(crate) fn show_evidence(&mut self, evidence: &Evidence) {
-        let (vm, all) = (&mut self.vm, CodeFilter::default());
-        if let Evidence::Compilation(place) = *evidence {
-            vm.compiler = CompilationView { selected: Some(place), ..CompilationView::default() };
-            return self.screen = Screen::Compiler;
-        }
-        self.screen = Screen::Code;
-        vm.code.at = if let Evidence::Address(address) = *evidence { Some(address) } else { None };
-        vm.code.filter = match evidence {
+        let (vm, memory, all) = (&mut self.vm, &mut self.memory, CodeFilter::default());
+        let mut show_code = |filter, at| {
+            (vm.code.filter, vm.code.at) = (filter, at);
+            Screen::Code
+        };
+        self.screen = match evidence {
+            Evidence::Address(address) => show_code(all, Some(*address)),
             Evidence::Heap(heap) => {
-                CodeFilter { blob_type: Some(*heap), grouping: CodeGrouping::Package, ..all }
+                show_code(CodeFilter { blob_type: Some(*heap), grouping: CodeGrouping::Package, ..all }, None)
             }
-            Evidence::ReplacedCode => CodeFilter { replaced: true, ..all },
-            Evidence::Method(method) => CodeFilter { method: Some(method.as_str().into()), ..all },
-            Evidence::Address(_) | Evidence::Compilation(_) => all,
+            Evidence::ReplacedCode => show_code(CodeFilter { replaced: true, ..all }, None),
+            Evidence::Method(method) => {
+                show_code(CodeFilter { method: Some(method.as_str().into()), ..all }, None)
+            }
+            Evidence::Compilation(place) => {
+                vm.compiler = CompilationView { selected: Some(*place), ..CompilationView::default() };
+                Screen::Compiler
+            }
+            Evidence::Period(period) => {
+                memory.charts.zoom = Some(*period);
+                Screen::Timeline
+            }
+            Evidence::Loaders(class) => {
+                (memory.loaders.opened, memory.shows_tree) = (vec![class.clone()], false);
+                Screen::Loaders
+            }
         };
     }
 

@@ -107,7 +107,7 @@ pub(super) fn chart(
 impl Memory {
     pub(crate) fn charts(&self, view: &ChartView) -> Charts {
         let axis = &self.axis;
-        let zoom = view.zoom.filter(|zoom| zoom.length() > 0.0);
+        let zoom = view.zoom.filter(|zoom| zoom.length() > 0.0 && zoom.overlaps(axis.whole));
         let shown: Period = zoom.unwrap_or(axis.whole);
         let plans = PLANS.iter().flat_map(|(_, lines)| *lines);
         let mut sketches: Vec<(Draws, Sketch)> =

@@ -8,7 +8,7 @@ use super::ALL_TIME;
 
 const TORN: &str = "The JVM does not update its counters at once, so this is likely a torn copy of a live file. Take it again.";
 /// Readings further apart than this are not of one moment.
-const SAME_MOMENT_MILLIS: u64 = 2000;
+const SAME_MOMENT_MILLIS: i64 = 2000;
 /// With fewer, they may all have come after the last collection.
 const MANY_CLASSES: u64 = 100;
 /// Checks that hold are left out past this many.
@@ -105,26 +105,28 @@ fn growth_between_copies(
     growth(&[first, second], loaded, unloaded, [used(early)?, used(late)?])
 }
 
-/// From the first figure of metaspace to the last that a collection refreshed, with the classes between them.
+/// From the first figure of metaspace to the first that a collection refreshed after the last count of classes.
 fn growth_over_time(run: &Run) -> Option<Check> {
     let is_series = |placed: &Placed| placed.track.source.is_series();
     run.tracks.iter().find(|placed| is_series(placed) && placed.track.tells(Figure::Classes))?;
     let (mut first_used, mut first_classes, mut classes, mut last) = (None, None, None, None);
+    let mut has_counted = false;
     for (placed, reading) in
         run.readings(ALL_TIME).filter(|(placed, reading)| is_series(placed) && reading.millis.is_some())
     {
         if let Some(used) = reading.get(Figure::MetaspaceUsed) {
             first_used = first_used.or(Some(used));
-            last = matches!(reading.moment, Moment::After | Moment::Since)
-                .then_some((placed, used, classes))
-                .or(last);
+            if matches!(reading.moment, Moment::After | Moment::Since) && std::mem::take(&mut has_counted) {
+                last = Some((placed, used, classes));
+            }
         }
         if let Some(told) = reading
             .get(Figure::Classes)
             .zip(reading.get(Figure::UnloadedClasses))
             .filter(|_| first_used.is_some())
         {
-            (first_classes, classes) = (first_classes.or(Some(told)), Some((placed, told)));
+            (first_classes, classes, has_counted) =
+                (first_classes.or(Some(told)), Some((placed, told)), true);
         }
     }
     let ((pool, used, then), first) = (last?, first_classes?);
@@ -139,18 +141,20 @@ fn agreement(copies: &[(&Placed, &Counters)], pool: &Placed) -> Option<Check> {
     let is_snapshot = pool.track.source == Source::Snapshot;
     let pair = |&(placed, counters): &(&'_ Placed, &Counters)| {
         let counted = u64::try_from(counters.metaspace.used()?).ok()?;
-        let (moment, at, slack) = match is_snapshot {
-            true => (Moment::Any, counters.millis, SAME_MOMENT_MILLIS),
-            false => (Moment::After, Some(counters.last_collection_millis?), 20),
+        let collected = counters.last_collection_millis;
+        let is_then = |reading: &Reading| match reading.millis {
+            Some(at) if is_snapshot => {
+                collected <= Some(at) && counters.millis.is_none_or(|own| at <= own + SAME_MOMENT_MILLIS)
+            }
+            Some(at) => {
+                reading.moment == Moment::After
+                    && collected.is_some_and(|collected| collected.abs_diff(at) <= 20)
+            }
+            None => is_snapshot,
         };
-        let distance = |reading: &Reading| reading.millis.zip(at).map(|(own, at)| own.abs_diff(at));
-        let is_then = |reading: &Reading| {
-            reading.moment == moment && distance(reading).map_or(is_snapshot, |apart| apart <= slack)
-        };
-        let live = pool
-            .readings(at.map_or(ALL_TIME, |at| at..=at))
-            .filter(is_then)
-            .filter_map(|reading| reading.get(Figure::MetaspaceUsed));
+        let around = if is_snapshot { ALL_TIME } else { collected?..=collected? };
+        let live =
+            pool.readings(around).filter(is_then).filter_map(|reading| reading.get(Figure::MetaspaceUsed));
         Some((placed.file.clone(), counted, live.min_by_key(|live| live.abs_diff(counted))?))
     };
     let slack = |counted: u64| 2 * pool.track.grain + if is_snapshot { 0 } else { counted / 100 };

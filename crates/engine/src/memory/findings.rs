@@ -182,7 +182,10 @@ impl Memory {
 }
 
 fn about(seconds: f64) -> String {
-    format!("about {}", Elapsed((seconds * 10.0).round() / 10.0))
+    format!(
+        "about {}",
+        Elapsed(if seconds < 10.0 { (seconds * 10.0).round() / 10.0 } else { seconds.round() })
+    )
 }
 
 fn unused_finding((used, committed): (u64, u64)) -> Option<Finding> {

@@ -102,7 +102,7 @@ impl Values {
         plausible(Some((ticks as f64 * 1000.0 / frequency as f64) as i64)).map(|millis| millis as i64)
     }
 
-    fn into_track(self) -> Option<Track> {
+    fn into_track(self, uptime_millis: Option<i64>) -> Option<Track> {
         let space = |name| {
             SpaceCounters(
                 SpaceCounters::NAMES.map(|key| self.by_name.get(&format!("sun.gc.{name}.{key}")).copied()),
@@ -112,7 +112,11 @@ impl Values {
         let exits =
             self.by_name.iter().filter(|(name, _)| name.ends_with(".lastExitTime")).map(|(_, &ticks)| ticks);
         let counters = Counters {
-            millis: self.by_name.get("sun.os.hrt.ticks").and_then(|&ticks| self.millis(ticks)),
+            millis: self
+                .by_name
+                .get("sun.os.hrt.ticks")
+                .and_then(|&ticks| self.millis(ticks))
+                .or(uptime_millis),
             metaspace: space("metaspace"),
             class_space: space("compressedclassspace"),
             loaded_classes: self.get("java.cls.loadedClasses"),
@@ -166,8 +170,10 @@ impl Reader {
         Line::Read
     }
 
-    pub(super) fn finish(self) -> impl Iterator<Item = Track> {
-        self.earlier.into_iter().chain([self.current]).filter_map(Values::into_track)
+    /// JDK 25 has no counter for the uptime.
+    pub(super) fn finish(self, uptime_millis: Option<i64>) -> impl Iterator<Item = Track> {
+        let millis = uptime_millis.filter(|_| self.earlier.is_empty());
+        self.earlier.into_iter().chain([self.current]).filter_map(move |values| values.into_track(millis))
     }
 }
 
@@ -202,8 +208,9 @@ pub fn read_hsperfdata(bytes: &[u8]) -> Result<Track, &'static str> {
     };
     let listed = offset(bytes, 28).unwrap_or(0);
     let lost = listed - (0..listed).map_while(|_| next()).count();
-    let mut track =
-        values.into_track().ok_or("It is an hsperfdata file with no memory counters that can be read.")?;
+    let mut track = values
+        .into_track(None)
+        .ok_or("It is an hsperfdata file with no memory counters that can be read.")?;
     track.damage.extend((lost > 0).then(|| {
         format!("is cut or damaged: {} of its {listed} cannot be read.", Plural(lost as u64, "counter"))
     }));

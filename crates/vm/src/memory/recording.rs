@@ -179,7 +179,11 @@ impl<'a> Gathered<'a> {
             let told = LoaderUse {
                 name: loader
                     .and_then(|loader| loader.text("name"))
-                    .filter(|name| class.is_some() && !name.is_empty())
+                    .filter(|name| {
+                        class
+                            .as_ref()
+                            .is_some_and(|class| !name.is_empty() && *class != name.replace('/', "."))
+                    })
                     .map(String::from),
                 is_boot: class.is_none(),
                 class,

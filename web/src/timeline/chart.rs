@@ -1,0 +1,203 @@
+//! One chart: its lines with their values at the cursor, and the bars of a snapshot.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use hg_protocol::{Bytes, Chart, ChartLine, Charts, Grouped, Role, printable};
+use yew::prelude::*;
+
+use super::scale::{View, grid_step};
+use crate::widgets::size;
+
+/// Up to so many points, each is drawn as a dot.
+const FEW_POINTS: usize = 40;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub(super) charts: Rc<Charts>,
+    pub(super) place: usize,
+    pub(super) view: View,
+    pub(super) shows_all: bool,
+    /// These two are shares of the axis.
+    pub(super) cursor: Option<f64>,
+    pub(super) selection: Option<(f64, f64)>,
+}
+
+pub(super) fn percent(share: f64) -> String {
+    format!("{}%", (share * 1e4).round() / 1e2)
+}
+
+fn class_of(role: Role) -> String {
+    let name = match role {
+        Role::Used => "used",
+        Role::Swing => "swing",
+        Role::Committed => "committed",
+        Role::Reserved => "reserved",
+        Role::Limit => "limit",
+        Role::Class(place) => return format!("series counted-{place}"),
+    };
+    format!("series {name}")
+}
+
+/// A gigabyte of reserved addresses would flatten all the rest, so it and a far limit are left above the top.
+fn top(figures: impl Iterator<Item = (Role, f64)> + Clone, shows_all: bool) -> f64 {
+    let most = |is_wanted: &dyn Fn(Role, f64) -> bool| {
+        figures
+            .clone()
+            .filter(|&(role, value)| is_wanted(role, value))
+            .fold(1.0, |most: f64, (_, value)| most.max(value))
+    };
+    let measured = most(&|role, _| !matches!(role, Role::Reserved | Role::Limit));
+    most(&|role, value| {
+        shows_all || measured == 1.0 || value <= measured * if role == Role::Limit { 6.0 } else { 1.5 }
+    })
+}
+
+fn figure(chart: &Chart, value: f64) -> Html {
+    if chart.is_bytes { size(value as u64) } else { Grouped(value as u64).to_string().into() }
+}
+
+fn name(text: &str, role: Role) -> Html {
+    let simple = if matches!(role, Role::Class(_)) { text.rsplit('.').next().unwrap_or(text) } else { text };
+    html! { <span class="quiet file-name" title={printable(text).into_owned()}>{ &*printable(simple) }</span> }
+}
+
+/// The reading nearest to `at`. There is none far outside the line, or inside a break.
+fn nearest(line: &ChartLine, at: f64, reach: f64) -> Option<(f64, f64)> {
+    let (before, after) = line.points.split_at(line.points.partition_point(|&(own, _)| own <= at));
+    let point = |&(at, value): &(f64, Option<f64>)| Some((at, value?));
+    let is_on_line = !before.is_empty() && after.first().and_then(point).is_some();
+    let neighbours = before.last().and_then(point).into_iter().chain(after.iter().find_map(point));
+    let nearest = neighbours.min_by(|a, b| (a.0 - at).abs().total_cmp(&(b.0 - at).abs()))?;
+    Some(nearest).filter(|(own, _)| is_on_line || (own - at).abs() <= reach)
+}
+
+fn path(line: &ChartLine, view: View, top: f64) -> Html {
+    let (mut strokes, mut dots, mut is_drawing) = (String::new(), String::new(), false);
+    for (place, &(at, value)) in line.points.iter().enumerate() {
+        if let Some(value) = value {
+            let spot =
+                format!("{:.1} {:.1}", view.share(at) * 1000.0, (1.0 - value / top).max(-1000.0) * 100.0);
+            let is_alone = !is_drawing && line.points.get(place + 1).is_none_or(|next| next.1.is_none());
+            let is_dotted =
+                line.points.len() <= FEW_POINTS && matches!(line.role, Role::Used | Role::Class(_));
+            let _ = write!(strokes, "{}{spot}", if is_drawing { 'L' } else { 'M' });
+            if is_alone || is_dotted {
+                let _ = write!(dots, "M{spot}h0");
+            }
+        }
+        is_drawing = value.is_some();
+    }
+    html! { <g class={class_of(line.role)}><path d={strokes} /><path class="dots" d={dots} /></g> }
+}
+
+fn backdrop(charts: &Charts, chart: &Chart, view: View, top: f64) -> Html {
+    let step = grid_step(top, chart.is_bytes);
+    let level = |value: f64| {
+        let text = if chart.is_bytes {
+            Bytes(value as u64).to_string().replace(".0", "")
+        } else {
+            Grouped(value as u64).to_string()
+        };
+        let y = percent(1.0 - value / top);
+        html! { <><line x2="100%" y1={y.clone()} y2={y.clone()} /><text x="-6" {y} dy="4" text-anchor="end">{ text }</text></> }
+    };
+    let upright = |at: f64, class: &'static str| {
+        let x = percent(view.share(at));
+        html! { <line {class} x1={x.clone()} x2={x} y2="100%" /> }
+    };
+    let restarts = charts.restarts.iter().filter(|&&at| (0.0..=1.0).contains(&view.share(at)));
+    html! {
+        <>
+            <g>{ for (0..5).map(|place| f64::from(place) * step).take_while(|&value| value <= top).map(level) }</g>
+            <g>{ for view.ticks(charts.is_timed).map(|at| upright(at, "tick")) }</g>
+            <g>{ for restarts.map(|&at| upright(at, "restart")) }</g>
+            <svg viewBox="0 0 1000 100" preserveAspectRatio="none">{ for chart.lines.iter().rev().map(|line| path(line, view, top)) }</svg>
+        </>
+    }
+}
+
+fn bars(chart: &Chart, shows_all: bool) -> Html {
+    let top = top(chart.bars.iter().map(|&(_, role, value)| (role, value)), shows_all);
+    let row = |(text, role, value): &(String, Role, f64)| {
+        html! {
+            <tr>
+                <th scope="row">{ name(text, *role) }</th>
+                <td class="number">{ figure(chart, *value) }</td>
+                <td>
+                    <svg class={class_of(*role)} width="100%" height="11" aria-hidden="true">
+                        <rect width={percent((value / top).min(1.0))} height="11" />
+                    </svg>
+                </td>
+                <td class="quiet" title="Beyond the scale">{ (*value > top).then_some("→") }</td>
+            </tr>
+        }
+    };
+    html! {
+        <table class="snapshot">
+            if !chart.lines.is_empty() {
+                <caption class="quiet">{ "The last snapshot without a time" }</caption>
+            }
+            <tbody>{ for chart.bars.iter().map(row) }</tbody>
+        </table>
+    }
+}
+
+#[component]
+pub(super) fn ChartFigure(props: &Props) -> Html {
+    let &Props { ref charts, place, view, shows_all, cursor, selection } = props;
+    let chart = &charts.charts[place];
+    // The cursor moves far more often than the lines change.
+    let drawn = use_memo((charts.clone(), view, shows_all), |_| {
+        let values = chart
+            .lines
+            .iter()
+            .flat_map(|line| line.points.iter().filter_map(|&(_, value)| Some((line.role, value?))));
+        let top = top(values, shows_all) * 1.08;
+        (top, backdrop(charts, chart, view, top))
+    });
+    let (top, backdrop) = &*drawn;
+    let shown = |line: &ChartLine| match cursor {
+        Some(share) => nearest(line, view.at(share), view.shown.length() / 50.0),
+        None => nearest(line, view.shown.to, f64::INFINITY),
+    };
+    let entry = |line: &ChartLine| {
+        let value = shown(line).map(|(_, value)| value);
+        html! {
+            <li>
+                <svg class={class_of(line.role)} width="16" height="6" aria-hidden="true"><path d="M0 3h16" /></svg>
+                { name(&line.name, line.role) }
+                { value.map_or("–".into(), |value| figure(chart, value)) }
+                if value > Some(*top) { <span class="quiet" title="Above the chart">{ "↑" }</span> }
+            </li>
+        }
+    };
+    let dot = |line: &ChartLine| {
+        let (at, value) = shown(line).filter(|&(at, value)| {
+            line.role != Role::Limit && value <= *top && (0.0..=1.0).contains(&view.share(at))
+        })?;
+        Some(
+            html! { <circle class={class_of(line.role)} cx={percent(view.share(at))} cy={percent(1.0 - value / top)} r="3" /> },
+        )
+    };
+    html! {
+        <figure>
+            <figcaption><h2>{ &chart.title }</h2><ul class="legend">{ for chart.lines.iter().map(entry) }</ul></figcaption>
+            if !chart.lines.is_empty() {
+                <svg class="chart plot" width="100%" role="img" aria-label={format!("{} over time", chart.title)}>
+                    { backdrop.clone() }
+                    if let Some((left, right)) = selection {
+                        <rect class="selection" x={percent(left)} width={percent(right - left)} height="100%" />
+                    }
+                    if let Some(share) = cursor {
+                        <line class="cursor" x1={percent(share)} x2={percent(share)} y2="100%" />
+                        <g>{ for chart.lines.iter().filter_map(dot) }</g>
+                    }
+                </svg>
+            }
+            if !chart.bars.is_empty() {
+                { bars(chart, shows_all) }
+            }
+        </figure>
+    }
+}
