@@ -19,7 +19,7 @@ const MODES: [&[&str]; 6] = [
     &["-XX:+UseCompactObjectHeaders"],
 ];
 
-fn tool_folders() -> Vec<PathBuf> {
+pub(crate) fn tool_folders() -> Vec<PathBuf> {
     std::env::var_os("HEAPGLASS_JDKS").map_or(vec![PathBuf::new()], |homes| {
         std::env::split_paths(&homes).map(|home| home.join("bin")).collect()
     })

@@ -1,5 +1,6 @@
 //! The built command line, on real dumps.
 
+mod capture;
 mod code;
 mod compiler;
 mod files;
@@ -7,6 +8,8 @@ mod fixtures;
 mod holders;
 mod jvm_histogram;
 mod live_jvm;
+mod memory;
+mod recording;
 mod run;
 mod samples;
 mod usage;

@@ -56,6 +56,10 @@ pub(crate) fn read(path: &str) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap()).into()
 }
 
+pub(crate) fn unpacked(path: &str) -> String {
+    String::from_utf8_lossy(&hg_testkit::gunzip(&std::fs::read(path).unwrap())).into()
+}
+
 /// The same text as people save it, and with other output mixed in.
 pub(crate) fn as_saved(text: &str) -> Vec<Saved> {
     let utf16 =

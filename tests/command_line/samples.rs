@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use crate::fixtures::assert_planted_instances;
 use crate::holders::{assert_planted_threads, first_of, of_static, retained};
 use crate::jvm_histogram::{assert_equal_to_jvm, assert_same_sizes};
+use crate::memory::{assert_log_is_read, metaspace};
+use crate::recording::assert_equal_to_jfr_print;
 use crate::run::{counts, heapglass, instances, items, json, sample};
 
 #[test]
@@ -96,7 +98,6 @@ fn real_files_of_other_kinds_are_refused_by_name() {
     for (file, kind) in [
         ("other/ibm_jdk6_x32.phd", "PHD"),
         ("jfr/7u40.jfr", "format 0.9"),
-        ("jfr/jdk21.jfr", "JFR"),
         ("android/dalvik_4.4.2_dialer.hprof.gz", "Android"),
     ] {
         let outcome = heapglass(&["histogram", &sample(&format!("public/{file}"))]);
@@ -163,4 +164,55 @@ fn public_dumps_have_their_known_dominators() {
     });
     let sum = |key: &str| strings.iter().flatten().map(|row| row[key].as_u64().unwrap()).sum::<u64>();
     assert_eq!([sum("instances"), sum("retained_objects")], [492, 963]);
+}
+
+const VM_CASES: [(&str, &str); 5] = [
+    ("jdk8", "jdk8-parallel"),
+    ("jdk11", "jdk11-g1"),
+    ("jdk17", "jdk17-g1"),
+    ("jdk21", "jdk21-g1"),
+    ("jdk25", "jdk25-g1-compact"),
+];
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_logs_and_recordings_are_read() {
+    for (jdk, _) in VM_CASES {
+        assert_equal_to_jfr_print(&sample(&format!("corpus/vm/{jdk}")));
+        assert_log_is_read(&sample(&format!("corpus/vm/{jdk}/gc.log")));
+    }
+    for log in std::fs::read_dir(sample("public/gclog"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path().display().to_string())
+    {
+        assert_log_is_read(&log);
+        assert_eq!(metaspace(&[&log])["findings"], json!([]), "{log}");
+    }
+    for (name, counts, summaries) in [("jdk21", 61, 4), ("allocation_10s_before", 0, 16)] {
+        let answer = json(&["timeline", &sample(&format!("public/jfr/{name}.jfr"))]);
+        assert_eq!(
+            ["object_counts", "metaspace", "heap"].map(|key| items(&answer[key]).len()),
+            [counts, summaries, summaries]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_loaders_join_exactly_only_by_addresses_that_agree() {
+    for (jdk, heap) in &VM_CASES[1..] {
+        let [stats, tree] = ["classloader_stats", "classloaders-verbose"]
+            .map(|name| sample(&format!("corpus/vm/{jdk}/{name}.txt")));
+        let dump = sample(&format!("corpus/heap/{heap}/heap.hprof.gz"));
+        let plugins = |files: &[&str], key: &str| {
+            let answer = metaspace(files);
+            let own =
+                items(&answer["loaders"]).iter().filter(|loader| loader["class"] == "shop.PluginLoader");
+            let mut own: Vec<_> = own.map(|loader| loader[key].as_u64()).collect();
+            own.sort();
+            own
+        };
+        assert_eq!(plugins(&[&stats, &tree, &dump], "instances"), Vec::from_iter((1..=20).map(Some)));
+        assert_eq!(plugins(&[&stats, &dump], "instances"), [None; 20]);
+    }
 }

@@ -45,6 +45,7 @@ pub(crate) fn TimelineScreen(props: &Props) -> Html {
                 if let Some(charts) = &*charts {
                     <Plots navigator={navigator.clone()} charts={charts.clone()}>
                         if charts.has_object_counts {
+                            <span class="quiet">{ "Instances of" }</span>
                             <FilterBox what="counted classes" words={route.charts.classes.clone()} {on_input} />
                         }
                         <ExportButtons question={props.question(everything)} what="samples" />

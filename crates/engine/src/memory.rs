@@ -115,15 +115,21 @@ impl Memory {
     pub(crate) fn samples(&self, series: &[Series], has_object_counts: bool, most: u32) -> Samples {
         let mut is_thinned = false;
         let one = |&series: &Series| {
+            let may_have = |placed: &hg_vm::Placed| {
+                series == Series::Collections
+                    || series.columns().iter().any(|&(_, figure)| placed.track.tells(figure))
+            };
             let all = || {
-                self.runs().iter().zip(1..).flat_map(move |(run, number)| {
-                    let own = run.readings(ALL_TIME).filter(move |(_, reading)| series.has(reading));
-                    own.map(move |(placed, reading)| Sample {
-                        run: number,
-                        file: placed.file.clone(),
-                        reading,
-                    })
-                })
+                self.runs().iter().zip(1..).filter(|(run, _)| run.tracks.iter().any(may_have)).flat_map(
+                    move |(run, number)| {
+                        let own = run.readings(ALL_TIME).filter(move |(_, reading)| series.has(reading));
+                        own.map(move |(placed, reading)| Sample {
+                            run: number,
+                            file: placed.file.clone(),
+                            reading,
+                        })
+                    },
+                )
             };
             let count = all().count();
             is_thinned |= count > most as usize;

@@ -55,11 +55,6 @@ pub struct Chart {
     pub bars: Vec<(String, Role, f64)>,
 }
 
-impl Chart {
-    /// The title of the one whose classes can be chosen.
-    pub const INSTANCES: &str = "Instances";
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartLine {
     pub name: String,

@@ -8,4 +8,4 @@ mod write;
 pub use heap::{Class, Heap};
 pub use hg_hprof::ValueType;
 pub use host::{MemoryHost, Opened};
-pub use write::{Framing, Written, gzip, record};
+pub use write::{Framing, Written, gunzip, gzip, record};

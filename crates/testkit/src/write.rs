@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use flate2::Compression;
+use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 
 use crate::heap::{ClassInfo, Heap};
@@ -41,6 +42,12 @@ pub fn gzip(bytes: &[u8], member_bytes: usize) -> Vec<u8> {
         encoder.write_all(chunk).and_then(|()| encoder.finish()).expect("a vector takes any bytes")
     };
     bytes.chunks(member_bytes).flat_map(member).collect()
+}
+
+/// Bytes that are not gzipped come back as they are.
+pub fn gunzip(bytes: &[u8]) -> Vec<u8> {
+    let mut unpacked = Vec::new();
+    std::io::copy(&mut MultiGzDecoder::new(bytes), &mut unpacked).map_or_else(|_| bytes.into(), |_| unpacked)
 }
 
 /// A class's name is the symbol numbered like the class, and its fields' names follow.

@@ -3,6 +3,7 @@
 mod code;
 mod dumps;
 mod measure;
+mod memory;
 
 use anyhow::Result;
 
@@ -23,6 +24,7 @@ enum Bound {
     AtMost(f64),
 }
 
+/// Printed at the end, also of a run that fails on the way.
 #[derive(Default)]
 struct Targets(Vec<String>);
 
@@ -39,6 +41,24 @@ impl Targets {
     }
 }
 
+impl Drop for Targets {
+    fn drop(&mut self) {
+        let processors = std::thread::available_parallelism().map_or(1, usize::from);
+        println!("\nOn {processors} processors\n{}", self.0.join("\n"));
+    }
+}
+
+/// Only what needs no heap dump, and so none of the peers that take long to build.
+pub(crate) fn time_logs() -> Result<()> {
+    build()?;
+    logs_and_recordings(&Browser::set_up()?, &mut Targets::default())
+}
+
+fn build() -> Result<()> {
+    site::build(&Toolchain::set_up()?)?;
+    run(&mut command("cargo", &["build", "--release", "--locked", "--package", "heapglass"]))
+}
+
 pub(crate) fn compare(is_quick: bool) -> Result<()> {
     let contenders = Contenders {
         browser: Browser::set_up()?,
@@ -46,8 +66,7 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
         // It does not build with the newest versions of its dependencies.
         analyzer: cargo_install("hprof-analyzer", "0.3.2", &["--locked"])?.join("hprof-analyzer"),
     };
-    site::build(&Toolchain::set_up()?)?;
-    run(&mut command("cargo", &["build", "--release", "--locked", "--package", "heapglass"]))?;
+    build()?;
     let mut targets = Targets::default();
     listing(&mut targets)?;
     code_lists(&contenders.browser, &mut targets)?;
@@ -70,13 +89,13 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
     );
 
     if !is_quick {
+        logs_and_recordings(&contenders.browser, &mut targets)?;
         let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
         contenders.measure("The same from ZGC, unsorted", &unsorted, 3, 1)?;
         contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 3, 1)?;
         hard_shapes(&contenders, &mut targets)?;
         ten_times_as_large(&contenders, &small, &mut targets)?;
     }
-    println!("\nOn {} processors\n{}", std::thread::available_parallelism()?, targets.0.join("\n"));
     Ok(())
 }
 
@@ -95,6 +114,30 @@ fn code_lists(browser: &Browser, targets: &mut Targets) -> Result<()> {
     targets.add("code, 500,000 blobs over 50,000", large.command / small.command, AtMost(12.0));
     targets.add("Page's Code screen, 500,000 blobs over 50,000", large.page / small.page, AtMost(12.0));
     targets.add("Page's map of 500,000 blobs, slow frame in ms", large.slow_frame * 1e3, AtMost(34.0));
+    Ok(())
+}
+
+fn logs_and_recordings(browser: &Browser, targets: &mut Targets) -> Result<()> {
+    let recording = memory::recording(500)?;
+    let pairs = [
+        ("GC log", memory::gc_log(100, true)?, memory::gc_log(1000, true)?),
+        ("Plain GC log", memory::gc_log(100, false)?, memory::gc_log(1000, false)?),
+        ("Recording", memory::recording(50)?, recording.clone()),
+    ];
+    for (title, tenth, whole) in pairs {
+        let (small, large) =
+            (memory::measure(browser, title, &tenth)?, memory::measure(browser, title, &whole)?);
+        targets.add(
+            &format!("{title} on the page, over a tenth of it"),
+            large.opened / small.opened,
+            AtMost(12.0),
+        );
+        targets.add(&format!("{title} on the page, the worker's MB"), large.wasm_bytes / 1e6, AtMost(200.0));
+        if whole == recording {
+            let lead = memory::jfr_print_seconds(&whole)? / large.opened;
+            targets.add("Recording on the page, times as fast as jfr print", lead, AtLeast(1.0));
+        }
+    }
     Ok(())
 }
 

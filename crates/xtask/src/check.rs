@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::browser::{Browser, chromedriver};
-use crate::shell::{command, root, run, say};
+use crate::shell::{command, jdk_tool, root, run, say};
 use crate::site;
 use crate::toolchain::{Toolchain, WASM};
 
@@ -38,9 +38,9 @@ pub(crate) fn run_all(samples: Option<PathBuf>) -> Result<()> {
         None => left_out
             .push(("samples::", "the larger samples; give --samples a folder with corpus/ and public/")),
     }
-    if which::which("javac").is_err() && std::env::var_os("HEAPGLASS_JDKS").is_none() {
-        left_out
-            .push(("live_jvm::", "dumps from a live JVM; put a JDK on PATH, or several in HEAPGLASS_JDKS"));
+    if std::env::var_os("HEAPGLASS_JDKS").is_none() {
+        let java = jdk_tool("java")?;
+        tests.env("HEAPGLASS_JDKS", java.ancestors().nth(2).context("the JDK has no home")?);
     }
     run(tests.args(left_out.iter().flat_map(|(filter, _)| ["--skip", filter])))?;
 

@@ -35,6 +35,9 @@ enum Task {
         /// Time only the plain dump of 10 million objects. The largest takes 12 GB of memory to write
         #[arg(long)]
         quick: bool,
+        /// Time only GC logs and JFR recordings
+        #[arg(long, conflicts_with = "quick")]
+        logs: bool,
     },
 }
 
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
         Task::Serve { port } => serve::serve(&site::build(&Toolchain::set_up()?)?, port),
         Task::Dist => site::build(&Toolchain::set_up()?).map(drop),
         Task::Test { samples } => check::run_all(samples),
-        Task::Bench { quick } => bench::compare(quick),
+        Task::Bench { logs: true, .. } => bench::time_logs(),
+        Task::Bench { quick, .. } => bench::compare(quick),
     }
 }

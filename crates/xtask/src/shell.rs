@@ -103,6 +103,10 @@ pub(crate) fn find_or_install(program: &str, package: &str) -> Result<PathBuf> {
     })
 }
 
+pub(crate) fn jdk_tool(name: &str) -> Result<PathBuf> {
+    Ok(find_or_install("javac", "openjdk=21")?.canonicalize()?.with_file_name(name))
+}
+
 /// PATH with `folders` in front.
 pub(crate) fn path_with(folders: &[PathBuf]) -> Result<std::ffi::OsString> {
     let path = std::env::var_os("PATH").unwrap_or_default();

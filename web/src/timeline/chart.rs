@@ -117,29 +117,33 @@ fn backdrop(charts: &Charts, chart: &Chart, view: View, top: f64) -> Html {
     }
 }
 
-fn bars(chart: &Chart, shows_all: bool) -> Html {
+pub(super) fn bars(chart: &Chart, shows_all: bool) -> Html {
     let top = top(chart.bars.iter().map(|&(_, role, value)| (role, value)), shows_all);
     let row = |(text, role, value): &(String, Role, f64)| {
         html! {
             <tr>
                 <th scope="row">{ name(text, *role) }</th>
                 <td class="number">{ figure(chart, *value) }</td>
-                <td>
-                    <svg class={class_of(*role)} width="100%" height="11" aria-hidden="true">
-                        <rect width={percent((value / top).min(1.0))} height="11" />
-                    </svg>
+                <td class="quiet">
+                    if *value > top {
+                        { "beyond the scale" }
+                    } else {
+                        <svg class={class_of(*role)} width="100%" height="11" aria-hidden="true">
+                            <rect width={percent(value / top)} height="11" />
+                        </svg>
+                    }
                 </td>
-                <td class="quiet" title="Beyond the scale">{ (*value > top).then_some("→") }</td>
             </tr>
         }
     };
     html! {
-        <table class="snapshot">
-            if !chart.lines.is_empty() {
-                <caption class="quiet">{ "The last snapshot without a time" }</caption>
-            }
-            <tbody>{ for chart.bars.iter().map(row) }</tbody>
-        </table>
+        <figure>
+            <figcaption>
+                <h2>{ &chart.title }</h2>
+                <span class="quiet">{ (!chart.lines.is_empty()).then_some("in the last snapshot without a time") }</span>
+            </figcaption>
+            <table class="snapshot"><tbody>{ for chart.bars.iter().map(row) }</tbody></table>
+        </figure>
     }
 }
 
@@ -183,21 +187,16 @@ pub(super) fn ChartFigure(props: &Props) -> Html {
     html! {
         <figure>
             <figcaption><h2>{ &chart.title }</h2><ul class="legend">{ for chart.lines.iter().map(entry) }</ul></figcaption>
-            if !chart.lines.is_empty() {
-                <svg class="chart plot" width="100%" role="img" aria-label={format!("{} over time", chart.title)}>
-                    { backdrop.clone() }
-                    if let Some((left, right)) = selection {
-                        <rect class="selection" x={percent(left)} width={percent(right - left)} height="100%" />
-                    }
-                    if let Some(share) = cursor {
-                        <line class="cursor" x1={percent(share)} x2={percent(share)} y2="100%" />
-                        <g>{ for chart.lines.iter().filter_map(dot) }</g>
-                    }
-                </svg>
-            }
-            if !chart.bars.is_empty() {
-                { bars(chart, shows_all) }
-            }
+            <svg class="chart plot" width="100%" role="img" aria-label={format!("{} over time", chart.title)}>
+                { backdrop.clone() }
+                if let Some((left, right)) = selection {
+                    <rect class="selection" x={percent(left)} width={percent(right - left)} height="100%" />
+                }
+                if let Some(share) = cursor {
+                    <line class="cursor" x1={percent(share)} x2={percent(share)} y2="100%" />
+                    <g>{ for chart.lines.iter().rev().filter_map(dot) }</g>
+                }
+            </svg>
         </figure>
     }
 }

@@ -6,7 +6,7 @@ use hg_protocol::{Charts, Collection, Period};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::chart::{ChartFigure, percent};
+use super::chart::{ChartFigure, bars, percent};
 use super::scale::{View, time_text};
 use crate::browser::local_time;
 use crate::navigator::Navigator;
@@ -137,7 +137,8 @@ pub(super) fn Plots(Props { navigator, charts, children }: &Props) -> Html {
                     { caption(charts, view, *cursor) }
                     <svg ref={axis} class="chart" width="100%" height="30" aria-hidden="true">{ ruler(charts, view) }</svg>
                 </div>
-                { for (0..charts.charts.len()).map(figure) }
+                { for (0..charts.charts.len()).filter(|&place| !charts.charts[place].lines.is_empty()).map(figure) }
+                { for charts.charts.iter().filter(|chart| !chart.bars.is_empty()).map(|chart| bars(chart, navigator.memory.shows_all)) }
                 if charts.charts.is_empty() {
                     <p class="empty">{ if charts.has_object_counts { "No counted class matches the filter." } else { "These files have no sizes to chart." } }</p>
                 }

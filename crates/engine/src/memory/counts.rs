@@ -20,7 +20,7 @@ pub(super) struct CountedClasses {
     /// As in source, which is the same whichever file told of the class.
     names: Vec<Rc<str>>,
     place_by_spelling: HashMap<Rc<str>, usize>,
-    /// Those that grew most come first, and then the largest.
+    /// Of those in the last count, the ones that grew most come first, and then the largest.
     ranked: Vec<usize>,
 }
 
@@ -46,7 +46,8 @@ impl CountedClasses {
         }
         counted.ranked = (0..ends.len()).collect();
         counted.ranked.sort_by_key(|&place| {
-            Reverse((ends[place][1].1.saturating_sub(ends[place][0].1), ends[place][1].1))
+            let [first, last] = ends[place];
+            Reverse((last.0, last.1.saturating_sub(first.1), last.1))
         });
         counted
     }
@@ -105,6 +106,6 @@ impl Memory {
         let lines = drawn.iter().zip(sketches).zip(0..);
         let lines = lines
             .map(|((&place, sketch), line)| (counted.names[place].to_string(), Role::Class(line), sketch));
-        chart(Chart::INSTANCES, false, is_zoomed, lines.collect())
+        chart("Instances", false, is_zoomed, lines.collect())
     }
 }

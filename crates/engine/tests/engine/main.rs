@@ -4,6 +4,7 @@ mod assignable;
 mod counting;
 mod damage;
 mod holding;
+mod memory;
 mod printouts;
 mod random;
 mod sizes;

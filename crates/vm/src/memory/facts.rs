@@ -71,7 +71,7 @@ impl Facts {
 
     /// Claims no line, since other readers want some of the same.
     pub(super) fn read(&mut self, line: &str) {
-        let Some((first, rest)) = line.split_once(' ') else { return };
+        let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
         match first {
             "Command" | "CommandLine" | "jvm_args:" => self.read_arguments(rest),
             _ if first.starts_with("-XX:") => self.read_arguments(line),

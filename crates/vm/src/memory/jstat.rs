@@ -5,7 +5,7 @@
 //!             1.8        0.0   114688.0     4800.0       0.0   49152.0     576.0      9     1     0.016
 //! ```
 
-use hg_protocol::{Collection, Figure, Moment, Reading};
+use hg_protocol::{Collection, Figure, Moment, Plural, Reading};
 
 use super::amount::{scaled, seconds_as_millis};
 use super::{Counters, Source, SpaceCounters, Track};
@@ -19,6 +19,8 @@ const GRAIN: u64 = 103;
 pub(super) struct Reader {
     columns: Vec<String>,
     tracks: Vec<Track>,
+    /// Rows of figures before any header.
+    headless_rows: u64,
     /// The last row's time, and its young, concurrent and full collections.
     last: Option<(Option<i64>, [u64; 3])>,
 }
@@ -55,7 +57,11 @@ impl Reader {
             return self.read_header(line);
         }
         let is_figure = |cell: &&str| *cell == "-" || scaled(cell, 1).is_some();
-        if self.columns.is_empty() || !line.split_whitespace().take(3).all(|cell| is_figure(&cell)) {
+        if !line.split_whitespace().take(3).all(|cell| is_figure(&cell)) {
+            return Line::Foreign;
+        } else if self.columns.is_empty() {
+            self.headless_rows +=
+                u64::from(line.contains(['.', ',']) && line.split_whitespace().all(|cell| is_figure(&cell)));
             return Line::Foreign;
         }
         let cells: Vec<&str> = line.split_whitespace().take(MOST_COLUMNS + 1).collect();
@@ -107,7 +113,13 @@ impl Reader {
         self.tracks.len()
     }
 
-    pub(super) fn finish(self) -> Vec<Track> {
+    pub(super) fn finish(mut self) -> Vec<Track> {
+        if let Some(track) = self.tracks.first_mut().filter(|_| self.headless_rows > 0) {
+            track.damage.push(format!(
+                "has {} of jstat without the header that names the columns.",
+                Plural(self.headless_rows, "row")
+            ));
+        }
         self.tracks
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::shell::{cached, command, find_or_install, root, run};
+use crate::shell::{cached, command, jdk_tool, root, run};
 
 /// As in the JVM's own `-gz=1`.
 const MEMBER_BYTES: u64 = 1 << 20;
@@ -16,7 +16,7 @@ const MEMBER_BYTES: u64 = 1 << 20;
 pub(super) fn dump(name: &str, program: &str, flags: &[&str], arguments: &[&str]) -> Result<PathBuf> {
     let write = |folder: &Path| {
         fs::create_dir_all(folder)?;
-        let mut java = command(find_or_install("java", "openjdk=21")?, flags);
+        let mut java = command(jdk_tool("java")?, flags);
         run(java.arg(root().join("tests/java").join(program)).args(arguments).arg(folder.join("heap.hprof")))
     };
     Ok(cached(&format!("bench-{name}"), write)?.join("heap.hprof"))
