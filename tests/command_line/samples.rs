@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::diff::delta;
 use crate::fixtures::assert_planted_instances;
 use crate::holders::{assert_planted_threads, first_of, of_static, retained};
 use crate::jvm_histogram::{assert_equal_to_jvm, assert_same_sizes};
+use crate::leaks::assert_planted_suspects;
 use crate::memory::{assert_log_is_read, metaspace};
 use crate::recording::assert_equal_to_jfr_print;
 use crate::run::{counts, heapglass, instances, items, json, sample};
@@ -214,5 +216,32 @@ fn corpus_loaders_join_exactly_only_by_addresses_that_agree() {
         };
         assert_eq!(plugins(&[&stats, &tree, &dump], "instances"), Vec::from_iter((1..=20).map(Some)));
         assert_eq!(plugins(&[&stats, &dump], "instances"), [None; 20]);
+    }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn corpus_suspects_name_the_planted_fields() {
+    for case in ["jdk11-g1", "jdk17-serial-uncompressed", "jdk21-all", "jdk21-zgc", "jdk25-shenandoah"] {
+        assert_planted_suspects(&sample(&format!("corpus/heap/{case}/heap.hprof.gz")));
+    }
+    let full = json(&["leaks", &sample("corpus/heap/jdk21-oom/heap.hprof.gz")]);
+    assert_eq!(full["suspects"][0]["held_by"], "shop.Shop.HOG");
+    assert_eq!(full["findings"][1]["kind"], "out_of_memory");
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn the_planted_growth_is_found_and_pinned_on_its_field() {
+    for file in ["heap.hprof.gz", "histogram-after.txt"] {
+        let [before, after] =
+            ["before", "after"].map(|side| sample(&format!("corpus/heap/jdk21-growth/{side}/{file}")));
+        let answer = json(&["diff", &before, &after]);
+        let classes = ["shop.Session", "shop.PluginLoader", "shop.plugin.Plugin", "shop.Toy"];
+        assert_eq!(classes.map(|name| delta(&answer, "classes", name)), [3000, 5, 115, -400]);
+        if file == "heap.hprof.gz" {
+            assert_eq!(answer["holders"][0]["name"], "shop.SessionCache.SESSIONS");
+            assert_eq!(delta(&answer, "loaders", "shop.PluginLoader"), 115);
+        }
     }
 }

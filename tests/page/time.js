@@ -23,6 +23,8 @@ async function timeClick(page, target, result) {
         if (document.querySelector(result)) reject(new Error(`${result} is there already`));
         const start = performance.now();
         new MutationObserver((_, observer) => {
+          const alert = document.querySelector("[role=alert]");
+          if (alert) reject(new Error(alert.textContent ?? ""));
           if (!document.querySelector(result)) return;
           observer.disconnect();
           requestAnimationFrame(() => resolve((performance.now() - start) / 1000));
@@ -46,6 +48,18 @@ async function timeViews(page) {
   return { ...views, tree_node: Math.max(top, node) };
 }
 
+/** @param {import("puppeteer-core").Page} page */
+async function timeFixes(page) {
+  const findings = await timeClick(page, "nav a[href^='#/overview']", ".verdict");
+  const start = performance.now();
+  await page.waitForSelector(".treemap.boxes", { timeout: 0 });
+  const treemap = (performance.now() - start) / 1000;
+  const cut = ".findings a[href*=exclude]";
+  const what_if = (await page.$(cut)) && (await timeClick(page, cut, ".what-if strong"));
+  const waste = await timeClick(page, "nav a[href^='#/waste']", ".holders");
+  return { findings, treemap, what_if, waste };
+}
+
 const site = await launch();
 try {
   const { page, secondsTo } = await startClock(site, process.argv[2]);
@@ -56,7 +70,8 @@ try {
   const wasm_bytes = await page.evaluate(
     () => /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]).detail.wasm_bytes,
   );
-  console.log(JSON.stringify({ histogram, retained, wasm_bytes, ...(await timeViews(page)) }));
+  const later = { ...(await timeViews(page)), ...(await timeFixes(page)) };
+  console.log(JSON.stringify({ histogram, retained, wasm_bytes, ...later }));
 } finally {
   await site.close();
 }

@@ -9,11 +9,13 @@ use yew::prelude::*;
 use crate::browser::painted;
 use crate::classes::PrintedHistogram;
 use crate::client::Client;
+use crate::compare::{CompareScreen, sides};
 use crate::file_drop::FileDrop;
 use crate::frame::{Header, Notices, WorkBar};
 use crate::heap::{HeapScreen, Idle};
 use crate::marks::{mark_histogram, use_opened_mark, use_retained_mark};
 use crate::navigator::{Navigator, use_navigator};
+use crate::overview::Findings;
 use crate::route::Screen;
 use crate::start::StartScreen;
 use crate::state::{Action, Arrival, Controller, State};
@@ -35,7 +37,8 @@ pub(crate) fn App() -> Html {
 
     use_arrival(&state.arrival, &navigator);
     use_layout_of_route(&controller, &state, dump.as_ref(), &navigator);
-    use_opened_mark(&controller, &state, dump.as_ref());
+    // Comparing needs only the counts, so no analysis is waited for there.
+    use_opened_mark(&controller, &state, dump.as_ref().filter(|_| navigator.screen != Screen::Compare));
     use_retained_mark(&controller, &state, dump.as_ref());
     let title = dump.as_ref().map_or("Heapglass".into(), |dump| format!("{} – Heapglass", dump.name));
     use_effect_with(title, |title| gloo::utils::document().set_title(title));
@@ -88,6 +91,17 @@ pub(crate) fn App() -> Html {
     }
     let is_working =
         |dump: &DumpSummary| state.analysing.is_running() || state.analysis_target != Some(dump.id);
+    let has_processes = Screen::ALL.iter().any(|&screen| !processes(&state.session, screen).is_empty());
+    let follows_analysis = shown.is_some() || navigator.screen == Screen::Compare;
+    let work = if follows_analysis && state.opening.pending == 0 { &state.analysing } else { &state.opening }
+        .clone();
+    let footer = html! {
+        <footer>
+            <WorkBar work={work.clone()}>
+                <span class="quiet">{ "Everything stays in this tab. Drop more files or paste text at any time." }</span>
+            </WorkBar>
+        </footer>
+    };
     html! {
         <ContextProvider<Controller> context={(*controller).clone()}>
             <Header navigator={navigator.clone()} session={state.session.clone()} />
@@ -102,21 +116,26 @@ pub(crate) fn App() -> Html {
                     {on_counted}
                 />
                 <footer>
-                    <WorkBar work={if state.opening.pending > 0 { state.opening.clone() } else { state.analysing.clone() }}>
-                        <Idle is_working={is_working(&dump)} {dump} />
+                    <WorkBar {work}>
+                        <Idle navigator={navigator.clone()} is_working={is_working(&dump)} {dump} />
                     </WorkBar>
                 </footer>
+            } else if navigator.screen == Screen::Compare && sides(&state.session).len() > 1 {
+                <CompareScreen navigator={navigator.clone()} session={state.session.clone()} analysed={state.analysis_target} is_working={state.analysing.is_running()} />
+                { footer.clone() }
+            } else if navigator.screen == Screen::Overview && has_processes {
+                <main class="overview alone">
+                    <h2>{ "What to fix" }</h2>
+                    <Findings navigator={navigator.clone()} revision={state.session.revision} />
+                </main>
+                { footer.clone() }
             } else if let Some(process) = histogram.or(process) {
                 if histogram.is_some() {
                     <PrintedHistogram navigator={navigator.clone()} session={state.session.clone()} {process} />
                 } else {
                     <VmScreen navigator={navigator.clone()} session={state.session.clone()} {process} />
                 }
-                <footer>
-                    <WorkBar work={state.opening.clone()}>
-                        <span class="quiet">{ "Everything stays in this tab. Drop more files or paste text at any time." }</span>
-                    </WorkBar>
-                </footer>
+                { footer }
             } else {
                 <StartScreen screen={navigator.screen} opening={state.opening.clone()} session={state.session.clone()} />
             }
@@ -140,11 +159,13 @@ fn use_arrival(arrival: &Arrival, navigator: &Navigator) {
                 (Some(_), _) if !arrival.is_first => route.histogram = None,
                 _ => {}
             }
-            if arrival.process_on(route.screen).is_none() {
+            let is_compared = route.screen == Screen::Compare && arrival.dump.or(arrival.histogram).is_some();
+            if arrival.process_on(route.screen).is_none() && !is_compared {
                 route.screen = match arrival.dump {
                     Some(_) if route.screen.shows_heap() => route.screen,
                     Some(_) => Screen::Classes,
                     None if arrival.histogram.is_some() => Screen::Classes,
+                    None if route.screen == Screen::Overview => Screen::Overview,
                     None => arrival.processes.first().map_or(route.screen, |&(screen, _)| screen),
                 };
             }

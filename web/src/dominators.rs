@@ -1,5 +1,6 @@
 //! The Dominators screen: what each object alone keeps alive, as a tree or as an icicle.
 
+mod boxes;
 mod icicle;
 
 use hg_protocol::{Stage, Subject};
@@ -8,6 +9,7 @@ use yew::prelude::*;
 use crate::heap::{Needs, Props, tree_pane};
 use crate::outline_table::Kind;
 use crate::widgets::segments;
+pub(crate) use boxes::{box_link, box_name};
 use icicle::IcicleChart;
 
 #[component]

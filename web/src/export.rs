@@ -2,8 +2,8 @@
 
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{
-    Answer, Blob, Certainty, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, LoaderRow,
-    OutlineRow, Problem, Question, Rows, Sample, cell, spreadsheet_text,
+    Answer, Blob, Certainty, Change, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, LoaderRow,
+    Match, OutlineRow, Problem, Question, Rows, Sample, WasteRow, cell, spreadsheet_text,
 };
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -111,6 +111,15 @@ fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error
         Answer::Loaders(table) => {
             (&LoaderRow::COLUMNS, table.rows.iter().map(|row| row.cells().into()).collect(), table.row_count)
         }
+        Answer::Waste(table) => {
+            (&WasteRow::COLUMNS, table.rows.iter().map(|row| row.cells().into()).collect(), table.row_count)
+        }
+        Answer::Strings(found) => {
+            (&Match::COLUMNS, found.rows.iter().map(|row| row.cells().into()).collect(), found.row_count)
+        }
+        Answer::Changes(changes) => {
+            (&Change::COLUMNS, changes.rows.iter().map(|row| row.cells().into()).collect(), changes.row_count)
+        }
         Answer::Samples(samples) => {
             let rows: Vec<_> = samples.rows().map(Vec::from).collect();
             let total = rows.len() as u32;
@@ -136,8 +145,9 @@ async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<
     let (text, left_out) = table.map_err(|error| Problem::new(error.to_string()))?;
     if left_out > 0 {
         controller.alert(Problem::new(format!(
-            "The last {} rows were left out. `heapglass instances --limit N --format csv` gives any number.",
-            Grouped(left_out.into())
+            "The last {} rows were left out. `heapglass {} --limit N --format csv` gives any number.",
+            Grouped(left_out.into()),
+            if matches!(answer, Answer::Waste(_) | Answer::Strings(_)) { "waste" } else { "instances" }
         )));
     }
     if matches!(&answer, Answer::Samples(samples) if samples.is_thinned) {

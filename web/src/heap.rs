@@ -17,6 +17,8 @@ use crate::route::Screen;
 use crate::state::use_controller;
 use crate::summary::Summary;
 use crate::use_answer::Asked;
+use crate::waste::WastePane;
+use crate::what_if::WhatIfBar;
 use crate::widgets::prose;
 
 #[derive(Clone, PartialEq, Properties)]
@@ -46,7 +48,12 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
         }
     });
     let pane = match screen {
-        Screen::Start | Screen::Classes | Screen::Code | Screen::Compiler | Screen::Timeline => None,
+        Screen::Start
+        | Screen::Classes
+        | Screen::Compare
+        | Screen::Code
+        | Screen::Compiler
+        | Screen::Timeline => None,
         Screen::Overview => Some(html! { <OverviewPane ..props.clone() /> }),
         Screen::Dominators => Some(html! { <DominatorsPane ..props.clone() /> }),
         Screen::Threads => Some(tree_pane(
@@ -57,11 +64,17 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
                 <p class="quiet lead">{ "A frame’s size is that of the locals which only this thread holds." }</p>
             },
         )),
+        Screen::Waste => Some(
+            html! { <Needs heap={props.clone()} stage={Stage::Links}><WastePane ..props.clone() /></Needs> },
+        ),
         Screen::Loaders => Some(loaders::pane(props)),
     };
     html! {
         <main class="heap">
             <Summary ..props.clone() />
+            if !props.navigator.excluded.is_empty() {
+                <WhatIfBar ..props.clone() />
+            }
             <div class="panes">
                 if let Some(pane) = pane {
                     <section class="pane wide" aria-label={screen.title()}>{ pane }</section>
@@ -131,13 +144,14 @@ pub(crate) fn Needs(NeedsProps { heap, stage, children }: &NeedsProps) -> Html {
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct IdleProps {
+    pub(crate) navigator: Navigator,
     pub(crate) dump: DumpSummary,
     pub(crate) is_working: bool,
 }
 
 /// The footer while nothing runs.
 #[component]
-pub(crate) fn Idle(IdleProps { dump, is_working }: &IdleProps) -> Html {
+pub(crate) fn Idle(IdleProps { navigator, dump, is_working }: &IdleProps) -> Html {
     let (controller, id) = (use_controller(), dump.id);
     let stopped = dump
         .stages
@@ -147,8 +161,13 @@ pub(crate) fn Idle(IdleProps { dump, is_working }: &IdleProps) -> Html {
         Some(message) => {
             html! { <><span>{ message }</span><button onclick={move |_| controller.analyse(id)}>{ "Resume" }</button></> }
         }
-        None => {
-            html! { <span class="quiet">{ "Everything stays in this tab. Drop more files at any time." }</span> }
-        }
+        None => html! {
+            <>
+                if dump.has(Stage::Dominators) && navigator.screen != Screen::Overview {
+                    <a class="link" href={navigator.with(|route| route.screen = Screen::Overview).href()}>{ "See what to fix" }</a>
+                }
+                <span class="quiet">{ "Everything stays in this tab. Drop more files at any time." }</span>
+            </>
+        },
     }
 }

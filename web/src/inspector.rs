@@ -3,7 +3,6 @@
 use hg_protocol::{
     Address, Answer, ObjectSummary, OutlineView, Question, Reachability, Selector, Stage, Subject, printable,
 };
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::export::{EXPORTED_ROWS, ExportButtons};
@@ -12,7 +11,7 @@ use crate::navigator::Navigator;
 use crate::outline_table::{Kind, OutlineTable};
 use crate::route::Tab;
 use crate::use_answer::use_answer;
-use crate::widgets::{class_name, prose, retained, segments, size};
+use crate::widgets::{class_name, on_enter, prose, retained, segments, size};
 
 const TABS: [(Tab, &str); 5] = [
     (Tab::Fields, "Fields"),
@@ -21,19 +20,6 @@ const TABS: [(Tab, &str); 5] = [
     (Tab::References, "References"),
     (Tab::Retains, "Retains"),
 ];
-
-/// Calls `use_text` with what was typed, on Enter.
-fn on_enter(
-    navigator: &Navigator,
-    use_text: fn(&mut crate::route::Route, &str) -> bool,
-) -> Callback<KeyboardEvent> {
-    navigator.callback(move |route, event: KeyboardEvent| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        if event.key() == "Enter" && use_text(route, input.value().trim()) {
-            input.set_value("");
-        }
-    })
-}
 
 #[component]
 pub(crate) fn Inspector(props: &Props) -> Html {
@@ -164,22 +150,15 @@ pub(crate) struct ExclusionsProps {
     pub(crate) navigator: Navigator,
 }
 
-/// The classes and fields that paths avoid.
+/// Takes the name of a class or field for paths to avoid.
 #[component]
 pub(crate) fn Exclusions(ExclusionsProps { navigator }: &ExclusionsProps) -> Html {
     let add = on_enter(navigator, |route, text| {
         text.split([' ', ',']).filter(|name| !name.is_empty()).for_each(|name| route.exclude(name));
         true
     });
-    let chip = |name: &String| {
-        let (title, own) = (format!("Follow {} again", printable(name)), name.clone());
-        let onclick = navigator.callback(move |route, _| route.excluded.retain(|other| *other != own));
-        let short = name.rmatch_indices('.').nth(1).map_or(&**name, |(dot, _)| &name[dot + 1..]);
-        html! { <button class="chip" {title} {onclick}>{ format!("{} ×", printable(short)) }</button> }
-    };
     html! {
         <div class="exclusions">
-            { for navigator.excluded.iter().map(chip) }
             <input type="text" aria-label="Exclude a class or field" placeholder="Exclude a class, or pkg.Class.field" spellcheck="false" onkeydown={add} />
         </div>
     }

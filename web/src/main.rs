@@ -5,6 +5,7 @@ mod browser;
 mod classes;
 mod client;
 mod code;
+mod compare;
 mod compiler;
 mod dominators;
 mod export;
@@ -26,6 +27,8 @@ mod summary;
 mod timeline;
 mod use_answer;
 mod vm;
+mod waste;
+mod what_if;
 mod widgets;
 
 fn main() {

@@ -237,6 +237,10 @@ fn name_cell(row: &OutlineRow, kind: Kind, navigator: &Navigator) -> Html {
         let onclick = navigator.callback(move |route, _| route.exclude(&name));
         html! { <button class="own exclude" tabindex="-1" {title} {onclick}>{ "Exclude" }</button> }
     });
+    let cut = row.cut.clone().map(|name| {
+        let onclick = navigator.callback(move |route, _| route.exclude(&name));
+        html! { <button class="own cut" tabindex="-1" title="Cut only this one reference" {onclick}>{ "Cut" }</button> }
+    });
     html! {
         <>
             { twisty(row.depth, row.is_open, Some(Callback::from(move |_| kind.toggle(&own, key)))) }
@@ -252,6 +256,7 @@ fn name_cell(row: &OutlineRow, kind: Kind, navigator: &Navigator) -> Html {
             { text("flag", &row.flag, &row.hint) }
             { weakness.and_then(|strength| text("flag", if strength == Reachability::None { "no path" } else { strength.keyword() }, strength.meaning())) }
             { text("preview", &row.value, "") }
+            { cut }
             { exclude }
         </>
     }

@@ -1,4 +1,9 @@
-//! The Overview screen: how strongly the heap is held, what holds most of it, and how far to trust the dump.
+//! The Overview screen: what to fix, what holds the heap and how strongly, and how far to trust the dump.
+
+mod diagnosis;
+mod jvm;
+mod tiling;
+mod treemap;
 
 use hg_protocol::{
     DumpSummary, Grouped, LayoutBasis, Plural, Reachability, Selector, Stage, Subject, Totals,
@@ -8,6 +13,9 @@ use yew::prelude::*;
 use crate::heap::{Needs, Props};
 use crate::outline_table::{Kind, OutlineTable};
 use crate::widgets::{bar, share, size};
+pub(crate) use diagnosis::Findings;
+use jvm::JvmFacts;
+use treemap::Treemap;
 
 #[component]
 pub(crate) fn OverviewPane(props: &Props) -> Html {
@@ -29,12 +37,23 @@ pub(crate) fn OverviewPane(props: &Props) -> Html {
     html! {
         <>
             <div class="overview">
+                <h2>{ "What to fix" }</h2>
+                <Findings navigator={navigator.clone()} revision={props.session.revision} dump={dump.id}>
+                    <Needs heap={props.clone()} stage={Stage::Dominators}><p class="quiet">{ "Looking for suspects…" }</p></Needs>
+                </Findings>
+                if dump.has(Stage::Dominators) {
+                    <h2>{ "What keeps the heap alive" }</h2>
+                    <Treemap ..props.clone() />
+                }
                 <h2>{ "Reachability" }</h2>
                 <Needs heap={props.clone()} stage={Stage::Links}>
                     <table class="split"><tbody>{ for dump.reachability.into_iter().flatten().zip(Reachability::ALL).map(row) }</tbody></table>
                 </Needs>
                 <h2>{ "This dump" }</h2>
                 <p>{ about(dump) }</p>
+                if dump.has(Stage::Links) {
+                    <JvmFacts ..props.clone() />
+                }
                 <h2>{ "What retains most" }</h2>
             </div>
             <Needs heap={props.clone()} stage={Stage::Dominators}>

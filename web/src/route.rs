@@ -1,13 +1,15 @@
 //! The view, as the URL's fragment holds it. Links are stored, so every later release must read these.
 
+mod fixes;
 mod memory;
 mod vm;
 
 use hg_protocol::{
     Address, ClassSort, ClassView, Grouping, InstanceSort, InstanceView, Layout, OutlineSort, OutlineView,
-    Reachability, Selection, Selector, Subject,
+    Reachability, Selection, Selector, Subject, named_reference,
 };
 
+use fixes::FixesRoute;
 use memory::MemoryRoute;
 use vm::VmRoute;
 
@@ -33,12 +35,14 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::References, "references"),
     (Tab::Retains, "retains"),
 ];
-const SCREENS: [(Screen, &str); 8] = [
+const SCREENS: [(Screen, &str); 10] = [
     (Screen::Overview, "overview"),
     (Screen::Classes, "classes"),
     (Screen::Dominators, "dominators"),
     (Screen::Threads, "threads"),
     (Screen::Loaders, "loaders"),
+    (Screen::Waste, "waste"),
+    (Screen::Compare, "compare"),
     (Screen::Code, "code"),
     (Screen::Compiler, "compiler"),
     (Screen::Timeline, "timeline"),
@@ -55,31 +59,46 @@ pub(crate) enum Screen {
     Dominators,
     Threads,
     Loaders,
+    Waste,
+    Compare,
     Code,
     Compiler,
     Timeline,
 }
 
 impl Screen {
-    pub(crate) const ALL: [Screen; 9] = [
+    pub(crate) const ALL: [Screen; 11] = [
         Self::Start,
         Self::Overview,
         Self::Classes,
         Self::Dominators,
         Self::Threads,
         Self::Loaders,
+        Self::Waste,
+        Self::Compare,
         Self::Code,
         Self::Compiler,
         Self::Timeline,
     ];
 
     pub(crate) fn title(self) -> &'static str {
-        ["Start", "Overview", "Classes", "Dominators", "Threads", "Loaders", "Code", "Compiler", "Timeline"]
-            [self as usize]
+        [
+            "Start",
+            "Overview",
+            "Classes",
+            "Dominators",
+            "Threads",
+            "Loaders",
+            "Waste",
+            "Compare",
+            "Code",
+            "Compiler",
+            "Timeline",
+        ][self as usize]
     }
 
     pub(crate) fn shows_heap(self) -> bool {
-        !matches!(self, Screen::Start | Screen::Code | Screen::Compiler | Screen::Timeline)
+        !matches!(self, Screen::Start | Screen::Compare | Screen::Code | Screen::Compiler | Screen::Timeline)
     }
 }
 
@@ -133,10 +152,11 @@ pub(crate) struct Route {
     pub(crate) object: Option<Address>,
     pub(crate) tab: Tab,
     pub(crate) opened_in_inspector: Vec<u32>,
-    /// The classes and fields that paths avoid.
+    /// The classes, fields and single references that are cut.
     pub(crate) excluded: Vec<String>,
     pub(crate) vm: VmRoute,
     pub(crate) memory: MemoryRoute,
+    pub(crate) fixes: FixesRoute,
 }
 
 fn name_of<T: PartialEq>(names: &[(T, &'static str)], value: T) -> Option<String> {
@@ -194,6 +214,7 @@ impl Route {
                 _ => {
                     route.vm.read(&key, &value);
                     route.memory.read(&key, &value);
+                    route.fixes.read(&key, &value);
                 }
             }
         }
@@ -230,6 +251,7 @@ impl Route {
                     .into_iter()
                     .chain(self.vm.pairs())
                     .chain(self.memory.pairs())
+                    .chain(self.fixes.pairs())
                     .filter_map(|(key, value)| Some((key, value?))),
             )
             .extend_pairs(self.toggled.iter().map(|selector| ("toggle", selector.to_string())))
@@ -251,6 +273,11 @@ impl Route {
         }
     }
 
+    pub(crate) fn inspect_on(&mut self, object: Address, tab: Tab) {
+        self.inspect(Some(object));
+        self.tab = tab;
+    }
+
     pub(crate) fn exclude(&mut self, name: &str) {
         if !self.excluded.iter().any(|other| other == name) {
             self.excluded.push(name.into());
@@ -261,6 +288,7 @@ impl Route {
     pub(crate) fn show_dump(&mut self, place: usize) {
         (self.dump, self.layout, self.zoom, self.opened) = (place, None, None, Vec::new());
         self.histogram = None;
+        self.excluded.retain(|name| named_reference(name).is_none());
         self.inspect(None);
     }
 

@@ -7,6 +7,7 @@ use hg_protocol::{Problem, Session};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use crate::compare::sides;
 use crate::file_drop::show_picker;
 use crate::frame::WorkBar;
 use crate::route::Screen;
@@ -126,6 +127,10 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         Screen::Timeline => (
             "Timeline needs a log, a recording or a snapshot".into(),
             "Drop GC logs, a JFR recording, jstat or jcmd output, an hsperfdata file or an hs_err file. No heap dump is needed.",
+        ),
+        Screen::Compare => (
+            ["Compare needs two dumps", "Now drop the second one"][sides(session).len().min(1)].into(),
+            "Drop heap dumps or class histograms of one program, taken some time apart. Only one dump is analysed at a time.",
         ),
         _ if has_only_additions => (
             "Now drop the heap dump".into(),

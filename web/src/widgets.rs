@@ -9,7 +9,7 @@ mod table;
 mod text;
 
 pub(crate) use choice::{chosen, segments, select};
-pub(crate) use filter::FilterBox;
+pub(crate) use filter::{FilterBox, on_enter};
 pub(crate) use menu::Menu;
 pub(crate) use pointer::{share_of, use_wheel};
 pub(crate) use table::{Column, Gesture, TableRow, VirtualTable, twisty, with_margin};

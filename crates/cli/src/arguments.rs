@@ -20,6 +20,21 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Say what to fix: the fields that keep the heap alive, known patterns, and what a fix would free
+    #[command(after_help = "Examples:
+  heapglass leaks heap.hprof gc.log
+  heapglass leaks heap.hprof --cut shop.SessionCache.SESSIONS")]
+    Leaks(Leaks),
+    /// Show duplicate strings and arrays, empty and sparse collections and boxed numbers, or search strings
+    #[command(after_help = "Examples:
+  heapglass waste heap.hprof
+  heapglass waste heap.hprof --pattern '^jdbc:'")]
+    Waste(Waste),
+    /// Compare two heap dumps or printed histograms, by class, loader and holder
+    #[command(after_help = "Examples:
+  heapglass diff before.hprof after.hprof
+  heapglass diff before.txt after.txt --filter com.example")]
+    Diff(Diff),
     /// Count the instances and bytes of each class, as the JVM itself does
     #[command(after_help = "Examples:
   heapglass histogram heap.hprof --limit 20
@@ -91,6 +106,53 @@ pub(crate) enum Format {
     Table,
     Json,
     Csv,
+}
+
+#[derive(Args)]
+pub(crate) struct Leaks {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// Tell what would be freed without a field (pkg.Class.field), a class, or one reference (0xFROM-0xTO)
+    #[arg(long, value_name = "NAME")]
+    pub(crate) cut: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Waste {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// List the live strings that hold this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) search: Option<String>,
+    /// List the live strings in which this regular expression matches
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, conflicts_with = "search")]
+    pub(crate) pattern: Option<String>,
+    /// Add the system properties to the table; JSON always has them
+    #[arg(long)]
+    pub(crate) properties: bool,
+    /// Print only the first rows of each kind [default: 10 in a table, or else all]
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    /// The earlier heap dump or class histogram
+    pub(crate) before: PathBuf,
+    /// The later one
+    pub(crate) after: PathBuf,
+    /// Compare by class and loader only, which takes no more than counting
+    #[arg(long)]
+    pub(crate) no_holders: bool,
+    /// Keep rows whose names hold all these words, in any case; -WORD leaves rows out
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub(crate) filter: Option<String>,
+    /// Print only the largest changes of each kind [default: 15 in a table, or else all]
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<usize>,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub(crate) format: Format,
 }
 
 #[derive(Args)]

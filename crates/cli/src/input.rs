@@ -138,8 +138,14 @@ pub(crate) fn open_files(paths: &[PathBuf], keeps_copies: bool) -> Result<(Engin
     if paths.is_empty() {
         return Err(Failure::Usage("name at least one FILE to read".into()));
     }
-    let (engine, terminal) = (Engine::default(), Terminal::new(keeps_copies));
-    let mut problems = Vec::new();
+    let engine = Engine::default();
+    let problems = open_into(&engine, paths, keeps_copies);
+    Ok((engine, problems))
+}
+
+pub(crate) fn open_into(engine: &Engine, paths: &[PathBuf], keeps_copies: bool) -> Vec<Problem> {
+    let (terminal, earlier, mut problems) =
+        (Terminal::new(keeps_copies), engine.session().files.len(), Vec::new());
     for path in paths {
         let name = path.display().to_string();
         problems.extend(match open_file(path, &name) {
@@ -148,8 +154,8 @@ pub(crate) fn open_files(paths: &[PathBuf], keeps_copies: bool) -> Result<(Engin
         });
     }
     terminal.clear();
-    problems.extend(engine.session().files.into_iter().flat_map(|file| file.problems));
-    Ok((engine, problems))
+    problems.extend(engine.session().files.into_iter().skip(earlier).flat_map(|file| file.problems));
+    problems
 }
 
 fn open_file(path: &Path, name: &str) -> Result<DiskFile, Problem> {

@@ -4,12 +4,14 @@ mod arguments;
 mod capture;
 mod code;
 mod compiler;
+mod diff;
 mod files;
 mod histogram;
 mod host;
 mod input;
 mod instances;
 mod jcmd;
+mod leaks;
 mod metaspace;
 mod object;
 mod output;
@@ -17,6 +19,7 @@ mod process;
 mod samples;
 mod threads;
 mod timeline;
+mod waste;
 
 use std::process::ExitCode;
 
@@ -30,6 +33,9 @@ fn main() -> ExitCode {
         Command::Instances(arguments) => instances::run(arguments),
         Command::Object(arguments) => object::run(&arguments),
         Command::Threads(arguments) => threads::run(&arguments),
+        Command::Leaks(arguments) => leaks::run(&arguments),
+        Command::Waste(arguments) => waste::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
         Command::Code(arguments) => code::run(&arguments),
         Command::Compiler(arguments) => compiler::run(&arguments),
         Command::Metaspace(arguments) => metaspace::run(&arguments),

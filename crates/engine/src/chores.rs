@@ -1,19 +1,24 @@
 //! Passes over the whole graph that only some views need. A question notes what it lacks and is answered
 //! without it; the host has the chore done, and asks again.
 
+mod run;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_graph::{Joint, Marks, Stop, Strength};
-use hg_heap::{ClassId, Exclusions, Linked, Merged, ObjectSet, Paths, Retained};
-use hg_protocol::{DumpId, Phase, Problem, Reachability, RetainedSize};
+use hg_graph::{Joint, Stop, Strength};
+use hg_heap::{ClassId, Detour, Found, Linked, Merged, ObjectSet, Waste};
+use hg_protocol::{DumpId, Problem, Reachability, RetainedSize, Search};
 
+use crate::compare::HolderTotals;
 use crate::dump::{Dump, strength};
 use crate::engine::Engine;
-use crate::host::{Cancelled, Host};
+use crate::host::Host;
 use crate::pacer::Pacer;
+use crate::stages::Halt;
+use run::Run;
 
 /// Past this many, the sizes of earlier views are forgotten.
 const MOST_SIZES: usize = 100_000;
@@ -26,7 +31,11 @@ pub(crate) enum Asker {
     Classes,
     Loaders,
     Selection,
+    Findings,
     Icicle,
+    Search,
+    Waste,
+    Holders,
 }
 
 #[derive(PartialEq)]
@@ -35,12 +44,9 @@ pub(crate) enum Chore {
     Detour(Vec<String>),
     MergedPaths { classes: Vec<ClassId>, strength: Option<Strength>, excluded: Vec<String> },
     Icicle,
-}
-
-/// The paths that are left without some references.
-pub(crate) struct Detour {
-    pub(crate) exclusions: Exclusions,
-    pub(crate) marks: Marks,
+    Waste,
+    Search(Search),
+    Holders,
 }
 
 #[derive(Clone)]
@@ -48,6 +54,9 @@ pub(crate) enum Done {
     Sizes(Rc<Joint>),
     Detour(Rc<Detour>),
     Merged(Rc<Merged>),
+    Waste(Rc<Waste>),
+    Found(Rc<Found>),
+    Holders(Rc<HolderTotals>),
 }
 
 struct Entry {
@@ -107,7 +116,7 @@ impl Chores {
         matches!(&**chore, Chore::Detour(own) if own == excluded).then(|| detour.clone())
     }
 
-    fn finish(&mut self, asker: Asker, chore: Rc<Chore>, outcome: Result<Done, Stop>) {
+    fn finish(&mut self, asker: Asker, chore: Rc<Chore>, outcome: Result<Done, Halt>) {
         let entries = self.entry_by_asker.get_mut();
         if let (Chore::Sizes(sets, strength), Ok(Done::Sizes(joint))) = (&*chore, &outcome) {
             let sizes = &mut self.size_by_set[place(*strength)];
@@ -119,11 +128,10 @@ impl Chores {
             entries.remove(&asker);
             return;
         }
-        let outcome = outcome.map_err(|stop| {
-            Problem::new(match stop {
-                Stop::Cancelled => "The work for this view was cancelled.",
-                Stop::OutOfMemory => "There is not enough memory left for this view.",
-            })
+        let outcome = outcome.map_err(|halt| match halt {
+            Halt::Stop(Stop::Cancelled) => Problem::new("The work for this view was cancelled."),
+            Halt::Stop(Stop::OutOfMemory) => Problem::new("There is not enough memory left for this view."),
+            Halt::Problem(problem) => problem,
         });
         let is_cancelled_too = |entry: &&mut Entry| entry.outcome.is_none() && outcome.is_err();
         entries.values_mut().filter(is_cancelled_too).for_each(|entry| entry.outcome = Some(outcome.clone()));
@@ -135,12 +143,19 @@ impl Chores {
 pub(crate) struct Sizer<'a> {
     dump: &'a Dump,
     strength: Option<Strength>,
+    /// It asks for nothing before the sizes of the classes are known.
+    waits: bool,
     missing: Vec<ObjectSet>,
 }
 
 impl Dump {
     pub(crate) fn sizer(&self, reachability: Option<Reachability>) -> Sizer<'_> {
-        Sizer { dump: self, strength: reachability.map(strength), missing: Vec::new() }
+        Sizer { dump: self, strength: reachability.map(strength), waits: true, missing: Vec::new() }
+    }
+
+    /// For sets with loaders in them, where the sizes of the classes may never be asked for.
+    pub(crate) fn eager_sizer(&self) -> Sizer<'_> {
+        Sizer { waits: false, ..self.sizer(None) }
     }
 
     pub(crate) fn class_size(&self, class: ClassId) -> Option<RetainedSize> {
@@ -150,7 +165,9 @@ impl Dump {
 
 impl Sizer<'_> {
     pub(crate) fn size(&mut self, set: ObjectSet) -> Option<RetainedSize> {
-        self.dump.analysis.class_sizes.as_ref()?;
+        if self.waits {
+            self.dump.analysis.class_sizes.as_ref()?;
+        }
         match (&set.classes[..], &set.loaders[..], self.strength) {
             ([], [], _) => Some(RetainedSize::default()),
             (&[class], [], None) => self.dump.class_size(class),
@@ -208,9 +225,9 @@ impl Engine {
                 Chore::MergedPaths { excluded, .. } => analysis.chores.detour(excluded),
                 _ => None,
             };
-            Some((dump.name.clone(), asker, chore, parts, detour))
+            Some((dump.name.clone(), dump.store.clone(), asker, chore, parts, detour))
         };
-        let Some((name, asker, chore, (heap, index, links, retained), detour)) =
+        let Some((name, store, asker, chore, (heap, index, links, retained), detour)) =
             self.0.borrow_mut().dump(id).and_then(start)
         else {
             return;
@@ -219,68 +236,23 @@ impl Engine {
             || self.0.borrow_mut().dump(id).is_some_and(|dump| dump.analysis.chores.has(asker, &chore));
         let pacer = Pacer { host, name: &name, is_wanted: &is_wanted };
         let linked = Linked { heap: &heap, index: &index, links: &links };
-        let outcome = chore.run(linked, retained.as_deref(), detour.as_deref(), &pacer).await;
+        let run = Run { linked, retained: retained.as_deref(), detour: detour.as_deref(), store, pacer };
+        let outcome = run.chore(&chore).await.transpose();
         if is_wanted() {
             let mut state = self.0.borrow_mut();
             match (state.dump(id), outcome) {
-                (Some(dump), Err(Cancelled)) => {
-                    drop(dump.analysis.chores.entry_by_asker.get_mut().remove(&asker))
+                (Some(dump), None) => drop(dump.analysis.chores.entry_by_asker.get_mut().remove(&asker)),
+                (Some(dump), Some(outcome)) => {
+                    match &outcome {
+                        Ok(Done::Holders(totals)) => dump.holder_totals = Some(totals.clone()),
+                        Ok(_) if asker == Asker::Findings => drop(dump.remembered.diagnosis.take()),
+                        _ => {}
+                    }
+                    dump.analysis.chores.finish(asker, chore, outcome)
                 }
-                (Some(dump), Ok(outcome)) => dump.analysis.chores.finish(asker, chore, outcome),
                 (None, _) => {}
             }
             state.forget_figures(id);
         }
-    }
-}
-
-impl Detour {
-    pub(crate) fn paths<'a>(detour: Option<&'a Detour>, linked: Linked<'a>) -> Paths<'a> {
-        let marks = detour.map_or(&linked.links.marks, |detour| &detour.marks);
-        Paths { linked, marks, exclusions: detour.map(|detour| &detour.exclusions) }
-    }
-}
-
-impl Chore {
-    /// The outer error is for a chore whose inputs have gone, and that has to be asked for again.
-    async fn run(
-        &self,
-        linked: Linked<'_>,
-        retained: Option<&Retained>,
-        detour: Option<&Detour>,
-        pacer: &Pacer<'_, impl Host>,
-    ) -> Result<Result<Done, Stop>, Cancelled> {
-        let (Linked { heap, index, links }, paths) = (linked, Detour::paths(detour, linked));
-        let (objects, tree) =
-            (u64::from(index.objects()), retained.map(|retained| &retained.tree).ok_or(Cancelled));
-        let merged = |merged| Done::Merged(Rc::new(merged));
-        Ok(match self {
-            Chore::Sizes(sets, strength) => {
-                let joint =
-                    linked.retained_by_sets(sets, *strength, pacer.begin(Phase::Retain, 2 * objects)).await;
-                joint.map(|joint| Done::Sizes(Rc::new(joint)))
-            }
-            Chore::Detour(excluded) => {
-                let exclusions = Exclusions::new(heap, index, links, excluded);
-                let marks = links.detour(index, &exclusions, pacer.begin(Phase::Mark, objects)).await;
-                marks.map(|marks| Done::Detour(Rc::new(Detour { exclusions, marks })))
-            }
-            Chore::MergedPaths { excluded, .. } if detour.is_none() && !excluded.is_empty() => {
-                return Err(Cancelled);
-            }
-            Chore::MergedPaths { classes, strength, .. } => {
-                let mut is_chosen_by_class = vec![false; heap.classes.iter().len()];
-                classes.iter().for_each(|class| is_chosen_by_class[class.index()] = true);
-                let is_chosen = |object| {
-                    is_chosen_by_class[index.class(object).index()]
-                        && strength.is_none_or(|strength| strength == links.marks.strength(object))
-                        && paths.marks.strength(object) != Strength::None
-                };
-                Merged::paths(paths, tree?, is_chosen, pacer.begin(Phase::Trace, objects)).await.map(merged)
-            }
-            Chore::Icicle => {
-                Merged::dominators(paths, tree?, pacer.begin(Phase::Trace, objects)).await.map(merged)
-            }
-        })
     }
 }

@@ -9,12 +9,13 @@ use hg_graph::Strength;
 use hg_heap::{ClassId, Heap, Interfaces, ObjectId, ObjectSet, Row, Types};
 use hg_hprof::Id;
 use hg_protocol::{
-    Address, ClassView, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem, Reachability,
-    Stage, Totals,
+    Address, ClassView, Diagnosis, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem,
+    Reachability, Stage, Totals,
 };
 
 use crate::analysis::Analysis;
 use crate::class_table::ClassTree;
+use crate::compare::HolderTotals;
 use crate::open::{FoundDump, Store};
 use crate::outline::Outlines;
 
@@ -25,6 +26,7 @@ pub(crate) struct Remembered {
     pub(crate) classes: Option<(ClassView, ClassTree)>,
     pub(crate) instances: Option<(InstanceView, Vec<ObjectId>)>,
     pub(crate) outlines: Outlines,
+    pub(crate) diagnosis: OnceCell<Result<Diagnosis, Problem>>,
 }
 
 pub(crate) fn strength(reachability: Reachability) -> Strength {
@@ -45,6 +47,8 @@ pub(crate) struct Dump {
     pub(crate) interfaces: Rc<Interfaces>,
     pub(crate) store: Store,
     pub(crate) analysis: Analysis,
+    /// It outlasts the analysis.
+    pub(crate) holder_totals: Option<Rc<HolderTotals>>,
     name_by_loader: RefCell<HashMap<Id, Option<String>>>,
     pub(crate) remembered: Remembered,
 }
@@ -63,6 +67,7 @@ impl Dump {
             interfaces,
             store,
             analysis,
+            holder_totals: None,
             name_by_loader,
             remembered,
         }
@@ -100,6 +105,7 @@ impl Dump {
             unfinished: self.analysis.chores.failure(),
             reachability: links.map(|_| Reachability::ALL.map(totals)),
             missing_references,
+            has_holders: self.holder_totals.is_some(),
             is_partial,
             problems: self.damage.iter().cloned().chain(heap.problems()).chain(partial).collect(),
         }

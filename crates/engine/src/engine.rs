@@ -4,11 +4,18 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use hg_heap::Interfaces;
-use hg_protocol::{Answer, DumpId, Figure, FileId, FileSummary, Layout, Plural, Problem, Question, Session};
+use hg_protocol::{
+    Answer, Changes, CompareView, DumpId, Figure, FileId, FileSummary, Layout, Plural, Problem, Question,
+    Session, Side, Stage,
+};
 use hg_vm::{ClassHierarchy, Printout, Source, Track};
 
+use crate::chores::{Asker, Chore};
+use crate::compare::{self, Capture};
 use crate::dump::{Dump, Remembered};
+use crate::findings::diagnosis;
 use crate::host::{Cancelled, Host};
+use crate::latest::Latest;
 use crate::memory::Memory;
 use crate::open::{Found, open};
 use crate::printouts::Printouts;
@@ -25,6 +32,8 @@ pub(crate) struct State {
     pub(crate) dumps: Vec<Dump>,
     /// Joined when first asked for, so once for all the files of a drop.
     printouts: OnceCell<Printouts>,
+    /// With the revision that it is of.
+    changes: Latest<(u32, [Side; 2], CompareView), Changes>,
 }
 
 struct OpenFile {
@@ -71,6 +80,14 @@ impl State {
 
     fn printouts(&self) -> &Printouts {
         self.printouts.get_or_init(|| Printouts::join(self.files.iter().flat_map(|file| &file.printouts)))
+    }
+
+    fn capture(&self, side: Side) -> Result<Capture<'_>, Problem> {
+        let capture = match side {
+            Side::Dump(id) => self.dumps.iter().find(|dump| dump.id == id).map(Capture::Dump),
+            Side::Histogram(place) => self.printouts().histograms.get(place).map(Capture::Histogram),
+        };
+        capture.ok_or_else(|| Problem::new("The file is closed."))
     }
 
     fn take_id(&mut self) -> u32 {
@@ -152,6 +169,7 @@ impl Engine {
         if let Some(dump) = state.dump(dump) {
             // Objects keep their numbers, and all that has bytes in it is worked out again.
             dump.analysis.keep_only_index();
+            dump.holder_totals = None;
             Rc::make_mut(&mut dump.heap).set_layout(layout.and_then(|layout| layout.checked().ok()));
         }
         state.forget_answers();
@@ -174,9 +192,18 @@ impl Engine {
     /// Takes no pass over the references. What needs one is left out, and noted for [`Engine::do_chore`].
     pub fn answer(&self, dump: impl Into<Option<DumpId>>, question: &Question) -> Result<Answer, Problem> {
         let (mut state, dump) = (self.0.borrow_mut(), dump.into());
-        if let Question::Vm(process, question) = question {
-            let dump = state.dumps.iter().find(|open| Some(open.id) == dump);
-            return state.printouts().answer(*process, question, dump);
+        let open = state.dumps.iter().find(|open| Some(open.id) == dump);
+        match question {
+            Question::Vm(process, question) => return state.printouts().answer(*process, question, open),
+            Question::Findings => return diagnosis(open, state.printouts().findings()).map(Answer::Findings),
+            &Question::Compare(sides @ [before, after], ref view, rows) => {
+                let captures = [state.capture(before)?, state.capture(after)?];
+                let all = state
+                    .changes
+                    .get((state.revision, sides, view.clone()), || compare::changes(captures, view));
+                return Ok(Answer::Changes(compare::page(&all, rows)));
+            }
+            _ => {}
         }
         let dump =
             dump.and_then(|dump| state.dump(dump)).ok_or_else(|| Problem::new("The dump is closed."))?;
@@ -201,7 +228,23 @@ impl Engine {
             Question::Icicle(zoom) => dump
                 .inspect_later(|inspector| inspector.icicle(*zoom))?
                 .map_or(Answer::Pending, Answer::Icicle),
-            Question::Vm(..) => unreachable!("it needs no dump"),
+            Question::WhatIf(cuts) => dump
+                .inspect_later(|inspector| inspector.what_if(cuts))?
+                .map_or(Answer::Pending, Answer::WhatIf),
+            Question::Waste(view, rows) => dump
+                .inspect_later(|inspector| inspector.waste(view, *rows))?
+                .map_or(Answer::Pending, Answer::Waste),
+            Question::Strings { search, units, rows } => dump
+                .inspect_later(|inspector| inspector.matches(search, *units, *rows))?
+                .map_or(Answer::Pending, Answer::Strings),
+            Question::Jvm => Answer::Jvm(dump.inspect(|inspector| inspector.jvm())?),
+            Question::Holders if dump.holder_totals.is_some() => Answer::Done,
+            Question::Holders => {
+                dump.analysis.require(Stage::Dominators)?;
+                dump.analysis.chores.want(Asker::Holders, Chore::Holders)?;
+                Answer::Pending
+            }
+            Question::Vm(..) | Question::Findings | Question::Compare(..) => unreachable!("it needs no dump"),
         })
     }
 }

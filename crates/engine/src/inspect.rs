@@ -4,11 +4,11 @@ use std::io;
 use std::rc::Rc;
 
 use hg_graph::OutOfMemory;
-use hg_heap::{Heap, Index, Linked, Merged, ObjectId, Reader, Retained, Scales};
+use hg_heap::{Detour, Heap, Index, Linked, Merged, ObjectId, Reader, Retained, Scales};
 use hg_hprof::Id;
 use hg_protocol::{Address, Problem, RetainedSize, Stage};
 
-use crate::chores::{Asker, Chore, Detour, Done};
+use crate::chores::{Asker, Chore, Done};
 use crate::dump::Dump;
 use crate::open::cause;
 

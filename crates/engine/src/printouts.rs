@@ -1,6 +1,8 @@
 //! What the open files tell apart from their dumps, and the questions about them.
 
-use hg_protocol::{Answer, HistogramSummary, Method, Problem, ProcessSummary, VmQuestion};
+use std::cell::OnceCell;
+
+use hg_protocol::{Answer, HistogramSummary, Method, Problem, ProcessSummary, RankedFinding, VmQuestion};
 use hg_vm::{CodeCache, CompilerMemory, Origin, Printout, Timeline};
 
 use crate::code::Code;
@@ -14,7 +16,8 @@ pub(crate) struct Printouts {
     code: Vec<Code>,
     compilations: Vec<Compilations>,
     memories: Vec<Memory>,
-    histograms: Vec<TextHistogram>,
+    pub(crate) histograms: Vec<TextHistogram>,
+    findings: OnceCell<Vec<RankedFinding>>,
 }
 
 impl Printouts {
@@ -28,6 +31,7 @@ impl Printouts {
             compilations: CompilerMemory::of_each_process(stats).into_iter().map(Compilations::new).collect(),
             memories: Timeline::of_each_process(tracks.clone()).into_iter().map(Memory::new).collect(),
             histograms: tracks.flat_map(|(name, tracks)| TextHistogram::all_in(name, tracks)).collect(),
+            findings: OnceCell::new(),
         }
     }
 
@@ -47,6 +51,19 @@ impl Printouts {
 
     pub(crate) fn histograms(&self) -> Vec<HistogramSummary> {
         self.histograms.iter().map(TextHistogram::summary).collect()
+    }
+
+    pub(crate) fn findings(&self) -> &[RankedFinding] {
+        self.findings.get_or_init(|| {
+            let memories = self.memories.iter().map(|memory| memory.summary().findings).enumerate();
+            let code = self.code.iter().map(|code| code.summary().findings).enumerate();
+            let compilations = self.compilations.iter().map(|each| each.summary().findings).enumerate();
+            let all = memories.chain(code).chain(compilations);
+            all.flat_map(|(process, own)| {
+                own.into_iter().map(move |finding| RankedFinding { process: Some(process), ..finding.into() })
+            })
+            .collect()
+        })
     }
 
     pub(crate) fn answer(

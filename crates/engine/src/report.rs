@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use hg_graph::Strength;
-use hg_heap::{FieldValue, Linked, ObjectId, Reached, Thread, literal};
+use hg_heap::{Detour, FieldValue, Linked, ObjectId, Reached, Thread, literal};
 use hg_hprof::{Value, source_name};
 use hg_protocol::{
     FieldReport, FrameReport, Locator, Mention, ObjectReport, ObjectSummary, PathStep, Plural, Problem,
     Reachability, ThreadLocalReport, ThreadReport,
 };
 
-use crate::chores::Detour;
 use crate::dump::reachability;
 use crate::inspect::{Inspector, Trouble};
 use crate::words::{path_notes, root_note};

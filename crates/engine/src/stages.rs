@@ -24,7 +24,7 @@ const USUAL_BYTES: u64 = 32;
 /// Held back when memory may run out, so that questions can still be answered afterwards.
 const SPARE_BYTES: usize = 96 << 20;
 
-enum Halt {
+pub(crate) enum Halt {
     Stop(Stop),
     Problem(Problem),
 }
@@ -172,7 +172,7 @@ impl<H: Host> Run<'_, H> {
         let go_on = async |_: &mut _, bytes| pace.advance(bytes).await.map(|()| true).or(Err(Cancelled));
         let walked = walk(&mut *store.clone().stream(), &mut walker, &mut builder, go_on).await;
         let failure = walked.or(Err(Stop::Cancelled))?;
-        builder.finish(pace).await?.ok_or_else(|| self.changed(failure))
+        builder.finish(pace).await?.ok_or_else(|| changed(self.pacer.name, failure))
     }
 
     async fn link(&self, store: &Rc<dyn Source>, index: &Index, most_entries: u64) -> Result<Links, Halt> {
@@ -186,17 +186,13 @@ impl<H: Host> Run<'_, H> {
             pace.advance((linker.objects_done() - before).into()).await?;
         }
         if let Some(failure) = window.into_failure() {
-            return Err(self.changed(Some(failure)));
+            return Err(changed(self.pacer.name, Some(failure)));
         }
         Ok(linker.finish(self.pacer.begin(Phase::Mark, index.objects().into())).await?)
     }
+}
 
-    fn changed(&self, failure: Option<io::Error>) -> Halt {
-        let reason = failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
-        Halt::Problem(Problem::new(format!(
-            "{} cannot be read again: {}. Open it again.",
-            self.pacer.name,
-            cause(&reason)
-        )))
-    }
+pub(crate) fn changed(name: &str, failure: Option<io::Error>) -> Halt {
+    let reason = failure.map_or("it is not as it was when counted".into(), |error| error.to_string());
+    Halt::Problem(Problem::new(format!("{name} cannot be read again: {}. Open it again.", cause(&reason))))
 }

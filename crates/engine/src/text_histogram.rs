@@ -77,6 +77,11 @@ impl TextHistogram {
         &self.track.censuses[self.place]
     }
 
+    /// Each class with its instances and bytes.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (String, (u64, u64))> {
+        self.census().rows.iter().map(|told| (source_name(&told.class), (told.instances, told.bytes)))
+    }
+
     pub(crate) fn summary(&self) -> HistogramSummary {
         let rows = || self.census().rows.iter();
         let (objects, shallow_bytes) =
@@ -96,9 +101,7 @@ impl TextHistogram {
 
     fn arrange(&self, view: &ClassView) -> ClassTable {
         let filter = Filter::new(&view.filter);
-        let named =
-            self.census().rows.iter().map(|told| (source_name(&told.class), (told.instances, told.bytes)));
-        let passing = named.filter(|(name, _)| filter.passes(name));
+        let passing = self.rows().filter(|(name, _)| filter.passes(name));
         let mut rows: Vec<ClassRow> = passing
             .map(|(name, figures)| row(RowKind::Class, name.clone(), Selector::Name(name), figures))
             .collect();

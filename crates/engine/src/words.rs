@@ -3,11 +3,10 @@
 use std::io;
 
 use hg_graph::Strength;
-use hg_heap::{Branch, Linked, ObjectId, Place, Reached, Twig, Via};
+use hg_heap::{Branch, Detour, Linked, ObjectId, Place, Reached, Twig, Via};
 use hg_hprof::RootKind;
-use hg_protocol::RootNote;
+use hg_protocol::{RootNote, named_reference};
 
-use crate::chores::Detour;
 use crate::dump::reachability;
 use crate::inspect::{Inspector, Trouble};
 
@@ -72,14 +71,19 @@ const KEY: &str = "<key>";
 
 impl Inspector<'_> {
     /// What keeps an object alive, in a few words: from the last static field on its path, or else from the root.
-    pub(crate) fn short_path(&mut self, object: ObjectId) -> Result<Vec<String>, Trouble> {
+    pub(crate) fn short_path(
+        &mut self,
+        object: ObjectId,
+        detour: Option<&Detour>,
+    ) -> Result<Vec<String>, Trouble> {
         const AT_EACH_END: usize = 6;
         let linked = self.linked()?;
-        let strength = linked.links.marks.strength(object);
+        let paths = Detour::paths(detour, linked);
+        let strength = paths.marks.strength(object);
         if strength == Strength::None {
             return Ok(vec!["no path in this dump".into()]);
         }
-        let steps = Detour::paths(None, linked).to(object)?;
+        let steps = paths.to(object)?;
         let is_static = |place: &usize| matches!(steps[*place].reached, Reached::By(edge) if matches!(linked.via(steps[place - 1].object, edge.slot), Via::Static(..)));
         let first = (1..steps.len()).rfind(is_static);
         let root = root_note(linked, steps[0].object)
@@ -156,7 +160,12 @@ pub(crate) fn root_note(linked: Linked, object: ObjectId) -> Option<RootNote> {
 pub(crate) fn path_notes(linked: Linked, detour: Option<&Detour>, object: Option<ObjectId>) -> Vec<String> {
     let unknown = detour.into_iter().flat_map(|detour| &detour.exclusions.unknown);
     let unknown = unknown.map(|name| {
-        format!("{name} is neither a class nor a reference field in this dump, so it excludes nothing.")
+        let kind = if named_reference(name).is_some() {
+            "no reference"
+        } else {
+            "neither a class nor a reference field"
+        };
+        format!("{name} is {kind} in this dump, so it excludes nothing.")
     });
     let own = object.map(|object| linked.links.marks.strength(object));
     let left = object.map(|object| Detour::paths(detour, linked).marks.strength(object));

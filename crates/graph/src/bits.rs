@@ -2,21 +2,21 @@
 
 use crate::{Node, OutOfMemory, filled, with_room};
 
-pub(crate) struct Bits(Vec<u64>);
+pub struct Bits(Vec<u64>);
 
 impl Bits {
-    pub(crate) fn new(nodes: usize) -> Result<Bits, OutOfMemory> {
+    pub fn new(nodes: usize) -> Result<Bits, OutOfMemory> {
         filled(0, nodes / 64 + 1).map(Bits)
     }
 
     #[inline(always)]
-    pub(crate) fn has(&self, node: Node) -> bool {
+    pub fn has(&self, node: Node) -> bool {
         self.0[node.index() / 64] >> (node.0 % 64) & 1 != 0
     }
 
     /// True if the node was not in the set.
     #[inline(always)]
-    pub(crate) fn insert(&mut self, node: Node) -> bool {
+    pub fn insert(&mut self, node: Node) -> bool {
         let (word, bit) = (&mut self.0[node.index() / 64], 1 << (node.0 % 64));
         let is_new = *word & bit == 0;
         *word |= bit;

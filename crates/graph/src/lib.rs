@@ -18,6 +18,7 @@ mod semidominators;
 mod weights;
 
 pub use adjacency::{Edge, Graph, MOST_NODES};
+pub use bits::Bits;
 pub use dominators::Dominators;
 pub use joint::{Groups, Joint, retained_by_groups};
 pub use marks::Marks;

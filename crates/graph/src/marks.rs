@@ -69,6 +69,12 @@ impl Marks {
         Some(Node(self.holder_by_node[node.index()])).filter(|holder| holder.0 != NO_HOLDER)
     }
 
+    /// Whether more than one counting edge leads to it.
+    #[inline(always)]
+    pub fn is_junction(&self, node: Node) -> bool {
+        self.junctions.has(node)
+    }
+
     /// Whether an edge of this strength counts, given its source's strength.
     #[inline(always)]
     pub fn counts(&self, source: Strength, edge: Strength, target: Node) -> bool {

@@ -60,6 +60,10 @@ impl Class {
         self.statics.iter().find(|(field, _)| &*field.name == name).map(|found| found.1)
     }
 
+    pub fn statics(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.statics.iter().map(|(field, value)| (&*field.name, *value))
+    }
+
     pub fn static_names(&self) -> impl Iterator<Item = &str> {
         self.statics.iter().map(|(field, _)| &*field.name)
     }

@@ -237,7 +237,12 @@ impl Heap {
         self.tally.object_arrays.iter().map(|(_, lengths)| lengths.sum).sum()
     }
 
-    pub(crate) fn boot_static(&self, class: &str, field: &str) -> Option<Value> {
+    /// UTF-16 strings are in the byte order of the machine that was dumped.
+    pub(crate) fn has_big_endian_text(&self) -> bool {
+        self.boot_static("java.lang.StringUTF16", "HI_BYTE_SHIFT") == Some(Value::Integer(8))
+    }
+
+    pub fn boot_static(&self, class: &str, field: &str) -> Option<Value> {
         self.classes[self.classes.boot(class)?].static_value(field)
     }
 

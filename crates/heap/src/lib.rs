@@ -1,10 +1,13 @@
 //! Classes, layouts, counting, the object index, reachability and retained sizes of a heap dump.
 //! Knows nothing of workers or views: it is fed records and asked about them.
 
+mod authors;
 mod classes;
 mod collections;
 mod count;
+mod field_place;
 mod heap;
+mod holders;
 mod id_table;
 mod index;
 mod interfaces;
@@ -17,24 +20,38 @@ mod preview;
 mod reader;
 mod retained;
 mod scales;
+mod scan;
+mod search;
 mod sizes;
+mod suspects;
+mod texts;
 mod threads;
 mod types;
+mod waste;
+mod what_if;
 
+pub use authors::{Author, stable_name};
 pub use classes::{Class, ClassId, Classes, Field};
 pub use collections::{Collection, Entry};
 pub use count::{Census, Counter, StackFrame, Watch};
 pub use heap::{Heap, Row};
+pub use holders::{Holders, Holding, Tie};
 pub use index::{Index, IndexBuilder, ObjectId};
 pub use interfaces::Interfaces;
 pub use linked::Linked;
 pub use links::{Exclusions, Linker, Links, Local, Missing, Thread, Via};
-pub use literal::literal;
+pub use literal::{Text, literal};
 pub use merged::{Branch, Merged, Twig};
 pub use path::{Paths, Place, Reached, Step};
 pub use reader::{FieldValue, Reader};
 pub use retained::{ObjectSet, Retained};
 pub use scales::{ClassSum, Scales};
+pub use scan::{Scan, Scanner};
+pub use search::{Found, Searcher};
 pub use sizes::Caveat;
+pub use suspects::Pile;
+pub use texts::Texts;
 pub use threads::Stack;
 pub use types::{Members, Types};
+pub use waste::{Waste, WasteFinder, Wasted, WastedGroup};
+pub use what_if::Detour;

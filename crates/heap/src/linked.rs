@@ -1,7 +1,9 @@
 //! A dump whose references are known, and following them by name without reading the file.
 
+use hg_graph::Strength;
+
 use crate::classes::Class;
-use crate::heap::Heap;
+use crate::heap::{Form, Heap, Row};
 use crate::index::{Index, ObjectId};
 use crate::links::{Links, Via};
 
@@ -21,6 +23,20 @@ impl<'a> Linked<'a> {
         self.links.via(self.heap, self.index, source, slot)
     }
 
+    /// Of all that has a strong or a soft path.
+    pub fn live_bytes(self) -> u64 {
+        let rows =
+            |(class, _)| [Strength::Strong, Strength::Soft].map(|strength| self.links.row(class, strength));
+        self.heap.classes.iter().flat_map(rows).fold(Row::default(), Row::plus).bytes
+    }
+
+    /// How many bytes an array's elements take in the file.
+    #[inline(always)]
+    pub(crate) fn data_bytes(self, array: ObjectId) -> u64 {
+        let Form::Array(element) = self.heap.form(self.index.class(array)) else { return 0 };
+        u64::from(self.index.extent(array)) * element.width(self.heap.id_size.bytes()) as u64
+    }
+
     pub(crate) fn has_field(self, object: ObjectId, name: &str) -> bool {
         self.links.slot(self.heap, self.index.class(object), name).is_some()
     }
@@ -32,6 +48,12 @@ impl<'a> Linked<'a> {
             let slot = names.split('|').find_map(|name| self.links.slot(self.heap, class, name))?;
             self.links.graph.target(object, slot)
         })
+    }
+
+    /// Follows a field that a subclass may hide.
+    pub fn follow_declared(self, object: ObjectId, class: &str, name: &str) -> Option<ObjectId> {
+        let is_it = |slot| matches!(self.via(object, slot), Via::Field(owner, field) if &*field.name == name && &*self.heap.classes[owner].name == class);
+        self.links.graph.edges(object).find(|edge| is_it(edge.slot)).map(|edge| edge.target)
     }
 
     /// The elements of an array that are not null, with their places.

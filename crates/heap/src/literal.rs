@@ -4,12 +4,16 @@ use hg_hprof::Value;
 use hg_protocol::printable;
 
 /// Text from the heap, which may be only the start of it and need not be valid UTF-16.
-pub(crate) struct Text {
+pub struct Text {
     pub(crate) units: Vec<u16>,
-    pub(crate) is_cut: bool,
+    pub is_cut: bool,
 }
 
 impl Text {
+    pub fn lossy(&self) -> String {
+        String::from_utf16_lossy(&self.units)
+    }
+
     pub(crate) fn literal(&self) -> String {
         // A pair that the cut fell into is not a lone surrogate.
         let units = match self.units[..] {

@@ -32,6 +32,8 @@ pub enum Reached {
 pub struct Step {
     pub object: ObjectId,
     pub reached: Reached,
+    /// What refers to it, be that inside a collection.
+    pub holder: Option<ObjectId>,
 }
 
 /// Paths as they are, or as they would be without some references.
@@ -76,13 +78,38 @@ impl Paths<'_> {
                     reached = Reached::In(place);
                 }
             }
-            push(&mut steps, Step { object, reached })?;
+            push(&mut steps, Step { object, reached, holder })?;
         }
         Ok(steps)
     }
 }
 
 impl Linked<'_> {
+    /// The collection whose array, node or inner collection it is. Otherwise the object itself.
+    pub fn outermost(self, object: ObjectId) -> ObjectId {
+        /// A tree is no higher, and a longer list is cut at its head.
+        const MOST_STEPS: usize = 200;
+        let (mut outermost, mut part) = (object, object);
+        for holder in
+            std::iter::successors(self.links.marks.holder(object), |&part| self.links.marks.holder(part))
+                .take(MOST_STEPS)
+        {
+            let class = self.index.class(holder);
+            let is_collection = matches!(self.heap.role(class), Role::Collection(_));
+            let is_inner = match is_collection {
+                true => self.links.graph.edges(holder).any(|edge| {
+                    edge.target == part && self.is_inner(holder, false, self.via(holder, edge.slot), part)
+                }),
+                false => self.heap.role(self.index.class(part)) == Role::Node,
+            };
+            if !is_inner {
+                break;
+            }
+            (outermost, part) = (if is_collection { holder } else { outermost }, holder);
+        }
+        outermost
+    }
+
     /// Whether `object` is part of the collection that `holder` is, or is itself part of.
     pub(crate) fn is_inner(
         self,

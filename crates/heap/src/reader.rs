@@ -112,8 +112,20 @@ impl<'a> Reader<'a> {
         Ok(is_text.then(|| Text { units, is_cut: self.index.extent(array) > most }))
     }
 
+    /// The start of a string's array. The bytes of a wide one are UTF-16.
+    pub fn array_as_text(&mut self, array: ObjectId, is_wide: bool, most: u32) -> io::Result<Text> {
+        let length = self.index.extent(array);
+        if !is_wide {
+            return Ok(Text { units: self.units(array, 0, most)?, is_cut: length > most });
+        }
+        let [high, low] = if self.heap.has_big_endian_text() { [0, 1] } else { [1, 0] };
+        let bytes = self.units(array, 0, most * 2)?;
+        let units = bytes.chunks_exact(2).map(|pair| pair[high] << 8 | pair[low]).collect();
+        Ok(Text { units, is_cut: length / 2 > most })
+    }
+
     /// `None` unless it is a string whose array is in the dump.
-    pub(crate) fn string(&mut self, string: ObjectId, most: u32) -> io::Result<Option<Text>> {
+    pub fn string(&mut self, string: ObjectId, most: u32) -> io::Result<Option<Text>> {
         let fields = self.fields(string)?;
         let field =
             |name: &str| fields.iter().find(|found| &*found.field.name == name).map(|found| found.value);
@@ -124,12 +136,7 @@ impl<'a> Reader<'a> {
         };
         let length = self.index.extent(array);
         if element == ValueType::Byte && number("coder") == Some(1) {
-            // UTF-16 strings are in the byte order of the machine that was dumped.
-            let shift = self.heap.boot_static("java.lang.StringUTF16", "HI_BYTE_SHIFT");
-            let [high, low] = if shift == Some(Value::Integer(8)) { [0, 1] } else { [1, 0] };
-            let bytes = self.units(array, 0, most * 2)?;
-            let units = bytes.chunks_exact(2).map(|pair| pair[high] << 8 | pair[low]).collect();
-            return Ok(Some(Text { units, is_cut: length / 2 > most }));
+            return self.array_as_text(array, true, most).map(Some);
         }
         // Before JDK 7u6, strings share stretches of an array.
         let count = number("count").unwrap_or(length);
@@ -151,6 +158,6 @@ impl<'a> Reader<'a> {
             Some(name) => self.string(name, UNITS)?,
             None => None,
         };
-        Ok(text.map(|text| String::from_utf16_lossy(&text.units)).filter(|name| !name.is_empty()))
+        Ok(text.map(|text| text.lossy()).filter(|name| !name.is_empty()))
     }
 }

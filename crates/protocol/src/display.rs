@@ -50,6 +50,16 @@ impl fmt::Display for Bytes {
     }
 }
 
+/// `+2.2 MiB` from `Signed(change, Bytes)`
+pub struct Signed<F>(pub i64, pub F);
+
+impl<F: Fn(u64) -> T, T: fmt::Display> fmt::Display for Signed<F> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let sign = ["−", "", "+"][(self.0.signum() + 1) as usize];
+        write!(out, "{sign}{}", self.1(self.0.unsigned_abs()))
+    }
+}
+
 /// Seconds, as `0.25 s`, `26.8 s`, `4 min 10 s`, `3 h 20 min` or `2 d 5 h`
 pub struct Elapsed(pub f64);
 

@@ -28,6 +28,14 @@ pub enum FindingKind {
     MetaspaceGrowth,
     ManyLoaders,
     MetaspaceUnused,
+    Suspect,
+    LeakedLoaders,
+    PiledQueue,
+    PiledThreads,
+    FinalizerBacklog,
+    DirectBuffers,
+    StaleThreadLocals,
+    OutOfMemory,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,4 +51,6 @@ pub enum Evidence {
     Period(Period),
     /// The loaders of this class.
     Loaders(String),
+    Object(Address),
+    Threads,
 }

@@ -3,11 +3,13 @@
 mod charts;
 mod classes;
 mod code;
+mod compare;
 mod compiler;
 mod display;
 mod finding;
 mod instances;
 mod layout;
+mod leaks;
 mod loaders;
 mod memory;
 mod messages;
@@ -16,6 +18,7 @@ mod object;
 mod outline;
 mod reachability;
 mod session;
+mod waste;
 
 use std::fmt;
 use std::str::FromStr;
@@ -28,14 +31,18 @@ pub use code::{
     Blob, BlobType, Bound, CodeFilter, CodeGrouping, CodeHeap, CodeMap, CodeRow, CodeSort, CodeState,
     CodeSummary, CodeTable, CodeView, Colouring, Fragmentation, Lookup, MapView, Size, Span, Strip,
 };
+pub use compare::{Change, ChangeSort, Changes, CompareBy, CompareView, Side};
 pub use compiler::{
     ARENA_TITLES, Arenas, Compilation, CompilationSort, CompilationTable, CompilationView, Compiler,
     CompilerSummary, Outcome, PhaseStep, PhaseUsage, Point, SelectedCompilation,
 };
-pub use display::{Bytes, Elapsed, Grouped, Plural, cell, printable, spreadsheet_text};
+pub use display::{Bytes, Elapsed, Grouped, Plural, Signed, cell, printable, spreadsheet_text};
 pub use finding::{Evidence, Finding, FindingKind};
 pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
 pub use layout::{Layout, LayoutBasis};
+pub use leaks::{
+    Diagnosis, FreedClass, RankedFinding, StillHeld, Suspect, WhatIf, named_reference, reference_name,
+};
 pub use loaders::{Join, LoaderHeap, LoaderRow, LoaderSort, LoaderTable, LoaderUse, LoaderView};
 pub use memory::{
     Check, Collection, Figure, Growth, Limits, MemorySummary, Moment, NativeMemory, NativeSite, NativeUse,
@@ -53,6 +60,7 @@ pub use session::{
     DumpId, DumpSummary, FileId, FileSummary, HistogramSummary, Phase, ProcessSummary, Progress, Session,
     Stage, StageState,
 };
+pub use waste::{Jvm, Match, Matches, Search, WasteKind, WasteRow, WasteTable, WasteView};
 
 /// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

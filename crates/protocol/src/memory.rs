@@ -304,7 +304,7 @@ pub struct NativeUse {
 impl NativeUse {
     pub fn change_text(&self) -> Option<String> {
         let change = self.committed_change.filter(|&change| change != 0)?;
-        Some(format!("{}{}", if change < 0 { "−" } else { "+" }, Bytes(change.unsigned_abs())))
+        Some(crate::Signed(change, Bytes).to_string())
     }
 }
 

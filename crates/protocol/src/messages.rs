@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, ChartView, Charts, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView,
-    CompilationTable, CompilationView, CompilerSummary, DumpId, FileId, Icicle, InstanceTable, InstanceView,
-    Layout, Listing, LoaderTable, LoaderView, Locator, Lookup, MapView, MemorySummary, ObjectReport,
-    ObjectSummary, Outline, OutlineView, Problem, Progress, RetainedSize, Rows, Samples, Selection, Series,
-    Session, ThreadReport,
+    Address, Changes, ChartView, Charts, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView,
+    CompareView, CompilationTable, CompilationView, CompilerSummary, Diagnosis, DumpId, FileId, Icicle,
+    InstanceTable, InstanceView, Jvm, Layout, Listing, LoaderTable, LoaderView, Locator, Lookup, MapView,
+    Matches, MemorySummary, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress,
+    RetainedSize, Rows, Samples, Search, Selection, Series, Session, Side, ThreadReport, WasteTable,
+    WasteView, WhatIf,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +51,22 @@ pub enum Question {
     Outline(OutlineView, Rows),
     /// Zoomed to the box of this object.
     Icicle(Option<Address>),
+    /// Of all open files, and of the dump that comes with the question, if one does.
+    Findings,
+    /// What would be freed without these classes, fields and references.
+    WhatIf(Vec<String>),
+    Waste(WasteView, Rows),
+    /// Gives so many units of each string found.
+    Strings {
+        search: Search,
+        units: u32,
+        rows: Rows,
+    },
+    Jvm,
+    /// Has the dump add up what each field holds, for comparing once its analysis is gone.
+    Holders,
+    /// Before and after.
+    Compare([Side; 2], CompareView, Rows),
     /// About the process at this place in the session's list for that kind of question.
     Vm(usize, VmQuestion),
 }
@@ -96,6 +113,13 @@ pub enum Answer {
     Charts(Charts),
     Samples(Samples),
     Loaders(LoaderTable),
+    Findings(Diagnosis),
+    WhatIf(WhatIf),
+    Waste(WasteTable),
+    Strings(Matches),
+    Jvm(Jvm),
+    Changes(Changes),
+    Done,
     /// It takes a pass over the whole heap, after which the session has a new revision.
     Pending,
 }

@@ -82,6 +82,8 @@ pub struct OutlineRow {
     pub selector: Option<Selector>,
     /// The name that excludes this step from a path.
     pub exclusion: Option<String>,
+    /// The name that cuts this one reference.
+    pub cut: Option<String>,
 }
 
 /// One box of the icicle: objects of one class, dominated in the same way by those of the box above.

@@ -85,6 +85,8 @@ pub struct DumpSummary {
     pub reachability: Option<[Totals; 4]>,
     /// References to objects that the dump has no record of.
     pub missing_references: Option<u64>,
+    /// It can be compared by holder.
+    pub has_holders: bool,
     /// Damage may have cost objects or references, so retained sizes cover only what was read.
     pub is_partial: bool,
     pub problems: Vec<Problem>,
@@ -148,6 +150,7 @@ pub enum Phase {
     Retain,
     Dominate,
     Trace,
+    Scan,
 }
 
 impl Phase {
@@ -168,6 +171,7 @@ impl fmt::Display for Phase {
             Phase::Retain => "Finding retained sets in",
             Phase::Dominate => "Finding dominators in",
             Phase::Trace => "Merging paths in",
+            Phase::Scan => "Reading the strings and arrays of",
         })
     }
 }

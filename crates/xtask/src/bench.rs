@@ -35,7 +35,7 @@ impl Targets {
             AtMost(most) => (figure <= most, format!("<= {most}")),
         };
         self.0.push(format!(
-            "{what:60}{figure:8.2}  target {bound:7} {}",
+            "{what:64}{figure:8.2}  target {bound:7} {}",
             if is_met { "met" } else { "MISSED" }
         ));
     }
@@ -88,6 +88,8 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
         AtLeast(6.0),
     );
 
+    fixes("10 million", &small, &mut targets);
+
     if !is_quick {
         logs_and_recordings(&contenders.browser, &mut targets)?;
         let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
@@ -97,6 +99,23 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
         ten_times_as_large(&contenders, &small, &mut targets)?;
     }
     Ok(())
+}
+
+fn fixes(size: &str, medians: &Medians, targets: &mut Targets) {
+    let share = |measure| medians.seconds(measure) / medians.seconds(PageRetained);
+    targets.add(
+        &format!("Page's findings over its retained sizes, {size}"),
+        share(Measure::PageFindings),
+        AtMost(0.1),
+    );
+    targets.add(
+        &format!("Page's what-if over its retained sizes, {size}"),
+        share(Measure::PageWhatIf),
+        AtMost(1.0),
+    );
+    let lead =
+        medians.seconds(Analyzer) / (medians.seconds(Measure::Leaks) + medians.seconds(Measure::Waste));
+    targets.add(&format!("leaks and waste, times as fast as hprof-analyzer, {size}"), lead, AtLeast(3.0));
 }
 
 fn listing(targets: &mut Targets) -> Result<()> {
@@ -164,6 +183,7 @@ fn ten_times_as_large(contenders: &Contenders, small: &Medians, targets: &mut Ta
     targets.add("Page's retained sizes, 100 million over 10 million", growth(PageRetained), AtMost(15.0));
     let bytes = large.costs[&PageRetained].megabytes * 1e6 / large.objects;
     targets.add("Page's wasm bytes per object, 100 million", bytes, AtMost(40.0));
+    fixes("100 million", &large, targets);
     let slowest = Measure::VIEWS.map(|view| large.seconds(view)).into_iter().fold(0.0, f64::max);
     targets.add(
         "Page's analysis over its slowest view, 100 million",

@@ -1,15 +1,15 @@
 //! The dominator tree as rows of boxes, with like objects merged.
 
-use hg_protocol::{Answer, Bytes, Grouped, Icicle, Plural, Question, printable};
+use hg_protocol::{Answer, Bytes, Icicle, Question, printable};
 use yew::prelude::*;
 
+use super::{box_link, box_name};
 use crate::heap::Props;
 use crate::navigator::Navigator;
 use crate::use_answer::use_answer;
 use crate::widgets::prose;
 
 const ROW_PIXELS: u32 = 36;
-const PLATFORM: [&str; 4] = ["java.", "javax.", "jdk.", "sun."];
 
 #[component]
 pub(super) fn IcicleChart(props: &Props) -> Html {
@@ -24,7 +24,7 @@ pub(super) fn IcicleChart(props: &Props) -> Html {
     let whole = boxes.first().map_or(1, |first| first.width.max(1));
     let rows = boxes.iter().map(|one| one.depth + 1).max().unwrap_or(0);
     html! {
-        <div class="icicle">
+        <div class="icicle boxes">
             <svg width="100%" height={(rows * ROW_PIXELS).to_string()} role="group" aria-label="Retained sizes">
                 { for boxes.iter().map(|one| draw(one, whole, &props.navigator)) }
             </svg>
@@ -36,27 +36,14 @@ fn draw(one: &Icicle, whole: u64, navigator: &Navigator) -> Html {
     let thousandths = |bytes: u64| (u128::from(bytes) * 100_000 / u128::from(whole)) as u32;
     let percent = |bytes| format!("{}.{:03}%", thousandths(bytes) / 1000, thousandths(bytes) % 1000);
     let has_room = thousandths(one.width) >= 2500;
-    let href = navigator.with(|route| {
-        route.zoom = one.address;
-        route.inspect(one.address.or(route.object));
-    });
-    let (class, label) = (printable(&one.class), printable(&one.label));
-    let (prefix, name) = class.strip_prefix("class ").map_or(("", &*class), |name| ("class ", name));
-    let is_own = name.contains('.') && !PLATFORM.iter().any(|package| name.starts_with(package));
-    let times = if one.count > 1 && one.address.is_some() {
-        format!("{} × ", Grouped(one.count))
-    } else {
-        String::new()
-    };
-    let title = format!("{label} {times}{class}\n{} ({})", Bytes(one.bytes), Plural(one.bytes, "byte"));
-    let is_zoomed = one.address.is_some() && one.address == navigator.zoom;
+    let ((href, class, title), label) = (box_link(one, navigator), printable(&one.label));
     html! {
         <svg x={percent(one.start)} y={(one.depth * ROW_PIXELS).to_string()} width={percent(one.width)} height={ROW_PIXELS.to_string()}>
-            <a href={href.href()} tabindex={if has_room { "0" } else { "-1" }} class={classes!(is_own.then_some("application"), is_zoomed.then_some("zoomed"))}>
-                <title>{ title.trim() }</title>
+            <a {href} tabindex={if has_room { "0" } else { "-1" }} {class}>
+                <title>{ title }</title>
                 <rect width="100%" height="100%" />
                 if has_room {
-                    <text x="5" y="15">{ format!("{times}{prefix}{}", name.rsplit('.').next().unwrap_or(name)) }</text>
+                    <text x="5" y="15">{ box_name(one) }</text>
                     <text x="5" y="29" class="small">{ if label.starts_with(['<', '[']) || label.is_empty() { Bytes(one.bytes).to_string() } else { format!("{} in {label}", Bytes(one.bytes)) } }</text>
                 }
             </a>

@@ -130,6 +130,8 @@ impl Route {
                 (memory.loaders.opened, memory.shows_tree) = (vec![class.clone()], false);
                 Screen::Loaders
             }
+            Evidence::Object(address) => return self.inspect_on(*address, super::Tab::Path),
+            Evidence::Threads => Screen::Threads,
         };
     }
 

@@ -5,6 +5,9 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
+use crate::navigator::Navigator;
+use crate::route::Route;
+
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
     /// What is filtered, in the plural.
@@ -40,4 +43,17 @@ pub(crate) fn FilterBox(props: &Props) -> Html {
             oninput={props.on_input.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value())}
         />
     }
+}
+
+/// Calls `use_text` with what was typed, on Enter, and empties the box if that says so.
+pub(crate) fn on_enter(
+    navigator: &Navigator,
+    use_text: fn(&mut Route, &str) -> bool,
+) -> Callback<KeyboardEvent> {
+    navigator.callback(move |route, event: KeyboardEvent| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if event.key() == "Enter" && use_text(route, input.value().trim()) {
+            input.set_value("");
+        }
+    })
 }

@@ -175,7 +175,7 @@ impl Memory {
                 for heap in shown.iter_mut().filter_map(|row| row.heap.as_mut()) {
                     heap.path = heap
                         .object
-                        .map(|at| inspector.short_path(inspector.find(at)?))
+                        .map(|at| inspector.short_path(inspector.find(at)?, None))
                         .transpose()?
                         .unwrap_or_default();
                 }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use hg_graph::Strength;
-use hg_heap::{Merged, ObjectId, Reached, Step};
-use hg_protocol::{Grouped, OutlineRow, Plural, Selection};
+use hg_heap::{Detour, Merged, ObjectId, Reached, Step};
+use hg_protocol::{Grouped, OutlineRow, Plural, Selection, reference_name};
 
 use super::item::name_link;
 use super::many::{PAGE, Stretch};
 use super::{Item, Items};
-use crate::chores::{Asker, Chore, Detour};
+use crate::chores::{Asker, Chore};
 use crate::dump::strength;
 use crate::inspect::Inspector;
 use crate::words::{Link, path_notes, root_note};
@@ -50,10 +50,12 @@ impl Inspector<'_> {
     fn steps(&self, steps: &[Step], places: std::ops::Range<usize>) -> Items {
         let linked = self.linked()?;
         let item = |place: usize| {
-            let (Step { object, reached }, holder) = (steps[place], steps[place.saturating_sub(1)].object);
+            let (Step { object, reached, holder: source }, holder) =
+                (steps[place], steps[place.saturating_sub(1)].object);
             let holder_class = self.index.described_class(holder).unwrap_or(self.index.class(holder));
             let holder_class = self.heap.classes[holder_class].name.clone();
             let item = self.open_item(object).with(|row| {
+                row.cut = source.map(|source| reference_name(self.address(source), self.address(object)));
                 if let Some(root) = root_note(linked, object) {
                     (row.flag, row.hint) = (root.kind, root.meaning);
                 }

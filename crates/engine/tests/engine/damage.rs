@@ -1,6 +1,6 @@
 //! Damaged dumps give all that can be read, and say what could not.
 
-use hg_protocol::{Certainty, ClassView, Grouping, StageState};
+use hg_protocol::{Answer, Certainty, ClassView, Grouping, Question, Rows, StageState, WasteKind, WasteView};
 use hg_testkit::{Framing, Heap, Opened, ValueType, Written, gzip, record};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -206,6 +206,13 @@ proptest! {
         let memory = allocation_counter::measure(|| in_order = Some(read(u64::MAX)));
         prop_assert!(memory.bytes_max < 3 << 20, "{} bytes for a file of {}", memory.bytes_max, bytes.len());
         prop_assert_eq!(Some(read(piece)), in_order);
+
+        let opened = Opened::new(&bytes);
+        if opened.has_dump() {
+            let (opened, view) = (opened.analysed(), WasteView { kind: WasteKind::Arrays, units: 9 });
+            prop_assert!(matches!(opened.ask(Question::Findings), Answer::Findings(_)));
+            prop_assert!(matches!(opened.ask(Question::Waste(view, Rows::ALL)), Answer::Waste(_)));
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod assignable;
 mod counting;
 mod damage;
+mod fixes;
 mod holding;
 mod memory;
 mod printouts;

@@ -1,6 +1,8 @@
 //! The references that a path must not use.
 
 use foldhash::{HashMap, HashSet};
+use hg_hprof::Id;
+use hg_protocol::named_reference;
 
 use super::Links;
 use super::slots::static_references;
@@ -11,32 +13,49 @@ use crate::index::{Index, ObjectId};
 #[derive(Clone)]
 enum Cut {
     Nothing,
+    /// In rising order.
     Slots(Vec<u32>),
     All,
-    /// Each class object has statics of its own.
-    ByObject,
 }
 
 impl Cut {
     fn has(&self, slot: u32) -> bool {
-        matches!(self, Cut::All) || matches!(self, Cut::Slots(slots) if slots.contains(&slot))
+        matches!(self, Cut::All) || matches!(self, Cut::Slots(slots) if slots.binary_search(&slot).is_ok())
     }
 }
 
 pub struct Exclusions {
     cut_by_class: Vec<Cut>,
-    cut_by_class_object: HashMap<ObjectId, Cut>,
-    /// The names that are neither a class nor a reference field in this dump.
+    /// Statics, and single references.
+    cut_by_object: HashMap<ObjectId, Cut>,
+    has_cut_objects_by_class: Vec<bool>,
+    /// The names that are no class, reference field or reference in this dump.
     pub unknown: Vec<String>,
 }
 
 impl Exclusions {
-    /// A name is a class, which covers its statics and subclasses, or a field as `pkg.Class.field`.
+    /// A name is a class, which covers its statics and subclasses, a field as `pkg.Class.field`, or one
+    /// reference as two addresses.
     pub fn new(heap: &Heap, index: &Index, links: &Links, names: &[String]) -> Exclusions {
         let (classes, mut unknown) = (&heap.classes, Vec::new());
         let mut is_excluded = vec![false; classes.iter().len()];
         let mut fields: HashSet<(ClassId, &str)> = HashSet::default();
+        let mut references = Vec::new();
         for name in names {
+            if let Some((source, target)) = named_reference(name) {
+                let ends = index.find(Id(source.0)).zip(index.find(Id(target.0)));
+                let slots = |(source, target)| {
+                    links
+                        .graph
+                        .edges(source)
+                        .filter(move |edge| edge.target == target)
+                        .map(move |edge| (source, edge.slot))
+                };
+                let earlier = references.len();
+                references.extend(ends.into_iter().flat_map(slots));
+                unknown.extend((references.len() == earlier).then(|| name.clone()));
+                continue;
+            }
             classes.named(name).iter().for_each(|class| is_excluded[class.index()] = true);
             let (owner, field) = name.rsplit_once('.').unwrap_or_default();
             let owners = classes.named(owner).iter().copied().filter(|&class| {
@@ -50,7 +69,7 @@ impl Exclusions {
             fields.extend(owners.into_iter().map(|class| (class, field)));
         }
 
-        let (mut cut_by_class, mut cut_by_class_object) = (Vec::new(), HashMap::default());
+        let (mut cut_by_class, mut cut_by_object) = (Vec::new(), HashMap::default());
         for (id, class) in classes.iter() {
             is_excluded[id.index()] |=
                 class.superclass.is_some_and(|superclass| is_excluded[superclass.index()]);
@@ -69,21 +88,39 @@ impl Exclusions {
                 .filter(|((field, _), _)| fields.contains(&(id, &field.name)));
             let statics = cut(statics.map(|found| found.1).collect());
             if let Some(object) = class.object.and_then(|object| index.find(object)) {
-                cut_by_class_object.extend((!matches!(statics, Cut::Nothing)).then_some((object, statics)));
+                cut_by_object.extend((!matches!(statics, Cut::Nothing)).then_some((object, statics)));
             }
         }
-        if !is_excluded[classes.of_class_objects.index()] {
-            cut_by_class[classes.of_class_objects.index()] = Cut::ByObject;
+        for (source, slot) in references {
+            if let Cut::Slots(slots) = cut_by_object.entry(source).or_insert(Cut::Slots(Vec::new())) {
+                slots.push(slot);
+            }
         }
-        Exclusions { cut_by_class, cut_by_class_object, unknown }
+        let mut has_cut_objects_by_class = vec![false; cut_by_class.len()];
+        cut_by_object.keys().for_each(|&object| has_cut_objects_by_class[index.class(object).index()] = true);
+        for cut in cut_by_object.values_mut().chain(&mut cut_by_class) {
+            if let Cut::Slots(slots) = cut {
+                slots.sort_unstable();
+            }
+        }
+        Exclusions { cut_by_class, cut_by_object, has_cut_objects_by_class, unknown }
+    }
+
+    #[inline(always)]
+    fn own_cut(&self, class: ClassId, source: ObjectId) -> Option<&Cut> {
+        self.has_cut_objects_by_class[class.index()].then(|| self.cut_by_object.get(&source)).flatten()
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_cut(&self, index: &Index, source: ObjectId) -> bool {
+        let class = index.class(source);
+        !matches!(self.cut_by_class[class.index()], Cut::Nothing) || self.own_cut(class, source).is_some()
     }
 
     #[inline(always)]
     pub(crate) fn cuts(&self, index: &Index, source: ObjectId, slot: u32) -> bool {
-        match &self.cut_by_class[index.class(source).index()] {
-            Cut::Nothing => false,
-            Cut::ByObject => self.cut_by_class_object.get(&source).is_some_and(|cut| cut.has(slot)),
-            cut => cut.has(slot),
-        }
+        let class = index.class(source);
+        self.cut_by_class[class.index()].has(slot)
+            || self.own_cut(class, source).is_some_and(|cut| cut.has(slot))
     }
 }

@@ -32,6 +32,12 @@ pub(super) enum Measure {
     OpenObject,
     OpenPath,
     OpenTreeNode,
+    Leaks,
+    Waste,
+    PageFindings,
+    PageTreemap,
+    PageWhatIf,
+    PageWaste,
 }
 
 impl Measure {
@@ -50,6 +56,12 @@ impl Measure {
             "page, opening an object",
             "page, opening a path",
             "page, opening a tree node",
+            "heapglass leaks",
+            "heapglass waste",
+            "page, then the findings",
+            "page, then the treemap",
+            "page, then a what-if",
+            "page, then the waste",
         ][self as usize]
     }
 }
@@ -71,6 +83,10 @@ struct PageTimes {
     object: f64,
     path: f64,
     tree_node: f64,
+    findings: f64,
+    treemap: f64,
+    what_if: Option<f64>,
+    waste: f64,
 }
 
 pub(super) struct Medians {
@@ -129,6 +145,8 @@ impl Contenders {
         let mut costs = vec![
             (Measure::Histogram, cost(&mut heapglass(&["histogram"], dump))?),
             (Measure::Retained, cost(&mut heapglass(&["histogram", "--retained"], dump))?),
+            (Measure::Leaks, cost(&mut heapglass(&["leaks"], dump))?),
+            (Measure::Waste, cost(&mut heapglass(&["waste"], dump))?),
         ];
         if has_peers {
             for (measure, peer) in [(Measure::Slurp, &self.slurp), (Measure::Analyzer, &self.analyzer)] {
@@ -147,6 +165,9 @@ impl Contenders {
         costs.extend(
             Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
         );
+        let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste];
+        costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste].map(time)));
+        costs.extend(page.what_if.map(|seconds| (Measure::PageWhatIf, time(seconds))));
         Ok(costs)
     }
 }

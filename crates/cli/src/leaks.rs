@@ -1,0 +1,142 @@
+//! `heapglass leaks`
+
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Answer, Bytes, Diagnosis, Finding, Grouped, Plural, Problem, Question, Stage, Suspect, WhatIf, cell,
+    printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{Format, Leaks};
+use crate::input::{Opened, ask};
+use crate::output::Align::{Left, Right};
+use crate::output::{self, Failure};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dump: Option<&'a str>,
+    suspects: &'a [Suspect],
+    findings: Vec<FindingReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    what_if: Option<&'a WhatIf>,
+    problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct FindingReport<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    bytes: Option<u64>,
+    cut: Option<&'a str>,
+}
+
+pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
+    let (input, goal) = (&arguments.input, Some(Stage::Dominators));
+    let (engine, problems) = input.open(goal)?;
+    let session = engine.session();
+    let has_others =
+        [&session.code_caches, &session.compiler_statistics, &session.timelines, &session.loader_lists]
+            .iter()
+            .any(|all| !all.is_empty());
+    let (findings, what_if, dump, mut problems) =
+        if session.dumps.is_empty() && has_others && arguments.cut.is_empty() {
+            (
+                ask(&engine, None, &Question::Findings)
+                    .map_err(|problem| Failure::NoAnswer(vec![problem], input.format))?,
+                None,
+                None,
+                problems,
+            )
+        } else {
+            let opened = Opened::among((engine, problems), input, goal)?;
+            if !opened.dump.has(Stage::Dominators) {
+                return Err(Failure::NoAnswer(opened.problems, input.format));
+            }
+            let what_if = (!arguments.cut.is_empty())
+                .then(|| opened.ask(&Question::WhatIf(arguments.cut.clone())))
+                .transpose()?;
+            (opened.ask(&Question::Findings)?, what_if, Some(opened.dump.name), opened.problems)
+        };
+    let what_if = if let Some(Answer::WhatIf(what_if)) = &what_if { Some(what_if) } else { None };
+    let Answer::Findings(diagnosis) = findings else { unreachable!("an answer is of its question's kind") };
+    problems.extend(what_if.iter().flat_map(|what_if| &what_if.notes).map(Problem::new));
+
+    output::warn(&problems);
+    match input.format {
+        Format::Table => print(&diagnosis, what_if)?,
+        Format::Json => {
+            let findings = diagnosis.findings.iter().map(|ranked| FindingReport {
+                finding: &ranked.finding,
+                bytes: ranked.bytes,
+                cut: ranked.cut.as_deref(),
+            });
+            output::json(&Report {
+                dump: dump.as_deref(),
+                suspects: &diagnosis.suspects,
+                findings: findings.collect(),
+                what_if,
+                problems: &problems,
+            })?
+        }
+        Format::Csv => output::csv(
+            &["held_by", "retained_bytes", "instances", "class", "address", "summary"],
+            diagnosis.suspects.iter().map(|one| {
+                [
+                    one.held_by.clone(),
+                    one.retained_bytes.to_string(),
+                    one.instances.to_string(),
+                    one.class.clone(),
+                    one.address.to_string(),
+                    one.summary.clone(),
+                ]
+            }),
+        )?,
+    }
+    Ok(())
+}
+
+fn print(diagnosis: &Diagnosis, what_if: Option<&WhatIf>) -> io::Result<()> {
+    let mut out = output::stdout();
+    for (ranked, number) in diagnosis.findings.iter().zip(1..) {
+        writeln!(out, "{number}. {}", printable(&ranked.finding.summary))?;
+        let object = ranked.contents.map(|address| format!("see `object --at {address}`"));
+        let hints: Vec<String> = object
+            .into_iter()
+            .chain(ranked.cut.as_ref().map(|cut| format!("try `--cut {cut}`")))
+            .chain(ranked.finding.flags.clone())
+            .collect();
+        writeln!(
+            out,
+            "{}",
+            cell((!hints.is_empty()).then(|| format!("   {}\n", printable(&hints.join("; ")))))
+        )?;
+    }
+    writeln!(out, "{}", diagnosis.verdict())?;
+    if let Some(what_if) = what_if {
+        writeln!(out, "\n{}", what_if.summary())?;
+        let cells = |class: &hg_protocol::FreedClass| {
+            [Grouped(class.instances).to_string(), Bytes(class.shallow_bytes).to_string(), class.name.clone()]
+        };
+        if !what_if.classes.is_empty() {
+            output::table(
+                &mut out,
+                [("Instances", Right), ("Freed", Right), ("Class", Left)],
+                what_if.classes.iter().map(cells),
+            )?;
+        }
+        if what_if.still_held_count > 0 {
+            writeln!(out, "\nStill held, behind {}:", Plural(what_if.still_held_count, "cut reference"))?;
+        }
+        for held in &what_if.still_held {
+            writeln!(
+                out,
+                "  {} {}, by {}",
+                printable(&held.class),
+                held.address,
+                printable(&held.path.join(" → "))
+            )?;
+        }
+    }
+    out.flush()
+}

@@ -1,0 +1,198 @@
+//! `heapglass waste`
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use hg_protocol::{
+    Answer, Bound, Bytes, Grouped, Jvm, Match, Plural, Problem, Question, Rows, Search, Stage, WasteKind,
+    WasteRow, WasteTable, WasteView, cell, printable,
+};
+use serde::Serialize;
+
+use crate::arguments::{Format, Waste};
+use crate::input::Opened;
+use crate::output::Align::{Left, Right};
+use crate::output::{self, Failure};
+
+const TABLE_ROWS: u32 = 10;
+const TABLE_HOLDERS: usize = 3;
+/// Of a string: in a terminal, and for a program.
+const UNITS: [u32; 2] = [60, 1 << 20];
+
+#[derive(Serialize)]
+struct Report<'a> {
+    dump: &'a str,
+    #[serde(flatten)]
+    lists: BTreeMap<&'a str, &'a [WasteRow]>,
+    wasted_bytes: BTreeMap<&'a str, u64>,
+    holders: BTreeMap<&'a str, Vec<HolderReport<'a>>>,
+    jvm: JvmReport<'a>,
+    problems: &'a [Problem],
+}
+
+#[derive(Serialize)]
+struct HolderReport<'a> {
+    held_by: &'a str,
+    wasted_bytes: u64,
+    bound: Bound,
+}
+
+#[derive(Serialize)]
+struct JvmReport<'a> {
+    version: Option<&'a str>,
+    name: Option<&'a str>,
+    properties: BTreeMap<&'a str, &'a str>,
+}
+
+pub(crate) fn run(arguments: &Waste) -> Result<(), Failure> {
+    let (mut opened, format) = (Opened::new(&arguments.input, Some(Stage::Links))?, arguments.input.format);
+    let rows = Rows {
+        first: 0,
+        count: arguments.limit.unwrap_or(if format == Format::Table { TABLE_ROWS } else { Rows::ALL.count }),
+    };
+    let units = UNITS[usize::from(format != Format::Table)];
+    if let Some(text) = arguments.search.clone().or(arguments.pattern.clone()) {
+        return search(
+            opened,
+            Question::Strings {
+                search: Search { text, is_pattern: arguments.pattern.is_some() },
+                units,
+                rows,
+            },
+            format,
+        );
+    }
+    let mut tables = Vec::new();
+    for kind in WasteKind::ALL {
+        let Answer::Waste(table) = opened.ask(&Question::Waste(WasteView { kind, units }, rows))? else {
+            unreachable!("an answer is of its question's kind")
+        };
+        tables.push((kind, table));
+    }
+    let Answer::Jvm(jvm) = opened.ask(&Question::Jvm)? else {
+        unreachable!("an answer is of its question's kind")
+    };
+    opened.problems.extend(tables[0].1.notes.iter().map(Problem::new));
+
+    output::warn(&opened.problems);
+    match format {
+        Format::Table => print(&tables, &jvm, arguments.properties)?,
+        Format::Json => {
+            let holders = tables.iter().map(|(kind, table)| {
+                (
+                    kind.keyword(),
+                    table
+                        .holders
+                        .iter()
+                        .map(|(held_by, size)| HolderReport {
+                            held_by,
+                            wasted_bytes: size.bytes,
+                            bound: size.bound,
+                        })
+                        .collect(),
+                )
+            });
+            let properties = jvm.properties.iter().map(|(key, value)| (&**key, &**value)).collect();
+            output::json(&Report {
+                dump: &opened.dump.name,
+                lists: tables.iter().map(|(kind, table)| (kind.keyword(), &table.rows[..])).collect(),
+                wasted_bytes: WasteKind::ALL
+                    .map(WasteKind::keyword)
+                    .into_iter()
+                    .zip(tables[0].1.totals)
+                    .collect(),
+                holders: holders.collect(),
+                jvm: JvmReport { version: jvm.version.as_deref(), name: jvm.name.as_deref(), properties },
+                problems: &opened.problems,
+            })?
+        }
+        Format::Csv => {
+            let rows = tables.iter().flat_map(|(kind, table)| {
+                table.rows.iter().map(WasteRow::cells).map(|[class, value, count, bytes, address, holder]| {
+                    [kind.keyword().into(), class, value, count, bytes, address, holder]
+                })
+            });
+            output::csv(&[&["kind"], &WasteRow::COLUMNS[..]].concat(), rows)?
+        }
+    }
+    Ok(())
+}
+
+fn quoted(text: &str, is_cut: bool) -> String {
+    format!("\"{text}{}\"", if is_cut { "…" } else { "" })
+}
+
+fn print(tables: &[(WasteKind, WasteTable)], jvm: &Jvm, has_properties: bool) -> io::Result<()> {
+    let mut out = output::stdout();
+    for (kind, table) in tables {
+        writeln!(
+            out,
+            "{}: {} could be saved. {}",
+            kind.title(),
+            Bytes(table.totals[*kind as usize]),
+            kind.remedy()
+        )?;
+        let cells = |row: &WasteRow| {
+            let what = match &row.value {
+                Some(text) if *kind == WasteKind::Strings => quoted(text, row.is_cut),
+                value => format!(
+                    "{} {}",
+                    row.class,
+                    cell(value.as_ref()).chars().take(UNITS[0] as usize).collect::<String>()
+                ),
+            };
+            [Bytes(row.wasted_bytes).to_string(), Grouped(row.count).to_string(), what, row.held_by.clone()]
+        };
+        if !table.rows.is_empty() {
+            output::table(
+                &mut out,
+                [("Wasted", Right), ("Count", Right), ("What", Left), ("One is held by", Left)],
+                table.rows.iter().map(cells),
+            )?;
+            let holders: Vec<String> = table
+                .holders
+                .iter()
+                .take(TABLE_HOLDERS)
+                .map(|(name, size)| format!("{name} ({size})"))
+                .collect();
+            writeln!(out, "The fields with most: {}.", printable(&holders.join(", ")))?;
+        }
+        writeln!(out)?;
+    }
+    if let Some(title) = jvm.title() {
+        writeln!(out, "The JVM was {}.", printable(&title))?;
+    }
+    jvm.properties
+        .iter()
+        .filter(|_| has_properties)
+        .try_for_each(|(key, value)| writeln!(out, "{}={}", printable(key), printable(value)))?;
+    out.flush()
+}
+
+fn search(mut opened: Opened, question: Question, format: Format) -> Result<(), Failure> {
+    let Answer::Strings(found) = opened.ask(&question)? else {
+        unreachable!("an answer is of its question's kind")
+    };
+    opened.problems.extend(found.notes.iter().map(Problem::new));
+
+    output::warn(&opened.problems);
+    match format {
+        Format::Table => {
+            let (mut out, cells) = (output::stdout(), |one: &Match| {
+                [one.address.to_string(), quoted(&one.value, one.is_cut), one.held_by.clone()]
+            });
+            output::table(
+                &mut out,
+                [("Address", Left), ("String", Left), ("Held by", Left)],
+                found.rows.iter().map(cells),
+            )?;
+            writeln!(out, "\n{} found.", Plural(found.count, "string"))?;
+            out.flush()?
+        }
+        Format::Json => output::json(
+            &serde_json::json!({ "dump": opened.dump.name, "count": found.count, "strings": found.rows, "problems": opened.problems }),
+        )?,
+        Format::Csv => output::csv(&Match::COLUMNS, found.rows.iter().map(Match::cells))?,
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Does one chore.
+
+use std::rc::Rc;
+
+use hg_graph::{Pace, Strength};
+use hg_heap::{Detour, Linked, Merged, Retained, Scales, Scan, Scanner, Searcher, Texts, WasteFinder};
+use hg_protocol::Phase;
+use hg_source::Window;
+
+use super::{Chore, Done};
+use crate::compare::holder_totals;
+use crate::host::Host;
+use crate::open::Store;
+use crate::pacer::Pacer;
+use crate::stages::{Halt, changed};
+use crate::waste::matcher;
+
+pub(super) struct Run<'a, H> {
+    pub(super) linked: Linked<'a>,
+    pub(super) retained: Option<&'a Retained>,
+    pub(super) detour: Option<&'a Detour>,
+    pub(super) store: Store,
+    pub(super) pacer: Pacer<'a, H>,
+}
+
+impl<H: Host> Run<'_, H> {
+    /// `None` for a chore whose inputs have gone, and that has to be asked for again.
+    pub(super) async fn chore(&self, chore: &Chore) -> Result<Option<Done>, Halt> {
+        let Run { linked, retained, detour, ref pacer, .. } = *self;
+        let (Linked { heap, index, links }, paths) = (linked, Detour::paths(detour, linked));
+        let (objects, tree) = (u64::from(index.objects()), retained.map(|retained| &retained.tree));
+        let has_path = |object| paths.marks.strength(object) != Strength::None;
+        Ok(Some(match (chore, tree) {
+            (Chore::Sizes(sets, strength), _) => Done::Sizes(Rc::new(
+                linked.retained_by_sets(sets, *strength, pacer.begin(Phase::Retain, 2 * objects)).await?,
+            )),
+            (Chore::Detour(excluded), _) => {
+                let pace = pacer.begin(Phase::Mark, 2 * objects);
+                Done::Detour(Rc::new(
+                    Detour::new(linked, Scales { heap, index, tree }, excluded, pace).await?,
+                ))
+            }
+            (Chore::Waste, _) => {
+                let (mut finder, pace) =
+                    (WasteFinder::new(linked)?, pacer.begin(Phase::Scan, objects * 3 / 2));
+                self.scan(&mut finder).await?;
+                Done::Waste(Rc::new(finder.finish(pace).await?))
+            }
+            (Chore::Search(search), _) => {
+                let (mut texts, is_match) = (Texts::new(linked)?, matcher(search).map_err(Halt::Problem)?);
+                pacer.begin(Phase::Scan, 2 * objects);
+                self.scan(&mut texts).await?;
+                let mut searcher = Searcher::new(linked, texts, is_match)?;
+                self.scan(&mut searcher).await?;
+                Done::Found(Rc::new(searcher.finish()?))
+            }
+            (_, None) => return Ok(None),
+            (Chore::MergedPaths { excluded, .. }, _) if detour.is_none() && !excluded.is_empty() => {
+                return Ok(None);
+            }
+            (Chore::MergedPaths { classes, strength, .. }, Some(tree)) => {
+                let mut is_chosen_by_class = vec![false; heap.classes.iter().len()];
+                classes.iter().for_each(|class| is_chosen_by_class[class.index()] = true);
+                let is_chosen = |object| {
+                    is_chosen_by_class[index.class(object).index()]
+                        && strength.is_none_or(|strength| strength == links.marks.strength(object))
+                        && has_path(object)
+                };
+                Done::Merged(Rc::new(
+                    Merged::paths(paths, tree, is_chosen, pacer.begin(Phase::Trace, objects)).await?,
+                ))
+            }
+            (Chore::Holders, Some(tree)) => {
+                let merged = Merged::paths(paths, tree, has_path, pacer.begin(Phase::Trace, objects)).await?;
+                Done::Holders(Rc::new(holder_totals(linked, &merged)))
+            }
+            (Chore::Icicle, Some(tree)) => Done::Merged(Rc::new(
+                Merged::dominators(paths, tree, pacer.begin(Phase::Trace, objects)).await?,
+            )),
+        }))
+    }
+
+    /// Takes a step for each object.
+    async fn scan(&self, scanner: &mut impl Scanner) -> Result<(), Halt> {
+        let mut stream = self.store.clone().map_err(Halt::Problem)?.stream();
+        let (mut window, mut scan) = (Window::new(&mut *stream), Scan::new(self.linked.index));
+        while let Some((offset, count)) = scan.wants() {
+            let before = scan.objects_done();
+            scan.feed(window.at(offset, count).await, scanner)?;
+            self.pacer.advance((scan.objects_done() - before).into()).await?;
+        }
+        window.into_failure().map_or(Ok(()), |failure| Err(changed(self.pacer.name, Some(failure))))
+    }
+}

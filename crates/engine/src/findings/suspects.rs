@@ -1,0 +1,112 @@
+//! Puts each pile of bytes into a sentence.
+
+use hg_graph::Strength;
+use hg_heap::{Holders, Pile, Tie, stable_name};
+use hg_protocol::{Bytes, FindingKind, Grouped, Plural, RankedFinding, Suspect};
+
+use super::ranked;
+use crate::inspect::{Inspector, Trouble};
+use crate::naming::{Holder, capitalised};
+
+impl Inspector<'_> {
+    pub(super) fn suspects(&mut self, holders: &Holders) -> Result<Vec<(Suspect, RankedFinding)>, Trouble> {
+        holders.piles(&self.dominators()?.tree)?.iter().map(|pile| self.suspect(pile)).collect()
+    }
+
+    fn suspect(&mut self, pile: &Pile) -> Result<(Suspect, RankedFinding), Trouble> {
+        let (linked, holder) = (self.linked()?, self.holder(pile.holding)?);
+        let container = pile.contents.map(|contents| self.container(contents)).transpose()?.flatten();
+        let mut summary = if pile.instances == 1 {
+            self.about_one(pile, container, &holder)?
+        } else {
+            self.about_many(pile, container, &holder)?
+        };
+        summary += &format!(
+            " That is {}% of the live heap.",
+            (pile.weight.bytes * 100).div_ceil(linked.live_bytes().max(1)).min(100)
+        );
+        if matches!(pile.holding.tie, Tie::OwnField | Tie::LibraryField)
+            && self.index.described_class(pile.holding.source).is_none()
+        {
+            let start = self.short_path(pile.holding.source, None)?.into_iter().next();
+            summary.extend(start.map(|start| format!(" Its owner is reached from `{start}`.")));
+        }
+        let soft_only = linked.links.marks.strength(pile.object) == Strength::Soft;
+        if soft_only {
+            summary += " Only soft references hold it, so the JVM would free it before it ran out.";
+        }
+        let contents = self.address(container.or(pile.contents).unwrap_or(pile.object));
+        let finding = RankedFinding {
+            contents: Some(contents),
+            cut: holder.cut,
+            ..ranked(
+                FindingKind::Suspect,
+                summary.clone(),
+                self.object_evidence(pile.object),
+                pile.weight.bytes,
+            )
+        };
+        let suspect = Suspect {
+            summary,
+            held_by: holder.name,
+            retained_bytes: pile.weight.bytes,
+            retained_objects: pile.weight.nodes.into(),
+            instances: pile.instances,
+            class: stable_name(&self.class_name(pile.object)),
+            address: self.address(pile.object),
+            contents,
+            soft_only,
+            path: self.short_path(pile.object, None)?,
+        };
+        Ok((suspect, finding))
+    }
+
+    fn about_one(
+        &mut self,
+        pile: &Pile,
+        container: Option<hg_heap::ObjectId>,
+        holder: &Holder,
+    ) -> Result<String, Trouble> {
+        let (held, inner) = (pile.holding.target, container.or(pile.contents).unwrap_or(pile.object));
+        let mut what = self.description(held)?;
+        let is_plain = self.container(held)?.is_none() && self.index.length(self.heap, held).is_none();
+        if inner != held && self.index.class(inner) != self.index.class(held) {
+            what += &format!(" with {} in it", self.description(inner)?);
+        } else if is_plain {
+            let heaviest = self
+                .linked()?
+                .links
+                .graph
+                .edges(held)
+                .max_by_key(|edge| self.index.bytes(self.heap, edge.target));
+            what += &match heaviest
+                .filter(|edge| self.index.bytes(self.heap, edge.target) > pile.weight.bytes / 2)
+            {
+                Some(edge) => format!(" with {} in it", self.description(edge.target)?),
+                None => format!(" with {} under it", Plural(u64::from(pile.weight.nodes) - 1, "object")),
+            };
+        }
+        Ok(format!("{}, {what}, keeps {} alive.", capitalised(&holder.prose), Bytes(pile.weight.bytes)))
+    }
+
+    fn about_many(
+        &mut self,
+        pile: &Pile,
+        container: Option<hg_heap::ObjectId>,
+        holder: &Holder,
+    ) -> Result<String, Trouble> {
+        let (count, class) = (Grouped(pile.instances), self.class_words(self.index.class(pile.object)));
+        let holds = match (container, pile.contents) {
+            (Some(container), _) => format!(
+                "Most are reached through {}, {}, but it is not all that holds them.",
+                holder.prose,
+                self.description(container)?
+            ),
+            (None, Some(_)) => {
+                format!("Most are reached through {}, but it is not all that holds them.", holder.prose)
+            }
+            (None, None) => format!("No one object holds them. For the largest, see {}.", holder.prose),
+        };
+        Ok(format!("{count} instances of {class} keep {} alive. {holds}", Bytes(pile.weight.bytes)))
+    }
+}

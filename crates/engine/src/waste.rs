@@ -1,0 +1,173 @@
+//! Lists the waste and the strings that a pass over the file has found, and reads the JVM's properties.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use hg_heap::{Found, Holders, ObjectId, Wasted, WastedGroup};
+use hg_protocol::{
+    Bound, Bytes, Jvm, Match, Matches, Plural, Problem, Rows, Search, Size, WasteKind, WasteRow, WasteTable,
+    WasteView,
+};
+use regex_lite::Regex;
+
+use crate::chores::{Asker, Chore, Done};
+use crate::inspect::{Inspector, Trouble};
+
+const LISTED_HOLDERS: usize = 10;
+/// Of the holders, which is more than are listed since several can have one name.
+const NAMED_HOLDERS: usize = 200;
+const MOST_PROPERTIES: usize = 5000;
+const PROPERTY_UNITS: u32 = 1 << 16;
+
+pub(crate) fn matcher(search: &Search) -> Result<impl Fn(&str) -> bool + use<>, Problem> {
+    let pattern = search.is_pattern.then(|| Regex::new(&search.text)).transpose();
+    let (pattern, wanted) = (
+        pattern.map_err(|error| Problem::new(format!("The pattern cannot be read: {error}.")))?,
+        search.text.clone(),
+    );
+    Ok(move |text: &str| {
+        pattern.as_ref().map_or_else(|| text.contains(&wanted), |pattern| pattern.is_match(text))
+    })
+}
+
+fn stretches_note(count: u64) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "This old JDK has {} that are parts of other arrays, and those are left out.",
+            Plural(count, "string")
+        )
+    })
+}
+
+impl Inspector<'_> {
+    pub(crate) fn waste(&mut self, view: &WasteView, rows: Rows) -> Result<WasteTable, Trouble> {
+        let linked = self.linked()?;
+        let Some(Done::Waste(waste)) = self.dump.analysis.chores.want(Asker::Waste, Chore::Waste)? else {
+            return Err(Trouble::Pending);
+        };
+        let (own, holders) = (&waste.kinds[view.kind as usize], Holders::new(linked, &HashSet::default()));
+        let rows = rows
+            .of(&own.groups)
+            .iter()
+            .map(|group| self.waste_row(group, view, &holders))
+            .collect::<Result<_, _>>()?;
+        Ok(WasteTable {
+            totals: waste.kinds.each_ref().map(|kind| kind.bytes),
+            row_count: own.groups.len() as u32,
+            rows,
+            most_bytes: own.groups.first().map_or(0, |group| group.bytes),
+            holders: self.waste_holders(own)?,
+            notes: Vec::from_iter(stretches_note(waste.stretch_count)),
+        })
+    }
+
+    fn waste_holders(&mut self, wasted: &Wasted) -> Result<Vec<(String, Size)>, Trouble> {
+        let (mut largest, mut by_name) = (wasted.holders.clone(), BTreeMap::<String, u64>::new());
+        largest.sort_by_key(|&(holding, bytes)| (Reverse(bytes), holding.source));
+        for (holding, bytes) in largest.into_iter().take(NAMED_HOLDERS) {
+            *by_name.entry(self.holder(holding)?.name).or_default() += bytes;
+        }
+        let bound = if wasted.is_sampled { Bound::About } else { Bound::Exact };
+        let mut named: Vec<_> = by_name
+            .into_iter()
+            .map(|(name, bytes)| (name, Size { bytes: bytes.min(wasted.bytes), bound }))
+            .collect();
+        named.sort_by_key(|(_, size)| Reverse(size.bytes));
+        named.truncate(LISTED_HOLDERS);
+        Ok(named)
+    }
+
+    fn waste_row(
+        &mut self,
+        group: &WastedGroup,
+        view: &WasteView,
+        holders: &Holders,
+    ) -> Result<WasteRow, Trouble> {
+        let is_string =
+            |&holder: &ObjectId| &*self.heap.classes[self.index.class(holder)].name == "java.lang.String";
+        let string = holders
+            .linked
+            .links
+            .marks
+            .holder(group.example)
+            .filter(is_string)
+            .filter(|_| view.kind == WasteKind::Strings);
+        let (value, is_cut) = match view.kind {
+            WasteKind::Strings => self
+                .reader
+                .array_as_text(group.example, group.is_wide, view.units)
+                .map(|text| (Some(text.lossy()), text.is_cut))?,
+            WasteKind::Arrays => (Some(self.reader.preview(group.example)?), false),
+            _ => (None, false),
+        };
+        Ok(WasteRow {
+            value,
+            is_cut,
+            class: if view.kind == WasteKind::Strings {
+                "java.lang.String".into()
+            } else {
+                self.class_name(group.example)
+            },
+            count: group.count.into(),
+            wasted_bytes: group.bytes,
+            address: self.address(string.unwrap_or(group.example)),
+            held_by: self.holder(holders.on_path(group.example))?.name,
+        })
+    }
+
+    pub(crate) fn matches(&mut self, search: &Search, units: u32, rows: Rows) -> Result<Matches, Trouble> {
+        let holders = Holders::new(self.linked()?, &HashSet::default());
+        drop(matcher(search)?);
+        let Some(Done::Found(found)) =
+            self.dump.analysis.chores.want(Asker::Search, Chore::Search(search.clone()))?
+        else {
+            return Err(Trouble::Pending);
+        };
+        let mut listed = Vec::new();
+        for &string in rows.of(&found.strings) {
+            let (value, is_cut) = self
+                .reader
+                .string(string, units)?
+                .map(|text| (text.lossy(), text.is_cut))
+                .unwrap_or_default();
+            listed.push(Match {
+                address: self.address(string),
+                value,
+                is_cut,
+                held_by: self.holder(holders.on_path(string))?.name,
+            });
+        }
+        let cut = (found.cut_count > 0).then(|| {
+            format!(
+                "Of {}, only the first {} was searched.",
+                Plural(found.cut_count, "long string"),
+                Bytes(Found::SEARCHED_BYTES)
+            )
+        });
+        let notes = cut.into_iter().chain(stretches_note(found.stretch_count)).collect();
+        Ok(Matches { count: found.count, row_count: found.strings.len() as u32, rows: listed, notes })
+    }
+
+    pub(crate) fn jvm(&mut self) -> Result<Jvm, Trouble> {
+        let linked = self.linked()?;
+        let table =
+            self.heap.boot_static("java.lang.System", "props").and_then(|table| self.reader.target(table));
+        let table = table.map(|table| self.reader.collection(table)).transpose()?.flatten();
+        let mut properties = BTreeMap::new();
+        for entry in table.into_iter().flat_map(|table| table.entries(linked)).take(MOST_PROPERTIES) {
+            let mut text = |string: Option<ObjectId>| {
+                string
+                    .map(|string| self.reader.string(string, PROPERTY_UNITS))
+                    .transpose()
+                    .map(Option::flatten)
+            };
+            properties.extend(
+                text(entry.key)?.zip(text(entry.value)?).map(|(key, value)| (key.lossy(), value.lossy())),
+            );
+        }
+        let (version, name) =
+            (properties.get("java.version").cloned(), properties.get("java.vm.name").cloned());
+        Ok(Jvm { version, name, properties: properties.into_iter().collect() })
+    }
+}

@@ -1,0 +1,134 @@
+//! Finds the bytes that could be saved among the live objects, in one pass over the file.
+
+mod collections;
+mod duplicates;
+mod ledger;
+
+use foldhash::HashSet;
+use hg_graph::{OutOfMemory, Pace, Stop, Strength};
+use hg_hprof::ValueType;
+use hg_protocol::WasteKind;
+
+use crate::classes::{ClassId, STRING};
+use crate::heap::Form;
+use crate::holders::Holders;
+use crate::index::ObjectId;
+use crate::linked::Linked;
+use crate::scan::Scanner;
+use crate::texts::Texts;
+use collections::Container;
+use duplicates::Fingerprints;
+use ledger::Ledger;
+pub use ledger::{Wasted, WastedGroup};
+
+/// With the bytes of the primitive. All bytes and booleans are cached.
+const BOXES: [(&str, u64); 6] =
+    [("Character", 2), ("Short", 2), ("Integer", 4), ("Float", 4), ("Long", 8), ("Double", 8)];
+
+pub struct Waste {
+    /// In the order of [`WasteKind::ALL`].
+    pub kinds: [Wasted; 5],
+    pub stretch_count: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Plan {
+    Pass,
+    String,
+    PrimitiveArray,
+    Container(Container),
+    /// With what each would save.
+    Boxed(u64),
+}
+
+pub struct WasteFinder<'a> {
+    linked: Linked<'a>,
+    plan_by_class: Vec<Plan>,
+    cached_boxes: HashSet<ObjectId>,
+    texts: Texts<'a>,
+    fingerprints: Fingerprints,
+    ledgers: [Ledger; 5],
+}
+
+fn plan(linked: Linked, id: ClassId) -> Plan {
+    let (heap, class) = (linked.heap, &linked.heap.classes[id]);
+    let width = BOXES.iter().find(|(name, _)| class.name.strip_prefix("java.lang.") == Some(name));
+    match (heap.form(id), width) {
+        (Form::Array(ValueType::Reference), _) => Plan::Pass,
+        (Form::Array(_), _) => Plan::PrimitiveArray,
+        _ if Some(id) == heap.classes.boot(STRING) => Plan::String,
+        // The primitive would take the place of the reference.
+        (_, Some((_, width))) => Plan::Boxed(
+            heap.object_bytes(id, 0).saturating_sub(width.saturating_sub(heap.layout().reference.into())),
+        ),
+        _ => Container::of(linked, id).map_or(Plan::Pass, Plan::Container),
+    }
+}
+
+impl<'a> WasteFinder<'a> {
+    pub fn new(linked: Linked<'a>) -> Result<WasteFinder<'a>, OutOfMemory> {
+        let heap = linked.heap;
+        let cache = |(name, _): &(&str, u64)| {
+            linked.index.find(heap.boot_static(&format!("java.lang.{name}${name}Cache"), "cache")?.target()?)
+        };
+        let cached_boxes =
+            BOXES.iter().flat_map(|boxed| linked.elements(cache(boxed))).map(|(_, boxed)| boxed).collect();
+        Ok(WasteFinder {
+            linked,
+            plan_by_class: heap.classes.iter().map(|(id, _)| plan(linked, id)).collect(),
+            cached_boxes,
+            texts: Texts::new(linked)?,
+            fingerprints: Fingerprints::with_room(heap.total(heap.classes.of_primitive_arrays).instances)?,
+            ledgers: Default::default(),
+        })
+    }
+
+    pub async fn finish(mut self, pace: &dyn Pace) -> Result<Waste, Stop> {
+        let [strings, arrays, ..] = &mut self.ledgers;
+        self.fingerprints.group(self.linked, &self.texts, strings, arrays, pace).await?;
+        let holders = Holders::new(self.linked, &HashSet::default());
+        Ok(Waste {
+            kinds: self.ledgers.map(|ledger| ledger.close(&holders)),
+            stretch_count: self.texts.stretch_count,
+        })
+    }
+}
+
+impl Scanner for WasteFinder<'_> {
+    #[inline(always)]
+    fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
+        let (Linked { index, links, .. }, class) = (self.linked, self.linked.index.class(object));
+        Ok(match self.plan_by_class[class.index()] {
+            Plan::Pass => None,
+            _ if links.marks.strength(object) == Strength::None
+                || index.described_class(object).is_some() =>
+            {
+                None
+            }
+            Plan::String => self.texts.wanted(object)?,
+            Plan::PrimitiveArray => Some(self.linked.data_bytes(object)),
+            Plan::Container(container) => Some(container.data_bytes()),
+            Plan::Boxed(_) if self.cached_boxes.contains(&object) => None,
+            Plan::Boxed(bytes) => {
+                self.ledgers[WasteKind::Boxes as usize].add_to_class(class, object, bytes);
+                None
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn piece(&mut self, object: ObjectId, data: &[u8], is_last: bool) -> Result<(), OutOfMemory> {
+        let (index, class) = (self.linked.index, self.linked.index.class(object));
+        match self.plan_by_class[class.index()] {
+            Plan::String => self.texts.piece(object, data, is_last)?,
+            Plan::PrimitiveArray => self.fingerprints.add(object, class, data, is_last)?,
+            Plan::Container(container) => {
+                if let Some((kind, outer, bytes)) = container.waste(self.linked, object, data) {
+                    self.ledgers[kind as usize].add_to_class(index.class(outer), outer, bytes);
+                }
+            }
+            Plan::Pass | Plan::Boxed(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! What to fix: suspects, all findings in one order, and what a fix would free.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Bytes, Finding, Plural, Totals};
+
+/// What keeps more than a tenth of the live heap.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suspect {
+    pub summary: String,
+    /// A field as `pkg.Class.FIELD`, or a thread and a frame.
+    pub held_by: String,
+    pub retained_bytes: u64,
+    pub retained_objects: u64,
+    /// More than one, where many of a class add up to it.
+    pub instances: u64,
+    pub class: String,
+    /// Of several, the one that retains most.
+    pub address: Address,
+    /// The object below it in which the bytes pile up.
+    pub contents: Address,
+    pub soft_only: bool,
+    pub path: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RankedFinding {
+    pub finding: Finding,
+    /// What is at stake, if that can be told.
+    pub bytes: Option<u64>,
+    /// The place of its process, on the screen of its evidence.
+    pub process: Option<usize>,
+    pub contents: Option<Address>,
+    /// The reference to try cutting.
+    pub cut: Option<String>,
+}
+
+impl From<Finding> for RankedFinding {
+    fn from(finding: Finding) -> Self {
+        RankedFinding { finding, bytes: None, process: None, contents: None, cut: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub suspects: Vec<Suspect>,
+    /// The gravest first.
+    pub findings: Vec<RankedFinding>,
+    /// The dump has been looked at. Until then the findings are those of the other files.
+    pub covers_heap: bool,
+}
+
+impl Diagnosis {
+    /// What to keep in mind about the findings, or about the lack of any.
+    pub fn verdict(&self) -> &'static str {
+        match (self.covers_heap, self.findings.is_empty()) {
+            (true, true) => {
+                "Nothing stands out: no field keeps a tenth of the live heap, and no known pattern shows. To find slow growth, compare two dumps."
+            }
+            (true, false) => {
+                "One dump shows size, not growth. To see what grows, compare it with a later one."
+            }
+            (false, true) => "Nothing stands out in these files.",
+            (false, false) => "To see which field holds the heap, add a heap dump.",
+        }
+    }
+}
+
+/// The heap as it would be if some references were null.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WhatIf {
+    pub references: u64,
+    /// What would have no strong or soft path left.
+    pub freed: Totals,
+    /// What would be left to soft references.
+    pub softened: Totals,
+    /// The largest parts of what is freed.
+    pub classes: Vec<FreedClass>,
+    /// How many of the references lead to an object that stays, and the largest few of those.
+    pub still_held_count: u64,
+    pub still_held: Vec<StillHeld>,
+    pub notes: Vec<String>,
+}
+
+impl WhatIf {
+    pub fn summary(&self) -> String {
+        let (Totals { instances, shallow_bytes }, references) =
+            (self.freed, Plural(self.references, "reference"));
+        let freed = match instances {
+            0 => format!("Cutting {references} would free nothing."),
+            _ => format!(
+                "Cutting {references} would free {} ({}) in {}.",
+                Bytes(shallow_bytes),
+                Plural(shallow_bytes, "byte"),
+                Plural(instances, "object")
+            ),
+        };
+        match self.softened.shallow_bytes {
+            0 => freed,
+            bytes => format!("{freed} {} would be left to soft references.", Bytes(bytes)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FreedClass {
+    pub name: String,
+    pub instances: u64,
+    pub shallow_bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StillHeld {
+    pub address: Address,
+    pub class: String,
+    pub path: Vec<String>,
+    /// The reference that now holds it, to cut next.
+    pub cut: Option<String>,
+}
+
+/// Names one reference, among the names of fields and classes that can be cut.
+pub fn reference_name(source: Address, target: Address) -> String {
+    format!("{source}-{target}")
+}
+
+pub fn named_reference(name: &str) -> Option<(Address, Address)> {
+    let (source, target) = name.split_once('-')?;
+    source.parse().ok().zip(target.parse().ok())
+}

@@ -1,0 +1,137 @@
+//! The first finding names the cause, in the fixtures and in programs that leak as real ones do.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::holders::{column, of_static};
+use crate::live_jvm::tool_folders;
+use crate::run::{fixture, heapglass, in_tests, items, json};
+
+pub(crate) fn assert_planted_suspects(dump: &str) {
+    let answer = json(&["leaks", dump]);
+    let suspects = items(&answer["suspects"]);
+    let held_by = |holder: &str| {
+        let found = suspects.iter().find(|suspect| suspect["held_by"].as_str().unwrap().starts_with(holder));
+        found.unwrap_or_else(|| panic!("{dump} has no {holder} among {suspects:?}"))
+    };
+    let sessions = held_by("shop.SessionCache.SESSIONS");
+    assert_eq!(sessions["retained_bytes"], of_static(dump, "shop.SessionCache.SESSIONS")["retained_bytes"]);
+    let sentence = "`shop.SessionCache.SESSIONS`, a HashMap of 2,000 `Session`, keeps 2.";
+    assert!(sessions["summary"].as_str().unwrap().starts_with(sentence), "{sessions}");
+    assert_eq!(
+        held_by("thread shop-report-builder, frame shop.Workers.buildReport")["class"],
+        "shop.ReportBuffer"
+    );
+
+    let sizes: Vec<u64> =
+        suspects.iter().map(|suspect| suspect["retained_bytes"].as_u64().unwrap()).collect();
+    assert!(sizes.is_sorted_by(|a, b| a >= b) && sizes.len() <= 4, "{sizes:?}");
+    let about = |kind: &str| {
+        let mut findings = items(&answer["findings"]).iter();
+        findings.find(|finding| finding["kind"] == kind).unwrap()["summary"].as_str().unwrap()
+    };
+    assert!(about("leaked_loaders").starts_with("20 loaders of `shop.PluginLoader`"), "{dump}");
+    assert!(about("leaked_loaders").contains("pinned by `shop.Loaders.PLUGINS`"), "{dump}");
+    assert!(about("stale_thread_locals").contains("`StaleContext` in thread `shop-pool-1`"), "{dump}");
+}
+
+#[test]
+fn suspects_name_the_field_or_the_frame() {
+    for case in ["jdk8-parallel", "jdk21-g1", "jdk25-zgc-compact"] {
+        assert_planted_suspects(&fixture(&format!("{case}/heap.hprof.gz")));
+    }
+}
+
+#[test]
+fn a_cut_frees_what_no_other_path_holds() {
+    let dump = fixture("jdk21-g1/heap.hprof.gz");
+    let what_if = |cuts: &[&str]| {
+        let flags: Vec<&str> = cuts.iter().flat_map(|cut| ["--cut", cut]).collect();
+        json(&[&["leaks", &dump], &flags[..]].concat())["what_if"].clone()
+    };
+    assert_eq!(
+        what_if(&["shop.Planted.tree"])["freed"],
+        json!({ "instances": 4095, "shallow_bytes": 98_280 })
+    );
+    let owners = what_if(&["shop.Diamond.left", "shop.Diamond.right"]);
+    assert_eq!(owners["freed"]["shallow_bytes"], 2 * 1040 + 100_032);
+    assert_eq!(what_if(&["shop.Owner.shared"])["freed"]["shallow_bytes"], 100_032);
+
+    let diamond = of_static(&dump, "shop.Planted.diamond");
+    let left = json(&["object", &dump, "--at", column(&diamond["fields"], "value")[0]]);
+    let shared = items(&left["fields"]).iter().find(|field| field["name"] == "shared").unwrap();
+    let one =
+        what_if(&[&format!("{}-{}", left["address"].as_str().unwrap(), shared["value"].as_str().unwrap())]);
+    assert_eq!([&one["references"], &one["freed"]["instances"]], [1, 0]);
+    assert!(one["still_held"][0]["path"].to_string().contains("right"), "{one}");
+    assert!(heapglass(&["leaks", &dump, "--cut", "shop.Nothing.here"]).stderr.contains("shop.Nothing.here"));
+}
+
+#[test]
+fn the_findings_of_other_files_rank_in_the_same_list() {
+    let files = [fixture("jdk21-g1/heap.hprof.gz"), fixture("jdk23-full/stdout.txt")];
+    let answer = json(&["leaks", &files[0], &files[1]]);
+    let kinds = column(&answer["findings"], "kind");
+    assert!(kinds[0] == "heap_full" && kinds.contains(&"suspect"), "{kinds:?}");
+    assert_eq!(json(&["leaks", &files[1]])["findings"][0]["kind"], "heap_full");
+}
+
+/// The findings for one program of `tests/java/leaks`.
+fn findings(tools: &Path, classes: &Path, program: &str) -> Vec<Value> {
+    let dump = classes.join(format!("{program}.hprof")).display().to_string();
+    let on_error = ["-XX:+HeapDumpOnOutOfMemoryError", &format!("-XX:HeapDumpPath={dump}")];
+    let mut java = Command::new(tools.join("java"));
+    java.arg(if program == "Overflow" { "-Xmx48m" } else { "-Xmx256m" }).args(on_error);
+    let ran = java.arg("-cp").arg(classes).args(["leaks.Leaks", program, &dump]).output().unwrap();
+    assert!(Path::new(&dump).exists(), "{}", String::from_utf8_lossy(&ran.stderr));
+    items(&json(&["leaks", &dump])["findings"]).to_vec()
+}
+
+#[test]
+#[ignore = "needs a JDK on PATH, or several in HEAPGLASS_JDKS"]
+fn the_first_finding_names_the_cause() {
+    for tools in tool_folders() {
+        let work = tempfile::tempdir().unwrap();
+        let sources = std::fs::read_dir(in_tests("java/leaks")).unwrap().map(|entry| entry.unwrap().path());
+        let mut javac = Command::new(tools.join("javac"));
+        assert!(javac.arg("-d").arg(work.path()).args(sources).output().unwrap().status.success());
+        let expected: [(&str, &[(&str, &str)]); 6] = [
+            ("Listeners", &[("suspect", "`leaks.Listeners$Theme.subscribers`")]),
+            ("Backlog", &[("piled_queue", "`leaks.Backlog.SENDERS`")]),
+            ("BadKey", &[("suspect", "`leaks.BadKey.FARES`")]),
+            (
+                "Redeploy",
+                &[("leaked_loaders", "thread local `leaks.Redeploy$Application.CURRENT` in thread `http-1`")],
+            ),
+            (
+                "Overflow",
+                &[("suspect", "local of `leaks.Overflow.run`"), ("out_of_memory", "`leaks.Overflow.")],
+            ),
+            (
+                "Natives",
+                &[
+                    ("direct_buffers", "`leaks.Natives.FRAMES`"),
+                    ("finalizer_backlog", "Natives$Handle"),
+                    ("piled_threads", "120 threads are named `pool-N-thread-N`"),
+                ],
+            ),
+        ];
+        for (program, causes) in expected {
+            let found = findings(&tools, work.path(), program);
+            let place = |&(kind, words): &(&str, &str)| {
+                found
+                    .iter()
+                    .position(|one| one["kind"] == kind && one["summary"].as_str().unwrap().contains(words))
+            };
+            let places: Vec<_> = causes.iter().map(place).collect();
+            assert!(
+                places[0] == Some(0) && !places.contains(&None),
+                "{program} with {}: {found:#?}",
+                tools.display()
+            );
+        }
+        assert_eq!(findings(&tools, work.path(), "Healthy"), Vec::<Value>::new());
+    }
+}

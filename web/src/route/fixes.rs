@@ -1,0 +1,88 @@
+//! The part of a link that the Waste and Compare screens use.
+
+use hg_protocol::{ChangeSort, CompareBy, CompareView, WasteKind};
+
+use super::{flag, name_of, named};
+
+const KINDS: [(WasteKind, &str); 4] = [
+    (WasteKind::Arrays, "arrays"),
+    (WasteKind::Empty, "empty"),
+    (WasteKind::Sparse, "sparse"),
+    (WasteKind::Boxes, "boxes"),
+];
+const GROUPINGS: [(CompareBy, &str); 2] = [(CompareBy::Loader, "loader"), (CompareBy::Holder, "holder")];
+const SORTS: [(ChangeSort, &str); 2] = [(ChangeSort::Instances, "instances"), (ChangeSort::Name, "name")];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct FixesRoute {
+    pub(crate) waste: WasteKind,
+    pub(crate) search: String,
+    /// The places of before and after, where they were chosen.
+    pub(crate) sides: [Option<usize>; 2],
+    pub(crate) compare: CompareView,
+}
+
+impl FixesRoute {
+    pub(super) fn read(&mut self, key: &str, value: &str) {
+        match key {
+            "waste" => self.waste = named(&KINDS, value),
+            "search" => self.search = value.into(),
+            "before" | "after" => {
+                self.sides[usize::from(key == "after")] =
+                    value.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
+            }
+            "changes-by" => self.compare.by = named(&GROUPINGS, value),
+            "changes" => self.compare.filter = value.into(),
+            "change-sort" => self.compare.sort = named(&SORTS, value),
+            "change-reversed" => self.compare.reversed = value == "1",
+            _ => {}
+        }
+    }
+
+    pub(super) fn pairs(&self) -> [(&'static str, Option<String>); 8] {
+        let text = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let [before, after] = self.sides.map(|place| place.map(|place| (place + 1).to_string()));
+        [
+            ("waste", name_of(&KINDS, self.waste)),
+            ("search", text(&self.search)),
+            ("before", before),
+            ("after", after),
+            ("changes-by", name_of(&GROUPINGS, self.compare.by)),
+            ("changes", text(&self.compare.filter)),
+            ("change-sort", name_of(&SORTS, self.compare.sort)),
+            ("change-reversed", flag(self.compare.reversed)),
+        ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+    use crate::route::{Route, Screen};
+
+    /// As users have it stored: change the reader, never this text.
+    const VERSION_1_LINK: &str = "#/compare?v=1&waste=sparse&search=%2Fa%2B%2F&before=2&after=1&changes-by=holder\
+        &changes=shop&change-sort=name&change-reversed=1&exclude=0x10-0x20";
+
+    #[wasm_bindgen_test]
+    fn a_version_1_link_holds_the_whole_view() {
+        let compare = CompareView {
+            by: CompareBy::Holder,
+            filter: "shop".into(),
+            sort: ChangeSort::Name,
+            reversed: true,
+        };
+        let fixes = FixesRoute {
+            waste: WasteKind::Sparse,
+            search: "/a+/".into(),
+            sides: [Some(1), Some(0)],
+            compare,
+        };
+        let route =
+            Route { screen: Screen::Compare, excluded: vec!["0x10-0x20".into()], fixes, ..Route::default() };
+        assert_eq!(Route::parse(VERSION_1_LINK), route);
+        assert_eq!(Route::parse(&route.href()), route);
+    }
+}
