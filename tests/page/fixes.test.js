@@ -10,7 +10,11 @@ const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
 visit("a finding names the field, and leads to its contents and to what a fix frees", async (page) => {
   await open(page, DUMP);
   await follow(page, "See what to fix");
-  await shows(page, ".findings li:nth-child(2)", /^shop\.SessionCache\.SESSIONS, a HashMap of 2,000 Session, keeps 2\.2 MiB/);
+  await shows(
+    page,
+    ".findings li:nth-child(2)",
+    /^shop\.SessionCache\.SESSIONS, a HashMap of 2,000 Session, keeps 2\.2 MiB/,
+  );
   await page.locator(".findings li:nth-child(2) a::-p-text(Contents)").click();
   await lists(page, "contents", /session-1\d+.*Session/);
   await page.locator(".findings li:nth-child(2) a::-p-text(What if)").click();

@@ -31,7 +31,9 @@ impl Inspector<'_> {
             let start = self.short_path(pile.holding.source, None)?.into_iter().next();
             summary.extend(start.map(|start| format!(" Its owner is reached from `{start}`.")));
         }
-        let soft_only = linked.links.marks.strength(pile.object) == Strength::Soft;
+        // The field may hold a soft reference, which is itself held strongly.
+        let bulk = if pile.instances == 1 { pile.contents.unwrap_or(pile.object) } else { pile.object };
+        let soft_only = linked.links.marks.strength(bulk) == Strength::Soft;
         if soft_only {
             summary += " Only soft references hold it, so the JVM would free it before it ran out.";
         }
