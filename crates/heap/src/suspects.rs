@@ -99,7 +99,7 @@ impl Descent<'_> {
                 large[..place].iter().any(|&other| self.class(one) == self.class(other))
             });
             // An object around one array is like a string: its holder says more than its field.
-            let is_wrapper = matches!(large[..], [only] if matches!(linked.heap.form(self.class(only)), Form::Array(element) if element != ValueType::Reference));
+            let is_wrapper = matches!(large[..], [only] if matches!(linked.heap.form(self.class(only)), Form::Array(element) if element != ValueType::Reference) && linked.links.marks.strength(only) == linked.links.marks.strength(parent));
             if large.is_empty()
                 || is_wrapper
                 || (is_container && (has_twins || rest > self.least))
