@@ -144,7 +144,7 @@ fn other_files_are_refused_by_name_with_a_way_on() {
         (&b"\x0a\x04\x40\x01\x50\x02".repeat(20), "Perfetto trace", "Perfetto UI"),
         (b"JAVA PROFILE 1.0.1, created Mon Jan 1", "text HPROF", "format=b"),
         (&gzip(b"FLR\0\0\0\0\x09", 99), "format 0.9", "Mission Control"),
-        (b"JAVA PROFILE 1.0.3\0\0\0\0\x04", "Android", "ahat"),
+        (b"JAVA PROFILE 1.0.4\0\0\0\0\x04\0\0\0\0\0\0\0\0", "HPROF version", "1.0.3"),
         (b"JAVA PROFILE 1.0.2\0\0\0", "inside its header", "disk"),
         (&recoded, "re-encoded as text", "binary"),
         (b"\x28\xb5\x2f\xfd", "zstd", "Unpack"),

@@ -1,9 +1,11 @@
 //! The built command line, on real dumps.
 
+mod android;
 mod capture;
 mod code;
 mod compiler;
 mod diff;
+mod export;
 mod files;
 mod fixtures;
 mod holders;
@@ -11,6 +13,7 @@ mod jvm_histogram;
 mod leaks;
 mod live_jvm;
 mod memory;
+mod query;
 mod recording;
 mod run;
 mod samples;

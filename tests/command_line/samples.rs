@@ -97,11 +97,7 @@ fn public_dumps_hold_what_was_counted_in_them() {
 #[test]
 #[ignore = "needs HEAPGLASS_SAMPLES"]
 fn real_files_of_other_kinds_are_refused_by_name() {
-    for (file, kind) in [
-        ("other/ibm_jdk6_x32.phd", "PHD"),
-        ("jfr/7u40.jfr", "format 0.9"),
-        ("android/dalvik_4.4.2_dialer.hprof.gz", "Android"),
-    ] {
+    for (file, kind) in [("other/ibm_jdk6_x32.phd", "PHD"), ("jfr/7u40.jfr", "format 0.9")] {
         let outcome = heapglass(&["histogram", &sample(&format!("public/{file}"))]);
         assert!(outcome.status == 1 && outcome.stderr.contains(kind), "{}", outcome.stderr);
     }
@@ -244,4 +240,16 @@ fn the_planted_growth_is_found_and_pinned_on_its_field() {
             assert_eq!(delta(&answer, "loaders", "shop.PluginLoader"), 115);
         }
     }
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn dalvik_dumps_give_their_known_answers() {
+    crate::android::assert_known_answers();
+}
+
+#[test]
+#[ignore = "needs HEAPGLASS_SAMPLES"]
+fn queries_give_the_counts_that_mat_does() {
+    crate::query::assert_equal_to_mat();
 }

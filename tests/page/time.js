@@ -60,6 +60,13 @@ async function timeFixes(page) {
   return { findings, treemap, what_if, waste };
 }
 
+/** @param {import("puppeteer-core").Page} page */
+async function timeQuery(page) {
+  await timeClick(page, "nav a[href^='#/query']", "textarea");
+  await page.type("textarea", 'SELECT * FROM java.lang.String s WHERE toString(s) LIKE ".*[1-3]23"');
+  return { query: await timeClick(page, ".toolbar .primary", ".totals [role=status]") };
+}
+
 const site = await launch();
 try {
   const { page, secondsTo } = await startClock(site, process.argv[2]);
@@ -70,7 +77,7 @@ try {
   const wasm_bytes = await page.evaluate(
     () => /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]).detail.wasm_bytes,
   );
-  const later = { ...(await timeViews(page)), ...(await timeFixes(page)) };
+  const later = { ...(await timeViews(page)), ...(await timeFixes(page)), ...(await timeQuery(page)) };
   console.log(JSON.stringify({ histogram, retained, wasm_bytes, ...later }));
 } finally {
   await site.close();

@@ -2,8 +2,8 @@
 
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{
-    Answer, Blob, Certainty, Change, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow, LoaderRow,
-    Match, OutlineRow, Problem, Question, Rows, Sample, WasteRow, cell, spreadsheet_text,
+    Answer, Blob, Cell, Certainty, Change, ClassRow, CodeRow, Compilation, DumpId, Grouped, InstanceRow,
+    LoaderRow, Match, OutlineRow, Problem, Question, Rows, Sample, WasteRow, cell, spreadsheet_text,
 };
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -70,7 +70,16 @@ fn code_rows(rows: &[CodeRow]) -> (&'static [&'static str], Vec<Vec<String>>) {
 
 /// The text, and how many rows the answer left out.
 fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error> {
+    let titles: Vec<&str>;
     let (header, rows, total): (&[&str], Vec<_>, _) = match answer {
+        Answer::Query(Ok(table)) => {
+            titles = table.columns.iter().map(String::as_str).collect();
+            (
+                &titles,
+                table.rows.iter().map(|row| row.cells.iter().map(Cell::plain).collect()).collect(),
+                table.row_count,
+            )
+        }
         Answer::Classes(table) => (
             &["name", "loader", "instances", "shallow_bytes", "retained_bytes", "depth", "caveat"],
             table.rows.iter().map(class_cells).collect(),
@@ -128,7 +137,7 @@ fn delimited(answer: &Answer, delimiter: u8) -> Result<(String, u32), csv::Error
         _ => Default::default(),
     };
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    writer.write_record(header)?;
+    writer.write_record(header.iter().map(|title| spreadsheet_text(title).into_owned()))?;
     for row in &rows {
         writer.write_record(row.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
     }
@@ -147,7 +156,11 @@ async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<
         controller.alert(Problem::new(format!(
             "The last {} rows were left out. `heapglass {} --limit N --format csv` gives any number.",
             Grouped(left_out.into()),
-            if matches!(answer, Answer::Waste(_) | Answer::Strings(_)) { "waste" } else { "instances" }
+            match answer {
+                Answer::Waste(_) | Answer::Strings(_) => "waste",
+                Answer::Query(_) => "query",
+                _ => "instances",
+            }
         )));
     }
     if matches!(&answer, Answer::Samples(samples) if samples.is_thinned) {

@@ -13,6 +13,7 @@ use crate::loaders;
 use crate::navigator::Navigator;
 use crate::outline_table::{Kind, OutlineTable};
 use crate::overview::OverviewPane;
+use crate::query::QueryPane;
 use crate::route::Screen;
 use crate::state::use_controller;
 use crate::summary::Summary;
@@ -67,6 +68,7 @@ pub(crate) fn HeapScreen(props: &Props) -> Html {
         Screen::Waste => Some(
             html! { <Needs heap={props.clone()} stage={Stage::Links}><WastePane ..props.clone() /></Needs> },
         ),
+        Screen::Query => Some(html! { <QueryPane ..props.clone() /> }),
         Screen::Loaders => Some(loaders::pane(props)),
     };
     html! {

@@ -1,7 +1,10 @@
 //! The inspector: one object's values, what holds it, and what it holds.
 
+mod bitmap;
+
 use hg_protocol::{
-    Address, Answer, ObjectSummary, OutlineView, Question, Reachability, Selector, Stage, Subject, printable,
+    Address, Answer, ObjectSummary, OutlineView, Question, Reachability, Selector, Space, Stage, Subject,
+    printable,
 };
 use yew::prelude::*;
 
@@ -12,6 +15,7 @@ use crate::outline_table::{Kind, OutlineTable};
 use crate::route::Tab;
 use crate::use_answer::use_answer;
 use crate::widgets::{class_name, on_enter, prose, retained, segments, size};
+use bitmap::BitmapPreview;
 
 const TABS: [(Tab, &str); 5] = [
     (Tab::Fields, "Fields"),
@@ -127,6 +131,9 @@ fn head(summary: &ObjectSummary, navigator: &Navigator, close: Html) -> Html {
                 if let Some(strength) = summary.reachability.filter(|&strength| strength != Reachability::Strong) {
                     <span class="flag" title={strength.meaning()}>{ strength.to_string() }</span>
                 }
+                if let Some(space) = summary.space.filter(|&space| space != Space::App) {
+                    <span class="flag" title={space.meaning()}>{ space.keyword() }</span>
+                }
                 { close }
             </div>
             <p class="facts">
@@ -134,8 +141,17 @@ fn head(summary: &ObjectSummary, navigator: &Navigator, close: Html) -> Html {
                 if let Some(size) = summary.retained {
                     <span>{ "retained " }<a href={retains}>{ retained(size) }</a></span>
                 }
+                if let Some(bytes) = summary.native_bytes {
+                    <span>{ "native " }<b>{ size(bytes) }</b></span>
+                }
+                if let Some(bytes) = summary.retained_native_bytes.filter(|&bytes| Some(bytes) != summary.native_bytes) {
+                    <span>{ "retained native " }<b>{ size(bytes) }</b></span>
+                }
                 { dominator }
             </p>
+            if let Some(bitmap) = &summary.bitmap {
+                <BitmapPreview key={object.address.0} bitmap={bitmap.clone()} />
+            }
             if object.value.starts_with('"') {
                 <code class="text" tabindex="0">{ &object.value }</code>
             } else {

@@ -19,6 +19,7 @@ mod metaspace;
 mod navigator;
 mod outline_table;
 mod overview;
+mod query;
 mod route;
 mod sorting;
 mod start;

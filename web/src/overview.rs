@@ -6,12 +6,13 @@ mod tiling;
 mod treemap;
 
 use hg_protocol::{
-    DumpSummary, Grouped, LayoutBasis, Plural, Reachability, Selector, Stage, Subject, Totals,
+    DumpSummary, Grouped, LayoutBasis, Plural, Reachability, Selector, Space, Stage, Subject, Totals,
 };
 use yew::prelude::*;
 
 use crate::heap::{Needs, Props};
 use crate::outline_table::{Kind, OutlineTable};
+use crate::route::Route;
 use crate::widgets::{bar, share, size};
 pub(crate) use diagnosis::Findings;
 use jvm::JvmFacts;
@@ -20,19 +21,28 @@ use treemap::Treemap;
 #[component]
 pub(crate) fn OverviewPane(props: &Props) -> Html {
     let Props { navigator, dump, .. } = props;
-    let row = |(totals, strength): (Totals, Reachability)| {
-        let href =
-            AttrValue::from(navigator.with(|route| route.show_objects(Selector::All, Some(strength))).href());
+    let row = |totals: Totals, title: String, meaning: &str, narrow: &dyn Fn(&mut Route)| {
+        let route = navigator.with(|route| route.show_objects(Selector::All, None)).with(narrow);
+        let href = AttrValue::from(route.href());
         html! {
             <tr>
-                <th scope="row"><a href={&href}>{ strength.to_string() }</a></th>
+                <th scope="row"><a href={&href}>{ title }</a></th>
                 <td class="number"><a href={&href} tabindex="-1">{ Plural(totals.instances, "object").to_string() }</a></td>
                 <td class="number bytes">{ bar(totals.shallow_bytes, dump.shallow_bytes) }<a href={&href} tabindex="-1">{ size(totals.shallow_bytes) }</a></td>
                 <td class="number quiet">{ share(totals.shallow_bytes, dump.shallow_bytes) }</td>
-                <td class="quiet meaning">{ strength.meaning() }</td>
+                <td class="quiet meaning">{ meaning }</td>
             </tr>
         }
     };
+    let strengths =
+        dump.reachability.into_iter().flatten().zip(Reachability::ALL).map(|(totals, strength)| {
+            row(totals, strength.to_string(), strength.meaning(), &|route| {
+                route.reachability = Some(strength)
+            })
+        });
+    let spaces = dump.spaces.into_iter().flatten().zip(Space::ALL).map(|(totals, space)| {
+        row(totals, space.to_string(), space.meaning(), &|route| route.space = Some(space))
+    });
     let biggest = navigator.outline_view(Subject::Dominated(None));
     html! {
         <>
@@ -47,8 +57,12 @@ pub(crate) fn OverviewPane(props: &Props) -> Html {
                 }
                 <h2>{ "Reachability" }</h2>
                 <Needs heap={props.clone()} stage={Stage::Links}>
-                    <table class="split"><tbody>{ for dump.reachability.into_iter().flatten().zip(Reachability::ALL).map(row) }</tbody></table>
+                    <table class="split"><tbody>{ for strengths }</tbody></table>
                 </Needs>
+                if dump.spaces.is_some() {
+                    <h2>{ "Heaps" }</h2>
+                    <table class="split"><tbody>{ for spaces }</tbody></table>
+                }
                 <h2>{ "This dump" }</h2>
                 <p>{ about(dump) }</p>
                 if dump.has(Stage::Links) {
@@ -67,6 +81,7 @@ fn about(dump: &DumpSummary) -> String {
     let basis = match dump.layout_basis {
         LayoutBasis::Inferred => "inferred from the addresses",
         LayoutBasis::Assumed => "assumed, since the ids are not addresses",
+        LayoutBasis::Stated => "as Android has them",
         LayoutBasis::Overridden => "chosen in the Layout menu",
     };
     let damage = match (dump.is_partial, dump.missing_references) {

@@ -6,7 +6,7 @@ mod vm;
 
 use hg_protocol::{
     Address, ClassSort, ClassView, Grouping, InstanceSort, InstanceView, Layout, OutlineSort, OutlineView,
-    Reachability, Selection, Selector, Subject, named_reference,
+    Reachability, Scope, Selection, Selector, Space, Subject, named_reference,
 };
 
 use fixes::FixesRoute;
@@ -17,8 +17,9 @@ const VERSION: u32 = 1;
 
 const GROUPINGS: [(Grouping, &str); 3] =
     [(Grouping::Package, "package"), (Grouping::Loader, "loader"), (Grouping::Superclass, "superclass")];
-const CLASS_SORTS: [(ClassSort, &str); 4] = [
+const CLASS_SORTS: [(ClassSort, &str); 5] = [
     (ClassSort::Retained, "retained"),
+    (ClassSort::Native, "native"),
     (ClassSort::Instances, "instances"),
     (ClassSort::Name, "name"),
     (ClassSort::Loader, "loader"),
@@ -35,13 +36,14 @@ const TABS: [(Tab, &str); 4] = [
     (Tab::References, "references"),
     (Tab::Retains, "retains"),
 ];
-const SCREENS: [(Screen, &str); 10] = [
+const SCREENS: [(Screen, &str); 11] = [
     (Screen::Overview, "overview"),
     (Screen::Classes, "classes"),
     (Screen::Dominators, "dominators"),
     (Screen::Threads, "threads"),
     (Screen::Loaders, "loaders"),
     (Screen::Waste, "waste"),
+    (Screen::Query, "query"),
     (Screen::Compare, "compare"),
     (Screen::Code, "code"),
     (Screen::Compiler, "compiler"),
@@ -60,6 +62,7 @@ pub(crate) enum Screen {
     Threads,
     Loaders,
     Waste,
+    Query,
     Compare,
     Code,
     Compiler,
@@ -67,7 +70,7 @@ pub(crate) enum Screen {
 }
 
 impl Screen {
-    pub(crate) const ALL: [Screen; 11] = [
+    pub(crate) const ALL: [Screen; 12] = [
         Self::Start,
         Self::Overview,
         Self::Classes,
@@ -75,6 +78,7 @@ impl Screen {
         Self::Threads,
         Self::Loaders,
         Self::Waste,
+        Self::Query,
         Self::Compare,
         Self::Code,
         Self::Compiler,
@@ -90,6 +94,7 @@ impl Screen {
             "Threads",
             "Loaders",
             "Waste",
+            "Query",
             "Compare",
             "Code",
             "Compiler",
@@ -140,6 +145,10 @@ pub(crate) struct Route {
     pub(crate) instance_sort: InstanceSort,
     pub(crate) instances_reversed: bool,
     pub(crate) reachability: Option<Reachability>,
+    pub(crate) space: Option<Space>,
+    pub(crate) query: String,
+    /// The Classes screen counts only the objects that the query finds.
+    pub(crate) is_within_query: bool,
     /// The selection is shown as its merged paths, and not as a list.
     pub(crate) shows_paths: bool,
     /// The toggled rows of the screen's tree.
@@ -201,6 +210,9 @@ impl Route {
                 "instance-sort" => route.instance_sort = named(&INSTANCE_SORTS, &value),
                 "instance-reversed" => route.instances_reversed = value == "1",
                 "held" => route.reachability = value.parse().ok(),
+                "heap" => route.space = value.parse().ok(),
+                "query" => route.query = value.into(),
+                "in-query" => route.is_within_query = value == "1",
                 "paths" => route.shows_paths = value == "1",
                 "open" => route.opened = keys(&value),
                 "tree-sort" => route.outline_sort = named(&OUTLINE_SORTS, &value),
@@ -235,6 +247,9 @@ impl Route {
             ("instance-sort", name_of(&INSTANCE_SORTS, self.instance_sort)),
             ("instance-reversed", flag(self.instances_reversed)),
             ("held", self.reachability.map(|reachability| reachability.keyword().into())),
+            ("heap", self.space.map(|space| space.keyword().into())),
+            ("query", (!self.query.is_empty()).then(|| self.query.clone())),
+            ("in-query", flag(self.is_within_query)),
             ("paths", flag(self.shows_paths)),
             ("open", keys_text(&self.opened)),
             ("tree-sort", name_of(&OUTLINE_SORTS, self.outline_sort)),
@@ -287,7 +302,7 @@ impl Route {
     /// Addresses mean nothing in another dump.
     pub(crate) fn show_dump(&mut self, place: usize) {
         (self.dump, self.layout, self.zoom, self.opened) = (place, None, None, Vec::new());
-        self.histogram = None;
+        (self.histogram, self.space) = (None, None);
         self.excluded.retain(|name| named_reference(name).is_none());
         self.inspect(None);
     }
@@ -296,6 +311,15 @@ impl Route {
     pub(crate) fn show_objects(&mut self, selector: Selector, reachability: Option<Reachability>) {
         (self.screen, self.selected, self.reachability) = (Screen::Classes, vec![selector], reachability);
         (self.filter, self.assignable, self.histogram) = (String::new(), false, None);
+        (self.space, self.is_within_query) = (None, false);
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        Scope {
+            reachability: self.reachability,
+            space: self.space,
+            query: self.is_within_query.then(|| self.query.clone()),
+        }
     }
 
     pub(crate) fn outline_view(&self, subject: Subject) -> OutlineView {
@@ -312,7 +336,7 @@ impl Route {
             filter: self.filter.clone(),
             grouping: self.grouping,
             assignable: self.is_assignable(),
-            reachability: self.reachability,
+            scope: self.scope(),
             sort: self.sort,
             reversed: self.reversed,
             // What a filter finds should be seen, and a lone `Object` row says nothing.
@@ -337,7 +361,7 @@ impl Route {
             selectors: self.selected.clone(),
             assignable: self.is_assignable(),
             filter,
-            reachability: self.reachability,
+            scope: self.scope(),
         };
         InstanceView { selection, sort: self.instance_sort, reversed: self.instances_reversed }
     }
@@ -393,6 +417,23 @@ mod tests {
             ..Route::default()
         };
         assert_eq!(Route::parse(VERSION_1_LINK), route);
+        assert_eq!(Route::parse(&route.href()), route);
+    }
+
+    #[wasm_bindgen_test]
+    fn a_version_1_link_holds_a_query_and_a_heap() {
+        let route = Route {
+            screen: Screen::Query,
+            sort: ClassSort::Native,
+            space: Some(Space::Zygote),
+            query: "SELECT *\nFROM \"a&b\"".into(),
+            is_within_query: true,
+            ..Route::default()
+        };
+        assert_eq!(
+            Route::parse("#/query?v=1&sort=native&heap=zygote&query=SELECT+*%0AFROM+%22a%26b%22&in-query=1"),
+            route
+        );
         assert_eq!(Route::parse(&route.href()), route);
     }
 

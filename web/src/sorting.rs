@@ -23,6 +23,6 @@ impl<S: Copy + PartialEq + 'static> Sorting<'_, S> {
             (*is_reversed, *current) = (*current == sort && !*is_reversed, sort)
         });
         let is_ascending = (shown == sort).then(|| self.rising.contains(&sort) != is_reversed);
-        Column { title, class, is_ascending, on_sort: Some(on_sort) }
+        Column { title: title.into(), class, is_ascending, on_sort: Some(on_sort) }
     }
 }

@@ -20,7 +20,7 @@ const SAMPLE: &str = "sample.zip";
 /// A title, a note and a command.
 type Capture = (&'static str, &'static str, &'static str);
 
-const HEAP_CAPTURES: [Capture; 4] = [
+const HEAP_CAPTURES: [Capture; 5] = [
     (
         "A heap dump, now",
         "Pauses the JVM. Plain jcmd lists the PIDs.",
@@ -37,6 +37,11 @@ const HEAP_CAPTURES: [Capture; 4] = [
         "-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/tmp",
     ),
     ("Interfaces, optionally", "JDK 11 and later. Drop it beside the dump.", HIERARCHY_COMMAND),
+    (
+        "An Android app",
+        "Then adb pull it. Drop any mapping.txt too.",
+        "adb shell am dumpheap PACKAGE /data/local/tmp/heap.hprof",
+    ),
 ];
 const CODE_CAPTURES: [Capture; 3] = [
     ("Compiled methods", "JDK 11 and later.", "jcmd PID Compiler.codelist > codelist.txt"),
@@ -138,7 +143,7 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         ),
         Screen::Start => (
             "Drop a heap dump anywhere".into(),
-            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25: plain, gzip or zip. For metaspace, the code cache and memory over time, drop GC logs, JFR recordings or jcmd output.",
+            "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to 25 and Android: plain, gzip or zip. For metaspace, the code cache and memory over time, drop GC logs, JFR recordings or jcmd output.",
         ),
         screen => (
             format!("{} needs a heap dump", screen.title()),

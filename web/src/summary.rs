@@ -1,6 +1,6 @@
 //! The dump's name and totals, the choice among dumps, and the layout with its override.
 
-use hg_protocol::{DumpSummary, Layout, LayoutBasis, Plural, Selector, Session, printable};
+use hg_protocol::{ClassSort, DumpSummary, Layout, LayoutBasis, Plural, Selector, Session, printable};
 use yew::prelude::*;
 
 use crate::browser::local_time;
@@ -33,6 +33,12 @@ pub(crate) fn source_choice(session: &Session, navigator: &Navigator, shown: usi
 #[component]
 pub(crate) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
     let everything = navigator.with(|route| route.show_objects(Selector::All, None)).href();
+    let natives = navigator
+        .with(|route| {
+            route.show_objects(Selector::All, None);
+            (route.sort, route.reversed) = (ClassSort::Native, false);
+        })
+        .href();
     let place = session.dumps.iter().position(|other| other.id == dump.id).unwrap_or(0);
     html! {
         <section class="summary" aria-label="The dump">
@@ -43,6 +49,9 @@ pub(crate) fn Summary(Props { navigator, session, dump, .. }: &Props) -> Html {
             }
             <a href={everything.clone()}><strong>{ size(dump.shallow_bytes) }</strong></a>
             <a href={everything}>{ Plural(dump.objects, "object").to_string() }</a>
+            if let Some(bytes) = dump.native_bytes {
+                <a href={natives} title="What objects have declared of native memory. It is in no other figure.">{ "and " }{ size(bytes) }{ " native" }</a>
+            }
             // Outside the years 1995 to 2200, the writer had no clock.
             if (788_918_400_000..7_258_118_400_000).contains(&dump.epoch_millis) {
                 <span class="quiet">{ format!("taken {}", local_time(dump.epoch_millis)) }</span>
@@ -77,6 +86,7 @@ fn layout_menu(dump: &DumpSummary, navigator: &Navigator) -> Html {
             "A dump states no sizes. This layout fits the distances between its objects."
         }
         LayoutBasis::Assumed => "The ids in this dump are not addresses, so this layout is an assumption.",
+        LayoutBasis::Stated => "Android states each class’s size, and lays objects out in this one way.",
         LayoutBasis::Overridden => "Sizes are what the objects would take under the layout chosen here.",
     };
     let title = html! {

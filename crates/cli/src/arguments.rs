@@ -4,11 +4,12 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use hg_protocol::{Address, BlobType, Layout, Reachability};
+use hg_protocol::{Address, BlobType, Layout, Reachability, Space};
 
 /// See what fills a JVM's heap, metaspace and code cache, and what keeps objects alive.
 ///
-/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps, JFR recordings, GC logs,
+/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps of a JVM or Android and their
+/// mapping.txt, JFR recordings, GC logs,
 /// the output of jcmd and jstat, perf maps and crash reports. The exit status is 0 when there is an
 /// answer, even from a damaged file, 1 when there is none, and 2 for wrong usage.
 #[derive(Parser)]
@@ -56,6 +57,16 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass threads heap.hprof --limit 3")]
     Threads(Threads),
+    /// Run a query in Eclipse MAT's OQL, with GROUP BY, ORDER BY and LIMIT added
+    #[command(after_help = r#"Examples:
+  heapglass query heap.hprof --sql 'SELECT * FROM java.lang.String s WHERE toString(s) LIKE "jdbc:.*"'
+  heapglass query heap.hprof --sql 'SELECT classof(dominatorof(b)), COUNT(*) FROM byte[] b GROUP BY 1 ORDER BY 2 DESC'"#)]
+    Query(Query),
+    /// Write the objects, references and classes of each dump as Parquet tables
+    #[command(after_help = "Examples:
+  heapglass export heap.hprof --to tables
+  heapglass export heap.hprof --to tables --name web-3/noon --holders")]
+    Export(Export),
     /// Show what fills the code cache, or which blob contains an address
     #[command(after_help = "Examples:
   heapglass code codelist.txt codecache.txt --group package --limit 20
@@ -84,7 +95,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Input {
-    /// Heap dumps, and any class hierarchy; for `histogram`, also histograms that a JVM printed
+    /// Heap dumps, and any class hierarchy or mapping.txt; for `histogram`, also histograms that a JVM printed
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// Which dump to read, where the files hold several [default: 1]
@@ -150,6 +161,9 @@ pub(crate) struct Diff {
     /// Print only the largest changes of each kind [default: 15 in a table, or else all]
     #[arg(long, value_name = "ROWS")]
     pub(crate) limit: Option<usize>,
+    /// The mapping.txt of R8 or ProGuard for both dumps; for two builds, zip each dump with its own
+    #[arg(long, value_name = "FILE")]
+    pub(crate) mapping: Option<PathBuf>,
     /// How to print the answer
     #[arg(long, value_enum, default_value_t = Format::Table)]
     pub(crate) format: Format,
@@ -168,6 +182,12 @@ pub(crate) struct Histogram {
     /// Count only the objects whose strongest path is of this kind
     #[arg(long, value_name = "strong|soft|weak|none")]
     pub(crate) reachability: Option<Reachability>,
+    /// Count only the objects in this heap of an Android process
+    #[arg(long, value_name = "app|zygote|image", conflicts_with = "totals")]
+    pub(crate) heap: Option<Space>,
+    /// Count only the objects that this query finds
+    #[arg(long, value_name = "TEXT", conflicts_with = "totals")]
+    pub(crate) sql: Option<String>,
     /// Print only the totals, split by reachability
     #[arg(long, conflicts_with_all = ["filter", "retained"])]
     pub(crate) totals: bool,
@@ -195,9 +215,12 @@ pub(crate) struct Instances {
     /// A class, spelled as in Java source; it covers that name in every loader
     #[arg(long = "class", value_name = "NAME", required = true, num_args = 1..)]
     pub(crate) classes: Vec<String>,
-    /// Include subclasses, arrays of them, and with a class hierarchy those that implement an interface
+    /// Include subclasses, arrays of them, and on Android or with a class hierarchy an interface's implementers
     #[arg(long)]
     pub(crate) assignable: bool,
+    /// List only the objects in this heap of an Android process
+    #[arg(long, value_name = "app|zygote|image")]
+    pub(crate) heap: Option<Space>,
     /// Objects to list for each class; 0 only counts, which is faster
     #[arg(long, value_name = "OBJECTS", default_value_t = 100)]
     pub(crate) limit: u64,
@@ -228,6 +251,36 @@ pub(crate) struct Threads {
     /// Print only the first threads
     #[arg(long, value_name = "THREADS")]
     pub(crate) limit: Option<usize>,
+}
+
+#[derive(Args)]
+pub(crate) struct Query {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// The query
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) sql: String,
+    /// Print only the first rows [default: 100 in a table, or else all]
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Export {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// The folder for the tables; dumps that are exported to one folder form one data set
+    #[arg(long, value_name = "DIR")]
+    pub(crate) to: PathBuf,
+    /// What the column `dump` holds [default: the file's name as given]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) name: Option<String>,
+    /// Include the text of strings, which may hold secrets
+    #[arg(long)]
+    pub(crate) values: bool,
+    /// Add the table `holders`: what is reached through each field
+    #[arg(long)]
+    pub(crate) holders: bool,
 }
 
 #[derive(Args)]

@@ -75,6 +75,7 @@ fn open_side(
 
 pub(crate) fn run(arguments: &Diff) -> Result<(), Failure> {
     let (engine, mut problems, format) = (Engine::default(), Vec::new(), arguments.format);
+    problems.extend(open_into(&engine, arguments.mapping.as_slice(), false));
     let sides = [(&arguments.before, false), (&arguments.after, true)]
         .map(|(path, is_after)| open_side(&engine, path, is_after, !arguments.no_holders, &mut problems));
     let [Some((before, before_name)), Some((after, after_name))] = sides else {

@@ -5,17 +5,19 @@ use std::io::{self, Write};
 use hg_engine::Engine;
 use hg_protocol::{
     Address, Answer, Bytes, Certainty, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped,
-    Layout, LayoutBasis, Plural, Problem, Question, Reachability, Rows, Stage, Totals, VmQuestion, cell,
+    Layout, LayoutBasis, Plural, Problem, Question, Reachability, Rows, Runtime, Scope, Stage, Totals,
+    VmQuestion, cell,
 };
 use serde::Serialize;
 
 use crate::arguments::{Format, Histogram, Sort};
-use crate::input::{Opened, ask, choose};
+use crate::input::{Opened, analyse, ask, choose};
 use crate::output::{self, Align, Failure};
 
 #[derive(Default, Serialize)]
 struct Report<'a> {
     dump: &'a str,
+    runtime: Option<Runtime>,
     layout: Option<Layout>,
     layout_basis: Option<LayoutBasis>,
     instances: u64,
@@ -48,6 +50,8 @@ struct Class<'a> {
     retained_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     retained_objects: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    native_bytes: Option<u64>,
     estimate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     estimate_reason: Option<&'a str>,
@@ -63,6 +67,7 @@ impl<'a> From<&'a ClassRow> for Class<'a> {
             shallow_bytes: row.shallow_bytes,
             retained_bytes: row.retained.map(|size| size.bytes),
             retained_objects: row.retained.map(|size| size.objects),
+            native_bytes: row.native_bytes,
             estimate: row.certainty != Certainty::Exact,
             estimate_reason: row.caveat.as_deref(),
         }
@@ -70,10 +75,17 @@ impl<'a> From<&'a ClassRow> for Class<'a> {
 }
 
 pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
+    let scope =
+        Scope { reachability: arguments.reachability, space: arguments.heap, query: arguments.sql.clone() };
+    let for_query = |text: &String| {
+        Engine::stage_for_query(text)
+            .map_err(|fault| Failure::Query(text.clone(), fault, arguments.input.format))
+    };
+    let for_scope = arguments.sql.as_ref().map(for_query).transpose()?.max(scope.stage());
     let goal = match arguments {
         Histogram { retained: true, .. } | Histogram { sort: Sort::Retained, .. } => Some(Stage::ClassSizes),
-        Histogram { totals: true, .. } | Histogram { reachability: Some(_), .. } => Some(Stage::Links),
-        _ => None,
+        Histogram { totals: true, .. } => Some(Stage::Links),
+        _ => for_scope,
     };
     let (engine, problems) = arguments.input.open(goal)?;
     let sort = match arguments.sort {
@@ -82,13 +94,19 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
         Sort::Instances => ClassSort::Instances,
         Sort::Name => ClassSort::Name,
     };
-    let (filter, reachability) = (arguments.filter.clone().unwrap_or_default(), arguments.reachability);
-    let view = ClassView { filter, reachability, sort, ..ClassView::default() };
+    let view = ClassView {
+        filter: arguments.filter.clone().unwrap_or_default(),
+        scope,
+        sort,
+        ..ClassView::default()
+    };
     let rows = if arguments.totals { Rows { first: 0, count: 0 } } else { Rows::ALL };
     if goal.is_none() && engine.session().dumps.is_empty() && !engine.session().histograms.is_empty() {
         return run_on_text(arguments, &engine, problems, view);
     }
     let mut opened = Opened::among((engine, problems), &arguments.input, goal)?;
+    opened.dump = analyse(&opened.engine, opened.dump.id, for_scope, &mut Vec::new());
+    opened.check_space(arguments.heap)?;
     let Answer::Classes(mut table) = opened.ask(&Question::Classes(view, rows))? else {
         unreachable!("an answer is of its question's kind");
     };
@@ -107,6 +125,7 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
         Format::Table => print_table(&table, opened.dump.shallow_bytes, Some(&opened.dump), arguments)?,
         Format::Json => output::json(&Report {
             dump: &opened.dump.name,
+            runtime: Some(opened.dump.runtime),
             layout: Some(opened.dump.layout),
             layout_basis: Some(opened.dump.layout_basis),
             instances: table.instances,
@@ -197,6 +216,7 @@ fn print_table(
         ("Bytes", Align::Right),
         ("Share", Align::Right),
         (if dump.is_some_and(|dump| dump.has(Stage::ClassSizes)) { "Retained" } else { "" }, Align::Right),
+        (if dump.is_some_and(|dump| dump.native_bytes.is_some()) { "Native" } else { "" }, Align::Right),
         ("Class", Align::Left),
         (if dump.is_some() { "Loader" } else { "" }, Align::Left),
     ];
@@ -208,6 +228,10 @@ fn print_table(
             format!("{mark}{}", Grouped(row.shallow_bytes)),
             share(row.shallow_bytes),
             row.retained.map(|size| Grouped(size.bytes).to_string()).unwrap_or_default(),
+            row.native_bytes
+                .filter(|&bytes| bytes > 0)
+                .map(|bytes| Grouped(bytes).to_string())
+                .unwrap_or_default(),
             row.name.clone(),
             row.loader.iter().filter(|loader| loader.address.is_some()).map(ToString::to_string).collect(),
         ]
@@ -227,7 +251,8 @@ fn print_table(
             output::table(&mut out, columns, split.into_iter().zip(Reachability::ALL).map(cells))?;
         }
     }
-    let which = arguments.reachability.map(|kind| format!("{kind}: ")).unwrap_or_default();
+    let which = arguments.heap.map(|heap| format!("{heap}: ")).into_iter();
+    let which: String = which.chain(arguments.reachability.map(|kind| format!("{kind}: "))).collect();
     let (objects, classes) = (Plural(table.instances, "object"), Plural(table.classes.into(), "class"));
     writeln!(
         out,

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use hg_engine::Engine;
-use hg_protocol::{Answer, DumpId, DumpSummary, Problem, Question, Stage, StageState};
+use hg_protocol::{Answer, DumpId, DumpSummary, Problem, Question, Space, Stage, StageState};
 
 use crate::arguments::{Format, Input};
 use crate::files::DiskFile;
@@ -13,7 +13,7 @@ use crate::host::Terminal;
 use crate::output::Failure;
 
 pub(crate) struct Opened {
-    engine: Engine,
+    pub(crate) engine: Engine,
     format: Format,
     pub(crate) dump: DumpSummary,
     pub(crate) problems: Vec<Problem>,
@@ -54,6 +54,15 @@ pub(crate) fn choose_dump(
     let dumps = engine.session().dumps;
     let names: Vec<String> = dumps.iter().map(|dump| dump.name.clone()).collect();
     Ok(choose(["dump", "dumps"], chosen, &names, problems)?.map(|place| dumps[place].id))
+}
+
+pub(crate) fn no_dump(mut problems: Vec<Problem>, format: Format) -> Failure {
+    if problems.is_empty() {
+        problems.push(Problem::new(
+            "None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`.",
+        ));
+    }
+    Failure::NoAnswer(problems, format)
 }
 
 /// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
@@ -107,12 +116,7 @@ impl Opened {
         goal: Option<Stage>,
     ) -> Result<Opened, Failure> {
         let Some(id) = choose_dump(&engine, input.dump, &mut problems)? else {
-            if problems.is_empty() {
-                problems.push(Problem::new(
-                    "None of the files is a heap dump. Take one with `jcmd PID GC.heap_dump heap.hprof`.",
-                ));
-            }
-            return Err(Failure::NoAnswer(problems, input.format));
+            return Err(no_dump(problems, input.format));
         };
         if input.layout.is_some() {
             engine.set_layout(id, input.layout);
@@ -123,6 +127,13 @@ impl Opened {
 
     pub(crate) fn ask(&self, question: &Question) -> Result<Answer, Failure> {
         ask(&self.engine, Some(self.dump.id), question).map_err(|problem| self.failure(problem))
+    }
+
+    /// Only Android's own dumps tell their heaps apart.
+    pub(crate) fn check_space(&self, space: Option<Space>) -> Result<(), Failure> {
+        let is_unknown = space.is_some() && self.dump.spaces.is_none() && self.dump.has(Stage::Index);
+        let problem = "--heap needs an Android dump that tells its heaps apart. hprof-conv removes that.";
+        if is_unknown { Err(self.failure(Problem::new(problem))) } else { Ok(()) }
     }
 
     fn failure(&self, problem: Problem) -> Failure {

@@ -5,6 +5,7 @@ mod capture;
 mod code;
 mod compiler;
 mod diff;
+mod export;
 mod files;
 mod histogram;
 mod host;
@@ -15,7 +16,9 @@ mod leaks;
 mod metaspace;
 mod object;
 mod output;
+mod parquet_file;
 mod process;
+mod query;
 mod samples;
 mod threads;
 mod timeline;
@@ -36,6 +39,8 @@ fn main() -> ExitCode {
         Command::Leaks(arguments) => leaks::run(&arguments),
         Command::Waste(arguments) => waste::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Query(arguments) => query::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Code(arguments) => code::run(&arguments),
         Command::Compiler(arguments) => compiler::run(&arguments),
         Command::Metaspace(arguments) => metaspace::run(&arguments),

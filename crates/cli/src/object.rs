@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hg_protocol::{
     Address, Answer, Bytes, FieldReport, Grouped, Locator, Mention, ObjectReport, PathStep, Plural, Problem,
-    Question, Reachability, RootNote, Stage, printable,
+    Question, Reachability, RootNote, Space, Stage, printable,
 };
 use serde::Serialize;
 
@@ -22,6 +22,12 @@ struct Report<'a> {
     retained_bytes: Option<u64>,
     retained_objects: Option<u64>,
     reachability: Option<Reachability>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heap: Option<Space>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    native_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retained_native_bytes: Option<u64>,
     dominator: Option<&'a Mention>,
     fields: &'a [FieldReport],
     length: Option<u64>,
@@ -57,6 +63,9 @@ pub(crate) fn run(arguments: &Object) -> Result<(), Failure> {
             retained_bytes: summary.retained.map(|size| size.bytes),
             retained_objects: summary.retained.map(|size| size.objects),
             reachability: summary.reachability,
+            heap: summary.space,
+            native_bytes: summary.native_bytes,
+            retained_native_bytes: summary.retained_native_bytes,
             dominator: summary.dominator.as_ref(),
             fields: &report.fields,
             length: report.length,
@@ -119,6 +128,17 @@ fn print(report: &ObjectReport) -> io::Result<()> {
         let dominator =
             summary.dominator.as_ref().map_or("none: no one object is on all paths to it".into(), mention);
         writeln!(out, "  Dominator  {dominator}")?;
+    }
+    if let Some(retained) = summary.retained_native_bytes {
+        writeln!(
+            out,
+            "  Native     {} of its own, {} retained",
+            Bytes(summary.native_bytes.unwrap_or(0)),
+            Bytes(retained)
+        )?;
+    }
+    if let Some(space) = summary.space {
+        writeln!(out, "  Heap       {}", space.keyword())?;
     }
     let value = |field: &FieldReport| field.target.as_ref().map_or(field.value.clone(), mention);
     if !report.fields.is_empty() {

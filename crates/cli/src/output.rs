@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
-use hg_protocol::{Bytes, Finding, Mention, Problem, printable, spreadsheet_text};
+use hg_protocol::{Bytes, Finding, Mention, Problem, QueryFault, printable, spreadsheet_text};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -12,6 +12,8 @@ use crate::arguments::Format;
 pub(crate) enum Failure {
     Usage(String),
     NoAnswer(Vec<Problem>, Format),
+    /// With the query's text.
+    Query(String, QueryFault, Format),
     Output(io::Error),
 }
 
@@ -30,6 +32,13 @@ impl Failure {
             Failure::Usage(message) => {
                 complain("error", &message);
                 return ExitCode::from(2);
+            }
+            Failure::Query(text, fault, format) => {
+                format!("error: {}", fault.pointed(&text)).lines().for_each(say);
+                if format == Format::Json {
+                    let problem = serde_json::json!({ "message": fault.to_string(), "start": fault.span.start, "end": fault.span.end });
+                    let _ = json(&serde_json::json!({ "problems": [problem] }));
+                }
             }
             Failure::NoAnswer(problems, format) => {
                 problems.iter().for_each(|problem| complain("error", &problem.message));
@@ -72,10 +81,14 @@ pub(crate) fn csv<const N: usize>(
     header: &[&str],
     rows: impl Iterator<Item = [String; N]>,
 ) -> io::Result<()> {
+    let titles = header.iter().map(|&title| title.into()).collect();
+    csv_records(std::iter::once(titles).chain(rows.map(|row| row.into_iter().take(header.len()).collect())))
+}
+
+pub(crate) fn csv_records(records: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(header)?;
-    for row in rows {
-        writer.write_record(row.iter().take(header.len()).map(|cell| spreadsheet_text(cell).into_owned()))?;
+    for record in records {
+        writer.write_record(record.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
     }
     io::stdout().write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
@@ -87,22 +100,23 @@ pub(crate) enum Align {
 }
 
 /// A column without a title is left out.
-pub(crate) fn table<const N: usize>(
+pub(crate) fn table<'a>(
     out: &mut impl Write,
-    columns: [(&str, Align); N],
-    rows: impl Iterator<Item = [String; N]>,
+    columns: impl AsRef<[(&'a str, Align)]>,
+    rows: impl Iterator<Item = impl AsRef<[String]>>,
 ) -> io::Result<()> {
     /// One very long cell sticks out, rather than pushing every row apart.
     const WIDEST: usize = 48;
-    let rows = std::iter::once(columns.map(|(title, _)| title.to_string())).chain(rows);
-    let rows: Vec<[String; N]> = rows.map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST)
-    });
+    let columns = columns.as_ref();
+    let titles = columns.iter().map(|(title, _)| printable(title).into_owned()).collect();
+    let rows = rows.map(|row| row.as_ref().iter().map(|cell| printable(cell).into_owned()).collect());
+    let rows: Vec<Vec<String>> = std::iter::once(titles).chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST);
+    let widths: Vec<usize> = (0..columns.len()).map(width).collect();
     for row in &rows {
         let mut line = String::new();
         for ((cell, width), (_, align)) in
-            row.iter().zip(widths).zip(columns).filter(|(_, (title, _))| !title.is_empty())
+            row.iter().zip(&widths).zip(columns).filter(|(_, (title, _))| !title.is_empty())
         {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
             line.extend(match align {

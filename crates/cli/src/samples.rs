@@ -95,7 +95,7 @@ pub(crate) fn table(out: &mut impl Write, series: Series, samples: &[Sample]) ->
         .chain(figures)
         .chain(["When".into(), "File".into()])
         .collect();
-    let columns = std::array::from_fn(|place| {
+    let columns: [_; Sample::COLUMNS.len()] = std::array::from_fn(|place| {
         (
             if rows.iter().all(|row| row[place].is_empty()) { "" } else { &*titles[place] },
             if place < 8 { Right } else { Left },

@@ -1,14 +1,15 @@
 //! What has been worked out about a dump since it was counted.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use hg_graph::Joint;
-use hg_heap::{Index, Links, Retained};
-use hg_protocol::{Problem, Stage, StageState};
+use hg_graph::{Joint, OutOfMemory};
+use hg_heap::{IfTables, Index, Links, NativeSizes, Retained, Sieve, Subset};
+use hg_protocol::{Problem, Scope, Stage, StageState, Totals};
 use hg_source::BlockCache;
 
 use crate::chores::Chores;
+use crate::latest::Latest;
 
 /// The parts are shared, so that work in progress can hold them while questions are answered.
 #[derive(Default)]
@@ -17,10 +18,17 @@ pub(crate) struct Analysis {
     pub(crate) token: Rc<()>,
     pub(crate) index: Option<Rc<Index>>,
     pub(crate) file: Option<RefCell<BlockCache>>,
+    pub(crate) if_tables: IfTables,
+    /// See [`hg_protocol::DumpSummary::spaces`].
+    pub(crate) spaces: Option<[Totals; 3]>,
     pub(crate) links: Option<Rc<Links>>,
     /// A group for each class, in order.
     pub(crate) class_sizes: Option<Joint>,
     pub(crate) retained: Option<Rc<Retained>>,
+    pub(crate) natives: NativeSizes,
+    pub(crate) retained_natives: OnceCell<NativeSizes>,
+    /// By scope, and by the result of its query.
+    pub(crate) scoped: Latest<(Scope, Sieve), Result<Rc<Subset>, OutOfMemory>>,
     pub(crate) failures: Vec<(Stage, Problem)>,
     pub(crate) chores: Chores,
 }
@@ -55,6 +63,7 @@ impl Analysis {
     }
 
     pub(crate) fn keep_only_index(&mut self) {
-        *self = Analysis { index: self.index.take(), file: self.file.take(), ..Analysis::default() };
+        let Analysis { index, file, if_tables, .. } = std::mem::take(self);
+        *self = Analysis { index, file, if_tables, ..Analysis::default() };
     }
 }

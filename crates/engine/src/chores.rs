@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_graph::{Joint, Stop, Strength};
-use hg_heap::{ClassId, Detour, Found, Linked, Merged, ObjectSet, Waste};
-use hg_protocol::{DumpId, Problem, Reachability, RetainedSize, Search};
+use hg_graph::{Joint, Stop};
+use hg_heap::{ClassId, Detour, Found, Linked, Merged, ObjectSet, Sieve, Waste};
+use hg_protocol::{DumpId, Problem, QueryFault, RetainedSize, Search};
+use hg_query::Outcome;
 
 use crate::compare::HolderTotals;
-use crate::dump::{Dump, strength};
+use crate::dump::Dump;
 use crate::engine::Engine;
 use crate::host::Host;
 use crate::pacer::Pacer;
@@ -27,6 +28,7 @@ const MOST_SIZES: usize = 100_000;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Asker {
     Detour,
+    Query,
     MergedPaths,
     Classes,
     Loaders,
@@ -40,9 +42,10 @@ pub(crate) enum Asker {
 
 #[derive(PartialEq)]
 pub(crate) enum Chore {
-    Sizes(Vec<ObjectSet>, Option<Strength>),
+    Sizes(Vec<ObjectSet>, Sieve),
+    Query(String),
     Detour(Vec<String>),
-    MergedPaths { classes: Vec<ClassId>, strength: Option<Strength>, excluded: Vec<String> },
+    MergedPaths { classes: Vec<ClassId>, sieve: Sieve, excluded: Vec<String> },
     Icicle,
     Waste,
     Search(Search),
@@ -57,6 +60,7 @@ pub(crate) enum Done {
     Waste(Rc<Waste>),
     Found(Rc<Found>),
     Holders(Rc<HolderTotals>),
+    Query(Result<Rc<Outcome>, QueryFault>),
 }
 
 struct Entry {
@@ -67,11 +71,16 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Chores {
     entry_by_asker: RefCell<BTreeMap<Asker, Entry>>,
-    size_by_set: [HashMap<ObjectSet, RetainedSize>; 5],
+    /// For the sieves of each strength, for all objects, and for the latest subset.
+    size_by_set: [Option<(Sieve, HashMap<ObjectSet, RetainedSize>)>; 6],
 }
 
-fn place(strength: Option<Strength>) -> usize {
-    strength.map_or(4, |strength| strength as usize)
+fn place(sieve: &Sieve) -> usize {
+    match sieve {
+        Sieve::Held(strength, _) => *strength as usize,
+        Sieve::All => 4,
+        Sieve::Subset(_) => 5,
+    }
 }
 
 fn size_of(joint: &Joint, group: usize) -> RetainedSize {
@@ -118,8 +127,10 @@ impl Chores {
 
     fn finish(&mut self, asker: Asker, chore: Rc<Chore>, outcome: Result<Done, Halt>) {
         let entries = self.entry_by_asker.get_mut();
-        if let (Chore::Sizes(sets, strength), Ok(Done::Sizes(joint))) = (&*chore, &outcome) {
-            let sizes = &mut self.size_by_set[place(*strength)];
+        if let (Chore::Sizes(sets, sieve), Ok(Done::Sizes(joint))) = (&*chore, &outcome) {
+            let known = &mut self.size_by_set[place(sieve)];
+            known.take_if(|(own, _)| own != sieve);
+            let (_, sizes) = known.get_or_insert_with(|| (sieve.clone(), HashMap::default()));
             // Only a change of view forgets, or two askers could undo each other's work for ever.
             if sizes.len() > MOST_SIZES && asker == Asker::Classes {
                 sizes.retain(|set, _| !set.loaders.is_empty() || set.classes.len() == 1);
@@ -142,20 +153,20 @@ impl Chores {
 /// Gives the retained sizes of sets as far as they are known, and gathers the rest into one chore.
 pub(crate) struct Sizer<'a> {
     dump: &'a Dump,
-    strength: Option<Strength>,
+    sieve: Sieve,
     /// It asks for nothing before the sizes of the classes are known.
     waits: bool,
     missing: Vec<ObjectSet>,
 }
 
 impl Dump {
-    pub(crate) fn sizer(&self, reachability: Option<Reachability>) -> Sizer<'_> {
-        Sizer { dump: self, strength: reachability.map(strength), waits: true, missing: Vec::new() }
+    pub(crate) fn sizer(&self, sieve: Sieve) -> Sizer<'_> {
+        Sizer { dump: self, sieve, waits: true, missing: Vec::new() }
     }
 
     /// For sets with loaders in them, where the sizes of the classes may never be asked for.
     pub(crate) fn eager_sizer(&self) -> Sizer<'_> {
-        Sizer { waits: false, ..self.sizer(None) }
+        Sizer { waits: false, ..self.sizer(Sieve::All) }
     }
 
     pub(crate) fn class_size(&self, class: ClassId) -> Option<RetainedSize> {
@@ -168,11 +179,15 @@ impl Sizer<'_> {
         if self.waits {
             self.dump.analysis.class_sizes.as_ref()?;
         }
-        match (&set.classes[..], &set.loaders[..], self.strength) {
+        match (&set.classes[..], &set.loaders[..], &self.sieve) {
             ([], [], _) => Some(RetainedSize::default()),
-            (&[class], [], None) => self.dump.class_size(class),
+            (&[class], [], Sieve::All) => self.dump.class_size(class),
             _ => {
-                let size = self.dump.analysis.chores.size_by_set[place(self.strength)].get(&set).copied();
+                let known = self.dump.analysis.chores.size_by_set[place(&self.sieve)].as_ref();
+                let size = known
+                    .filter(|(own, _)| *own == self.sieve)
+                    .and_then(|(_, sizes)| sizes.get(&set))
+                    .copied();
                 self.missing.extend(size.is_none().then_some(set));
                 size
             }
@@ -188,7 +203,7 @@ impl Sizer<'_> {
             chores.entry_by_asker.borrow_mut().remove(&asker);
             return None;
         }
-        chores.want(asker, Chore::Sizes(self.missing, self.strength)).err()
+        chores.want(asker, Chore::Sizes(self.missing, self.sieve)).err()
     }
 }
 
@@ -225,9 +240,10 @@ impl Engine {
                 Chore::MergedPaths { excluded, .. } => analysis.chores.detour(excluded),
                 _ => None,
             };
-            Some((dump.name.clone(), dump.store.clone(), asker, chore, parts, detour))
+            let types = matches!(*chore, Chore::Query(_)).then(|| dump.types());
+            Some((dump.name.clone(), dump.store.clone(), asker, chore, parts, detour, types))
         };
-        let Some((name, store, asker, chore, (heap, index, links, retained), detour)) =
+        let Some((name, store, asker, chore, (heap, index, links, retained), detour, types)) =
             self.0.borrow_mut().dump(id).and_then(start)
         else {
             return;
@@ -236,7 +252,8 @@ impl Engine {
             || self.0.borrow_mut().dump(id).is_some_and(|dump| dump.analysis.chores.has(asker, &chore));
         let pacer = Pacer { host, name: &name, is_wanted: &is_wanted };
         let linked = Linked { heap: &heap, index: &index, links: &links };
-        let run = Run { linked, retained: retained.as_deref(), detour: detour.as_deref(), store, pacer };
+        let run =
+            Run { linked, retained: retained.as_deref(), detour: detour.as_deref(), types, store, pacer };
         let outcome = run.chore(&chore).await.transpose();
         if is_wanted() {
             let mut state = self.0.borrow_mut();

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use hg_heap::{ClassId, Heap, ObjectSet, Row};
+use hg_heap::{ClassId, Heap, ObjectSet, Row, Sieve};
 use hg_hprof::Id;
 use hg_protocol::{
-    Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Problem, RetainedSize, RowKind,
-    Rows, Selector,
+    Address, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, RetainedSize, RowKind, Rows,
+    Selector,
 };
 
 use crate::chores::Asker;
@@ -30,6 +30,7 @@ struct Node {
     /// The classes whose instances it stands for, in rising order.
     classes: Vec<ClassId>,
     retained: Option<RetainedSize>,
+    native_bytes: Option<u64>,
     children: Vec<Node>,
 }
 
@@ -38,6 +39,7 @@ struct Line {
     figures: Figures,
     is_sum: bool,
     retained: Option<RetainedSize>,
+    native_bytes: Option<u64>,
     depth: u32,
     is_open: Option<bool>,
 }
@@ -54,7 +56,14 @@ impl Node {
         let row = children.iter().map(|child| child.figures.row).fold(Row::default(), Row::plus);
         let mut classes: Vec<ClassId> = children.iter().flat_map(|child| &child.classes).copied().collect();
         classes.sort_unstable();
-        Node { subject, figures: Figures { row, undecided: 0 }, classes, retained: None, children }
+        Node {
+            subject,
+            figures: Figures { row, undecided: 0 },
+            classes,
+            retained: None,
+            native_bytes: None,
+            children,
+        }
     }
 }
 
@@ -89,11 +98,10 @@ impl Subject {
 }
 
 impl Dump {
-    pub(crate) fn class_table(&mut self, view: &ClassView, rows: Rows) -> Result<ClassTable, Problem> {
-        self.require_reachability(view.reachability)?;
+    pub(crate) fn class_table(&mut self, view: &ClassView, sieve: &Sieve, rows: Rows) -> ClassTable {
         let tree = match self.remembered.classes.take() {
             Some((remembered, tree)) if remembered == *view => tree,
-            _ => self.class_tree(view),
+            _ => self.class_tree(view, sieve),
         };
         let lines = rows.of(&tree.lines);
         let loaders: Vec<Id> = lines.iter().filter_map(|line| line.subject.loader(&self.heap)).collect();
@@ -112,13 +120,13 @@ impl Dump {
             most_retained: tree.lines.iter().filter_map(|line| Some(line.retained?.bytes)).max().unwrap_or(0),
         };
         self.remembered.classes = Some((view.clone(), tree));
-        Ok(table)
+        table
     }
 
     fn class_row(&self, line: &Line) -> ClassRow {
-        let Line { subject, figures, is_sum, retained, depth, is_open } = *line;
+        let Line { subject, figures, is_sum, retained, native_bytes, depth, is_open } = *line;
         let loader = subject.loader(&self.heap).map(|loader| self.loader(loader));
-        let caveat = figures.caveat(&self.interfaces);
+        let caveat = figures.caveat(self);
         let is_class = matches!(subject, Subject::Class(_));
         ClassRow {
             kind: if is_class { RowKind::Class } else { RowKind::Group },
@@ -131,6 +139,7 @@ impl Dump {
             shallow_bytes: figures.row.bytes,
             retained: retained
                 .map(|size| RetainedSize { is_bound: size.is_bound || figures.undecided > 0, ..size }),
+            native_bytes,
             certainty: figures.certainty(),
             caveat: match figures.certainty() {
                 Certainty::Estimate if is_sum => {
@@ -144,17 +153,17 @@ impl Dump {
         }
     }
 
-    fn class_tree(&self, view: &ClassView) -> ClassTree {
+    fn class_tree(&self, view: &ClassView, sieve: &Sieve) -> ClassTree {
         let (heap, filter) = (&self.heap, Filter::new(&view.filter));
         let passing: Vec<ClassId> =
             heap.classes.iter().filter(|(_, class)| filter.passes(&class.name)).map(|(id, _)| id).collect();
         let is_flat = view.grouping == Grouping::Class;
         let leaf = |&class: &ClassId| {
             let (figures, classes) = if is_flat && view.assignable {
-                let picked = self.narrowed(self.pick_class(class, true), view.reachability);
+                let picked = self.narrowed(self.pick_class(class, true), sieve);
                 (picked.figures, picked.classes)
             } else {
-                (Figures { row: self.row(class, view.reachability), undecided: 0 }, vec![class])
+                (Figures { row: sieve.row(heap, class), undecided: 0 }, vec![class])
             };
             // Whoever searches for a class wants to learn that it has no instances.
             let is_shown = figures.row.instances > 0 || (is_flat && filter.is_search());
@@ -166,6 +175,7 @@ impl Dump {
                         figures,
                         classes,
                         retained: None,
+                        native_bytes: None,
                         children: Vec::new(),
                     },
                 )
@@ -182,18 +192,20 @@ impl Dump {
             }),
             Grouping::Superclass => by_superclass(heap, leaves.collect()),
         };
-        let mut sizer = self.sizer(view.reachability);
+        let (mut sizer, natives) = (self.sizer(sieve.clone()), self.native_bytes(sieve));
         let mut pending: Vec<&mut Node> = roots.iter_mut().collect();
         while let Some(node) = pending.pop() {
             node.retained = sizer.size(ObjectSet { classes: node.classes.clone(), loaders: Vec::new() });
+            node.native_bytes = natives.as_ref().map(|sums| {
+                node.classes.iter().map(|class| sums[class.index()]).fold(0, u64::saturating_add)
+            });
             pending.extend(&mut node.children);
         }
         sizer.finish(Asker::Classes);
         ClassTree {
             lines: flatten(self, roots, view),
-            classes: passing.iter().filter(|&&class| self.row(class, view.reachability).instances > 0).count()
-                as u32,
-            total: self.total(passing, view.reachability),
+            classes: passing.iter().filter(|&&class| sieve.row(heap, class).instances > 0).count() as u32,
+            total: sieve.total(heap, passing),
         }
     }
 }
@@ -233,28 +245,33 @@ fn flatten(dump: &Dump, roots: Vec<Node>, view: &ClassView) -> Vec<Line> {
     let toggled: HashSet<&Selector> = view.toggled.iter().collect();
     let (mut lines, mut pending) = (Vec::new(), Vec::new());
     let push_sorted = |pending: &mut Vec<(Node, u32)>, mut siblings: Vec<Node>, depth| {
-        siblings.sort_by_cached_key(|Node { subject, figures: Figures { row, .. }, retained, .. }| {
-            let loader = subject.loader(heap);
-            let (figure, first_loader) = match view.sort {
-                ClassSort::Bytes => (row.bytes, None),
-                ClassSort::Retained => (retained.map_or(row.bytes, |size| size.bytes), None),
-                ClassSort::Instances => (row.instances, None),
-                ClassSort::Name => (0, None),
-                ClassSort::Loader => (row.bytes, loader),
-            };
-            (first_loader, Reverse(figure), subject.name(heap), loader)
-        });
+        siblings.sort_by_cached_key(
+            |Node { subject, figures: Figures { row, .. }, retained, native_bytes, .. }| {
+                let loader = subject.loader(heap);
+                let (figure, first_loader) = match view.sort {
+                    ClassSort::Bytes => (row.bytes, None),
+                    ClassSort::Retained => (retained.map_or(row.bytes, |size| size.bytes), None),
+                    ClassSort::Native => (native_bytes.unwrap_or(0), None),
+                    ClassSort::Instances => (row.instances, None),
+                    ClassSort::Name => (0, None),
+                    ClassSort::Loader => (row.bytes, loader),
+                };
+                (first_loader, Reverse(figure), subject.name(heap), loader)
+            },
+        );
         if !view.reversed {
             siblings.reverse();
         }
         pending.extend(siblings.into_iter().map(|node| (node, depth)));
     };
     push_sorted(&mut pending, roots, 0);
-    while let Some((Node { subject, figures, classes, retained, children }, depth)) = pending.pop() {
+    while let Some((Node { subject, figures, classes, retained, native_bytes, children }, depth)) =
+        pending.pop()
+    {
         let is_open = (!children.is_empty())
             .then(|| (depth < view.open_depth) != toggled.contains(&subject.selector(dump)));
         let is_sum = !matches!(subject, Subject::Class(class) if classes == [class]);
-        lines.push(Line { subject, figures, is_sum, retained, depth, is_open });
+        lines.push(Line { subject, figures, is_sum, retained, native_bytes, depth, is_open });
         if is_open == Some(true) {
             push_sorted(&mut pending, children, depth + 1);
         }

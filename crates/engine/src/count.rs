@@ -97,8 +97,9 @@ impl Count {
         let jobs: Vec<Job> = jobs
             .map(|start| count.job(Cursor::guess_from(start), Until::Offset(start.saturating_add(step))))
             .collect();
+        let may_split = jobs.len() > 1 && count.census.watch().is_some_and(Watch::allows_splitting);
         let mut pieces =
-            if jobs.len() > 1 && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
+            if may_split && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
         pieces.retain(|piece| piece.failure.is_none());
         pieces.sort_by_key(|piece| piece.guess.map(|guess| guess.start));
 

@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use hg_graph::Strength;
-use hg_heap::{ClassId, Heap, Interfaces, ObjectId, ObjectSet, Row, Types};
+use hg_heap::{ClassId, Heap, Interfaces, Links, ObjectId, ObjectSet, Sieve, Types};
 use hg_hprof::Id;
 use hg_protocol::{
     Address, ClassView, Diagnosis, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem,
     Reachability, Stage, Totals,
 };
+use hg_vm::Mapping;
 
 use crate::analysis::Analysis;
 use crate::class_table::ClassTree;
@@ -22,7 +23,8 @@ use crate::outline::Outlines;
 /// Scrolling asks for the same view again and again.
 #[derive(Default)]
 pub(crate) struct Remembered {
-    pub(crate) types: OnceCell<Types>,
+    types: OnceCell<Rc<Types>>,
+    interfaces: OnceCell<Option<Interfaces>>,
     pub(crate) classes: Option<(ClassView, ClassTree)>,
     pub(crate) instances: Option<(InstanceView, Vec<ObjectId>)>,
     pub(crate) outlines: Outlines,
@@ -44,7 +46,9 @@ pub(crate) struct Dump {
     pub(crate) epoch_millis: u64,
     damage: Vec<Problem>,
     pub(crate) heap: Rc<Heap>,
-    pub(crate) interfaces: Rc<Interfaces>,
+    pub(crate) hierarchy: Rc<Interfaces>,
+    pub(crate) mappings: Vec<Rc<Mapping>>,
+    pub(crate) mapping_problem: Option<Problem>,
     pub(crate) store: Store,
     pub(crate) analysis: Analysis,
     /// It outlasts the analysis.
@@ -56,7 +60,7 @@ pub(crate) struct Dump {
 impl Dump {
     pub(crate) fn new(id: DumpId, file: FileId, found: FoundDump) -> Dump {
         let FoundDump { name, epoch_millis, heap, store, damage } = found;
-        let (interfaces, analysis, name_by_loader, remembered) = Default::default();
+        let (hierarchy, analysis, name_by_loader, remembered) = Default::default();
         Dump {
             id,
             file,
@@ -64,7 +68,9 @@ impl Dump {
             epoch_millis,
             damage,
             heap: Rc::new(heap),
-            interfaces,
+            hierarchy,
+            mappings: Vec::new(),
+            mapping_problem: None,
             store,
             analysis,
             holder_totals: None,
@@ -76,8 +82,9 @@ impl Dump {
     pub(crate) fn summary(&self) -> DumpSummary {
         let (heap, total) = (&self.heap, self.heap.grand_total());
         let links = self.analysis.links.as_deref();
-        let totals = |reachability| {
-            let row = self.total(heap.classes.iter().map(|(class, _)| class), Some(reachability));
+        let totals = |links: &Rc<Links>, strength| {
+            let row =
+                Sieve::Held(strength, links.clone()).total(heap, heap.classes.iter().map(|(class, _)| class));
             Totals { instances: row.instances, shallow_bytes: row.bytes }
         };
         let missing_references = links.map(|links| links.missing.from_fields + links.missing.from_elsewhere);
@@ -103,37 +110,40 @@ impl Dump {
             own_layout: heap.own_layout(),
             stages: Stage::ALL.map(|stage| self.analysis.state(stage)),
             unfinished: self.analysis.chores.failure(),
-            reachability: links.map(|_| Reachability::ALL.map(totals)),
+            reachability: self
+                .analysis
+                .links
+                .as_ref()
+                .map(|links| Strength::ALL.map(|strength| totals(links, strength))),
+            runtime: heap.runtime,
+            spaces: self.analysis.spaces,
+            native_bytes: self.analysis.natives.iter().map(|(_, bytes)| bytes).reduce(u64::saturating_add),
+            has_interfaces: heap.has_if_tables(),
             missing_references,
             has_holders: self.holder_totals.is_some(),
             is_partial,
-            problems: self.damage.iter().cloned().chain(heap.problems()).chain(partial).collect(),
+            problems: self
+                .damage
+                .iter()
+                .cloned()
+                .chain(heap.problems())
+                .chain(self.mapping_problem.clone())
+                .chain(partial)
+                .collect(),
         }
     }
 
-    /// Without the links, no object has any reachability.
-    pub(crate) fn row(&self, class: ClassId, reachability: Option<Reachability>) -> Row {
-        match (reachability, &self.analysis.links) {
-            (None, _) => self.heap.row(class),
-            (Some(reachability), Some(links)) => links.row(class, strength(reachability)),
-            (Some(_), None) => Row::default(),
-        }
+    /// The dump's own tables say more than any file beside it.
+    pub(crate) fn interfaces(&self) -> &Interfaces {
+        self.remembered
+            .interfaces
+            .get_or_init(|| self.analysis.if_tables.interfaces(&self.heap.classes))
+            .as_ref()
+            .unwrap_or(&self.hierarchy)
     }
 
-    pub(crate) fn total(
-        &self,
-        classes: impl IntoIterator<Item = ClassId>,
-        reachability: Option<Reachability>,
-    ) -> Row {
-        classes.into_iter().map(|class| self.row(class, reachability)).fold(Row::default(), Row::plus)
-    }
-
-    pub(crate) fn require_reachability(&self, reachability: Option<Reachability>) -> Result<(), Problem> {
-        reachability.map_or(Ok(()), |_| self.analysis.require(Stage::Links))
-    }
-
-    pub(crate) fn types(&self) -> &Types {
-        self.remembered.types.get_or_init(|| Types::new(&self.heap, &self.interfaces))
+    pub(crate) fn types(&self) -> Rc<Types> {
+        self.remembered.types.get_or_init(|| Rc::new(Types::new(&self.heap, self.interfaces()))).clone()
     }
 
     /// With the loaders that defined none.

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use hg_heap::Interfaces;
 use hg_protocol::{
     Answer, Changes, CompareView, DumpId, Figure, FileId, FileSummary, Layout, Plural, Problem, Question,
-    Session, Side, Stage,
+    Scope, Session, Side, Stage,
 };
-use hg_vm::{ClassHierarchy, Printout, Source, Track};
+use hg_vm::{ClassHierarchy, Mapping, Printout, Source, Track};
 
+use crate::android::space_totals;
 use crate::chores::{Asker, Chore};
 use crate::compare::{self, Capture};
 use crate::dump::{Dump, Remembered};
@@ -39,6 +40,7 @@ pub(crate) struct State {
 struct OpenFile {
     summary: FileSummary,
     hierarchies: Vec<ClassHierarchy>,
+    mappings: Vec<Rc<Mapping>>,
     printouts: Vec<(String, Printout)>,
 }
 
@@ -50,6 +52,7 @@ fn contents(found: &Found) -> Option<String> {
     let parts = [
         (!found.dumps.is_empty()).then_some(&*dumps),
         (!found.hierarchies.is_empty()).then_some("class hierarchy"),
+        (!found.mappings.is_empty()).then_some("name mapping"),
         printouts().any(|each| !each.snapshots.is_empty()).then_some("code cache"),
         printouts().any(|each| !each.mem_stats.is_empty()).then_some("compiler memory"),
         has(|track| track.source == Source::Recording).then_some("JFR recording"),
@@ -95,7 +98,7 @@ impl State {
         self.next_id
     }
 
-    /// A hierarchy that came packed with dumps is theirs alone. The others serve every other dump.
+    /// A hierarchy or mapping that came packed with dumps is theirs alone. The others serve every other dump.
     fn files_changed(&mut self) {
         let interfaces_in = |is_source: &dyn Fn(FileId) -> bool| {
             let mut interfaces = Interfaces::default();
@@ -110,10 +113,22 @@ impl State {
             Rc::new(interfaces)
         };
         let shared = interfaces_in(&|id| self.dumps.iter().all(|dump| dump.file != id));
+        let mappings_in = |is_source: &dyn Fn(FileId) -> bool| -> Vec<Rc<Mapping>> {
+            self.files
+                .iter()
+                .filter(|file| is_source(file.summary.id))
+                .flat_map(|file| file.mappings.clone())
+                .collect()
+        };
+        let shared_mappings = mappings_in(&|id| self.dumps.iter().all(|dump| dump.file != id));
         for dumps in self.dumps.chunk_by_mut(|a, b| a.file == b.file) {
             let own = interfaces_in(&|id| id == dumps[0].file);
             let interfaces = if own.lists_any() { &own } else { &shared };
-            dumps.iter_mut().for_each(|dump| dump.interfaces = interfaces.clone());
+            let own = mappings_in(&|id| id == dumps[0].file);
+            for dump in dumps {
+                dump.hierarchy = interfaces.clone();
+                dump.use_mappings(if own.is_empty() { &shared_mappings } else { &own }.clone());
+            }
         }
         self.printouts.take();
         self.forget_answers();
@@ -151,7 +166,8 @@ impl Engine {
             state.dumps.push(dump);
         }
         let summary = FileSummary { id, name: name.into(), holds, problems: found.problems };
-        state.files.push(OpenFile { summary, hierarchies: found.hierarchies, printouts: found.printouts });
+        let Found { hierarchies, mappings, printouts, .. } = found;
+        state.files.push(OpenFile { summary, hierarchies, mappings, printouts });
         state.files_changed();
         Ok(Vec::new())
     }
@@ -171,6 +187,8 @@ impl Engine {
             dump.analysis.keep_only_index();
             dump.holder_totals = None;
             Rc::make_mut(&mut dump.heap).set_layout(layout.and_then(|layout| layout.checked().ok()));
+            dump.analysis.spaces =
+                dump.analysis.index.as_ref().and_then(|index| space_totals(&dump.heap, index));
         }
         state.forget_answers();
     }
@@ -207,12 +225,27 @@ impl Engine {
         }
         let dump =
             dump.and_then(|dump| state.dump(dump)).ok_or_else(|| Problem::new("The dump is closed."))?;
+        let scope = match question {
+            Question::Classes(view, _) => &view.scope,
+            Question::Instances(view, _) => &view.selection.scope,
+            Question::Listings { selection, .. } | Question::Retained(selection) => &selection.scope,
+            _ => &Scope::default(),
+        };
+        let Some(sieve) = dump.settle(dump.sieve(scope))? else { return Ok(Answer::Pending) };
         Ok(match question {
-            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, *rows)?),
-            Question::Listings { selection, limit } => Answer::Listings(dump.listings(selection, *limit)?),
-            Question::Instances(view, rows) => Answer::Instances(dump.instance_table(view, *rows)?),
+            Question::Classes(view, rows) => Answer::Classes(dump.class_table(view, &sieve, *rows)),
+            Question::Listings { selection, limit } => {
+                Answer::Listings(dump.listings(selection, &sieve, *limit)?)
+            }
+            Question::Instances(view, rows) => Answer::Instances(dump.instance_table(view, &sieve, *rows)?),
             Question::Retained(selection) => {
-                dump.selection_size(selection)?.map_or(Answer::Pending, Answer::Retained)
+                dump.selection_size(selection, sieve)?.map_or(Answer::Pending, Answer::Retained)
+            }
+            Question::Query { text, rows, has_previews } => dump
+                .inspect_later(|inspector| inspector.query_table(text, *rows, *has_previews))?
+                .map_or(Answer::Pending, Answer::Query),
+            Question::Complete(text, caret) => {
+                Answer::Completions(hg_query::complete(&dump.heap, dump.linked(), text, *caret))
             }
             Question::Object(address) => Answer::Object(Box::new(
                 dump.inspect(|inspector| inspector.summary(inspector.find(*address)?))?,

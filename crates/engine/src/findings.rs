@@ -1,5 +1,6 @@
 //! What to fix: a dump's suspects and known patterns, ranked with the findings of the other files.
 
+mod android;
 mod loaders;
 mod native;
 mod queues;
@@ -30,6 +31,7 @@ impl Inspector<'_> {
         findings.extend(self.finalizer_backlog()?);
         findings.extend(self.direct_buffers(&holders)?);
         findings.extend(self.thread_findings()?);
+        findings.extend(self.android_findings(&holders)?);
         // A pattern says all that a suspect about the same object would, and the fix too.
         let explained: Vec<_> = findings.iter().filter_map(|finding| finding.contents).collect();
         let (suspects, own): (Vec<_>, Vec<_>) = self.suspects(&holders)?.into_iter().unzip();
@@ -44,15 +46,16 @@ impl Inspector<'_> {
     }
 }
 
-/// What stopped the JVM comes first, then what holds most, and then what only costs.
+/// What stopped the JVM comes first, then sure leaks, then what holds most, and then what only costs.
 fn order(findings: &mut Vec<RankedFinding>) {
     use FindingKind::*;
     findings.sort_by_key(|RankedFinding { finding, bytes, .. }| {
         let tier = match finding.kind {
             Crash | HeapFull | MetaspaceFull => 0,
-            _ if bytes.is_some() => 1,
-            MetaspaceGrowth | HeapNearlyFull | LimitHit => 2,
-            _ => 3,
+            DestroyedActivity | DetachedFragment | WatchedObject => 1,
+            _ if bytes.is_some() => 2,
+            MetaspaceGrowth | HeapNearlyFull | LimitHit => 3,
+            _ => 4,
         };
         // A pattern and a suspect can be nearly the same bytes, and the pattern says more.
         (tier, Reverse(bytes.map(|bytes| if finding.kind == Suspect { bytes - bytes / 10 } else { bytes })))

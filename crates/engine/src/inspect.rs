@@ -59,8 +59,26 @@ impl Dump {
             .zip(analysis.file.as_ref())
             .ok_or_else(|| analysis.lack(Stage::Index))?;
         let reader = Reader { heap, index, links: analysis.links.as_deref(), file: &mut file.borrow_mut() };
-        match look(&mut Inspector { dump: self, heap, index, retained: analysis.retained.as_deref(), reader })
-        {
+        self.settle(look(&mut Inspector {
+            dump: self,
+            heap,
+            index,
+            retained: analysis.retained.as_deref(),
+            reader,
+        }))
+    }
+
+    pub(crate) fn linked(&self) -> Option<Linked<'_>> {
+        Some(Linked {
+            heap: &self.heap,
+            index: self.analysis.index.as_ref()?,
+            links: self.analysis.links.as_ref()?,
+        })
+    }
+
+    /// Puts any trouble into words. `None` if the answer waits for a chore.
+    pub(crate) fn settle<T>(&self, outcome: Result<T, Trouble>) -> Result<Option<T>, Problem> {
+        match outcome {
             Ok(found) => Ok(Some(found)),
             Err(Trouble::Pending) => Ok(None),
             Err(Trouble::Problem(problem)) => Err(problem),

@@ -3,26 +3,30 @@
 use std::cmp::Reverse;
 
 use hg_graph::OutOfMemory;
-use hg_heap::{ClassId, ObjectId, ObjectSet, Retained};
+use hg_heap::{ClassId, ObjectId, ObjectSet, Retained, Sieve};
 use hg_protocol::{
-    InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, Reachability, RetainedSize,
-    Rows, Selection, Stage,
+    InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Problem, RetainedSize, Rows, Selection,
+    Stage,
 };
 
 use crate::chores::Asker;
-use crate::dump::{Dump, strength};
+use crate::dump::Dump;
 use crate::inspect::{Inspector, Trouble};
 
 impl Dump {
-    pub(crate) fn listings(&self, selection: &Selection, limit: u64) -> Result<Vec<Listing>, Problem> {
-        self.require_reachability(selection.reachability)?;
+    pub(crate) fn listings(
+        &self,
+        selection: &Selection,
+        sieve: &Sieve,
+        limit: u64,
+    ) -> Result<Vec<Listing>, Problem> {
         let picks: Vec<_> =
-            selection.selectors.iter().map(|selector| self.pick(selector, selection)).collect();
+            selection.selectors.iter().map(|selector| self.pick(selector, selection, sieve)).collect();
         let sets: Vec<&[ClassId]> = picks.iter().map(|picked| &picked.classes[..]).collect();
         let lists = match limit {
             0 => vec![Vec::new(); sets.len()],
             _ => self.inspect(|inspector| {
-                let lists = inspector.list(&sets, selection.reachability, limit)?;
+                let lists = inspector.list(&sets, sieve, limit)?;
                 lists.iter().map(|objects| inspector.instance_rows(objects)).collect()
             })?,
         };
@@ -32,33 +36,37 @@ impl Dump {
             count: picked.figures.row.instances,
             shallow_bytes: picked.figures.row.bytes,
             certainty: picked.figures.certainty(),
-            caveat: picked.not_found.or(picked.figures.caveat(&self.interfaces)).map(Problem::new),
+            caveat: picked.not_found.or(picked.figures.caveat(self)).map(Problem::new),
             objects,
         });
         Ok(listings.collect())
     }
 
-    pub(crate) fn selection_size(&self, selection: &Selection) -> Result<Option<RetainedSize>, Problem> {
+    pub(crate) fn selection_size(
+        &self,
+        selection: &Selection,
+        sieve: Sieve,
+    ) -> Result<Option<RetainedSize>, Problem> {
         self.analysis.require(Stage::ClassSizes)?;
-        let mut sizer = self.sizer(selection.reachability);
-        let size = sizer.size(ObjectSet { classes: self.selected_classes(selection), loaders: Vec::new() });
+        let (classes, mut sizer) = (self.selected_classes(selection, &sieve), self.sizer(sieve));
+        let size = sizer.size(ObjectSet { classes, loaders: Vec::new() });
         sizer.finish(Asker::Selection).map_or(Ok(size), Err)
     }
 
     pub(crate) fn instance_table(
         &mut self,
         view: &InstanceView,
+        sieve: &Sieve,
         rows: Rows,
     ) -> Result<InstanceTable, Problem> {
-        self.require_reachability(view.selection.reachability)?;
         let remembered = self.remembered.instances.take().filter(|(remembered, _)| remembered == view);
-        let classes = self.selected_classes(&view.selection);
-        let row_count = self.total(classes.iter().copied(), view.selection.reachability).instances as u32;
+        let classes = self.selected_classes(&view.selection, sieve);
+        let row_count = sieve.total(&self.heap, classes.iter().copied()).instances as u32;
         let needed = rows.first.saturating_add(rows.count).min(row_count) as usize;
         let (objects, rows) = self.inspect(|inspector| {
             let objects = match remembered.filter(|(_, objects)| objects.len() >= needed) {
                 Some((_, objects)) => objects,
-                None => inspector.sorted_objects(classes, view, needed)?,
+                None => inspector.sorted_objects(classes, view, sieve, needed)?,
             };
             inspector.instance_rows(rows.of(&objects)).map(|rows| (objects, rows))
         })?;
@@ -68,18 +76,11 @@ impl Dump {
 }
 
 impl Inspector<'_> {
-    fn list(
-        &self,
-        sets: &[&[ClassId]],
-        reachability: Option<Reachability>,
-        limit: u64,
-    ) -> Result<Vec<Vec<ObjectId>>, Trouble> {
-        let Some(wanted) = reachability.map(strength) else {
-            return Ok(self.index.list(self.heap, sets, limit)?);
-        };
-        let (marks, mut lists) = (&self.linked()?.links.marks, self.index.list(self.heap, sets, u64::MAX)?);
-        for objects in &mut lists {
-            objects.retain(|&object| marks.strength(object) == wanted);
+    fn list(&self, sets: &[&[ClassId]], sieve: &Sieve, limit: u64) -> Result<Vec<Vec<ObjectId>>, Trouble> {
+        let mut lists =
+            self.index.list(self.heap, sets, if *sieve == Sieve::All { limit } else { u64::MAX })?;
+        for objects in lists.iter_mut().filter(|_| *sieve != Sieve::All) {
+            objects.retain(|&object| sieve.has(object));
             objects.truncate(limit.try_into().unwrap_or(usize::MAX));
         }
         Ok(lists)
@@ -90,16 +91,17 @@ impl Inspector<'_> {
         &self,
         mut classes: Vec<ClassId>,
         view: &InstanceView,
+        sieve: &Sieve,
         needed: usize,
     ) -> Result<Vec<ObjectId>, Trouble> {
-        let (heap, index, reachability) = (self.heap, self.index, view.selection.reachability);
+        let (heap, index) = (self.heap, self.index);
         let retained = self.retained.filter(|_| view.sort == InstanceSort::Retained);
         if let Some(retained) =
-            retained.filter(|_| needed <= Retained::LARGEST && !view.reversed && reachability.is_none())
+            retained.filter(|_| needed <= Retained::LARGEST && !view.reversed && *sieve == Sieve::All)
         {
             return Ok(retained.largest(&classes));
         }
-        let mut objects = self.list(&[&classes], reachability, u64::MAX)?.swap_remove(0);
+        let mut objects = self.list(&[&classes], sieve, u64::MAX)?.swap_remove(0);
         match (view.sort, retained) {
             (_, Some(retained)) => {
                 sort_by_few_keys(&mut objects, |object| Reverse(retained.tree.retained(object).bytes))?

@@ -2,6 +2,7 @@
 //! nothing of terminals, browsers or threads, which a [`Host`] supplies.
 
 mod analysis;
+mod android;
 mod chores;
 mod class_table;
 mod code;
@@ -10,6 +11,7 @@ mod compiler;
 mod count;
 mod dump;
 mod engine;
+mod export;
 mod filter;
 mod findings;
 mod host;
@@ -23,9 +25,11 @@ mod open;
 mod outline;
 mod pacer;
 mod printouts;
+mod query;
 mod recording;
 mod refusal;
 mod report;
+mod scope;
 mod selection;
 mod stages;
 mod text;
@@ -37,4 +41,5 @@ mod words;
 
 pub use count::{Job, Piece};
 pub use engine::Engine;
+pub use export::{Column, Datum, Export, Sink, Table};
 pub use host::{Cancelled, Host};

@@ -9,7 +9,7 @@ use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Grouped, Phase, Plural, Problem};
 use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, Stream, UnpackingStream};
-use hg_vm::{ClassHierarchy, Printout, read_hsperfdata};
+use hg_vm::{ClassHierarchy, Mapping, Printout, read_hsperfdata};
 
 use crate::count::Count;
 use crate::host::{Cancelled, Host};
@@ -36,6 +36,7 @@ pub(crate) struct FoundDump {
 pub(crate) struct Found {
     pub(crate) dumps: Vec<FoundDump>,
     pub(crate) hierarchies: Vec<ClassHierarchy>,
+    pub(crate) mappings: Vec<Rc<Mapping>>,
     /// Each with the name of its file or zip entry.
     pub(crate) printouts: Vec<(String, Printout)>,
     pub(crate) problems: Vec<Problem>,
@@ -179,7 +180,7 @@ impl<H: Host> Opening<'_, H> {
 
     fn add_dumps(&mut self, name: &str, header: Header, count: Count, store: Store) -> Result<(), Stop> {
         count.census.check_limits().map_err(|problem| refuse(name, problem.message))?;
-        let (heaps, mut damage) = count.census.into_heaps(header.id_size);
+        let (heaps, mut damage) = count.census.into_heaps(header);
         if let Some(failure) = count.failure {
             damage.insert(0, Problem::new(format!("Reading stopped early: {}.", cause(&failure))));
         }
@@ -240,6 +241,7 @@ impl<H: Host> Opening<'_, H> {
         let damage: BTreeSet<&String> = printout.tracks.iter().flat_map(|track| &track.damage).collect();
         self.found.problems.extend(damage.into_iter().map(|what| Problem::new(format!("{name} {what}"))));
         self.found.hierarchies.extend(printout.hierarchy.take());
+        self.found.mappings.extend(printout.mapping.take().map(Rc::new));
         self.found.printouts.extend(Some((name.into(), printout)).filter(|(_, read)| !read.is_empty()));
     }
 

@@ -10,9 +10,6 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
         Foreign::Empty => {
             "is empty. The JVM may have been killed before it wrote anything, or the disk was full. Take the dump again.".into()
         }
-        Foreign::AndroidHprof => {
-            "is an Android heap dump (HPROF 1.0.3), and this version reads HotSpot's only. Open it in Android Studio or ahat.".into()
-        }
         Foreign::TextHprof => {
             format!("is a text HPROF profile, not a binary heap dump. Give the agent `format=b`, or use the JVM's own dump. {CAPTURE}")
         }

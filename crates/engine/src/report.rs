@@ -50,6 +50,10 @@ impl Inspector<'_> {
             retained: self.retained_size(object),
             dominator: self.maybe(dominator)?,
             root: linked.and_then(|linked| root_note(linked, object)),
+            space: self.dump.analysis.spaces.map(|_| self.index.space(object)),
+            native_bytes: self.dump.analysis.natives.of(object),
+            retained_native_bytes: self.dump.retained_native_bytes(object),
+            bitmap: self.reader.bitmap(object)?,
         })
     }
 
@@ -145,7 +149,7 @@ impl Inspector<'_> {
         let classes = &self.heap.classes;
         let named = classes.named(&source_name(class_name));
         let Some(&first) = named.first() else {
-            let near = self.dump.near_name(class_name).map(|near| format!(" Did you mean {near}.{field}?"));
+            let near = self.heap.near_name(class_name).map(|near| format!(" Did you mean {near}.{field}?"));
             return Err(Problem::new(format!(
                 "No class {class_name} is in the dump.{}",
                 near.unwrap_or_default()
@@ -154,8 +158,7 @@ impl Inspector<'_> {
         let inherited = |&class| classes.ancestry(class).find_map(|class| classes[class].static_value(field));
         let values: Vec<Value> = named.iter().filter_map(inherited).collect();
         let Some(&value) = values.first() else {
-            let names: Vec<&str> =
-                classes[first].static_names().filter(|name| !name.starts_with('<')).take(20).collect();
+            let names: Vec<&str> = classes[first].static_names().take(20).collect();
             let known = if names.is_empty() {
                 "It has none.".into()
             } else {

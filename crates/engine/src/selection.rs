@@ -1,8 +1,8 @@
 //! Turns selectors into classes, and says how sure the result is.
 
-use hg_heap::{Caveat, ClassId, Interfaces, Row};
+use hg_heap::{Caveat, ClassId, Row, Sieve};
 use hg_hprof::{Id, source_name};
-use hg_protocol::{Address, Certainty, Plural, Reachability, Selection, Selector};
+use hg_protocol::{Address, Certainty, Plural, Runtime, Selection, Selector};
 
 use crate::dump::Dump;
 use crate::filter::Filter;
@@ -25,13 +25,22 @@ impl Figures {
         }
     }
 
-    pub(crate) fn caveat(self, interfaces: &Interfaces) -> Option<String> {
+    pub(crate) fn caveat(self, dump: &Dump) -> Option<String> {
         const COMMAND: &str = "`jcmd PID VM.class_hierarchy -i`";
         let undecided = Plural(self.undecided as u64, "class");
         match self.certainty() {
             Certainty::Exact => None,
             Certainty::Estimate => self.row.caveat.as_ref().map(Caveat::to_string),
-            _ if interfaces.lists_any() => Some(format!(
+            _ if dump.heap.runtime != Runtime::Jvm => Some(match dump.heap.has_if_tables() {
+                true => {
+                    format!("This may be an interface, and the interfaces of {undecided} have not been read.")
+                }
+                false => {
+                    "This may be an interface. Only dumps of Android 8.1 and later record who implements one."
+                        .into()
+                }
+            }),
+            _ if dump.interfaces().lists_any() => Some(format!(
                 "The class hierarchy does not give the interfaces of {undecided} with instances, so the full answer \
                  is unknown. Run {COMMAND} with no class name, just after taking the dump."
             )),
@@ -55,23 +64,24 @@ pub(crate) struct Picked {
 }
 
 impl Dump {
-    pub(crate) fn pick(&self, selector: &Selector, selection: &Selection) -> Picked {
-        self.narrowed(self.pick_all(selector, selection), selection.reachability)
+    pub(crate) fn pick(&self, selector: &Selector, selection: &Selection, sieve: &Sieve) -> Picked {
+        self.narrowed(self.pick_all(selector, selection), sieve)
     }
 
     /// The classes of all the selectors, each once, in rising order.
-    pub(crate) fn selected_classes(&self, selection: &Selection) -> Vec<ClassId> {
-        let picked = selection.selectors.iter().flat_map(|selector| self.pick(selector, selection).classes);
+    pub(crate) fn selected_classes(&self, selection: &Selection, sieve: &Sieve) -> Vec<ClassId> {
+        let picked =
+            selection.selectors.iter().flat_map(|selector| self.pick(selector, selection, sieve).classes);
         let mut classes: Vec<ClassId> = picked.collect();
         classes.sort_unstable();
         classes.dedup();
         classes
     }
 
-    pub(crate) fn narrowed(&self, mut picked: Picked, reachability: Option<Reachability>) -> Picked {
-        if reachability.is_some() {
-            picked.classes.retain(|&class| self.row(class, reachability).instances > 0);
-            picked.figures.row = self.total(picked.classes.iter().copied(), reachability);
+    pub(crate) fn narrowed(&self, mut picked: Picked, sieve: &Sieve) -> Picked {
+        if *sieve != Sieve::All {
+            picked.classes.retain(|&class| sieve.row(&self.heap, class).instances > 0);
+            picked.figures.row = sieve.total(&self.heap, picked.classes.iter().copied());
         }
         picked
     }
@@ -141,18 +151,10 @@ impl Dump {
             && self.heap.classes.named(&name).is_empty()
         {
             let suggestion =
-                self.near_name(&name).map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
+                self.heap.near_name(&name).map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
             picked.not_found = Some(format!("No class of this name is in the dump.{suggestion}"));
         }
         picked
-    }
-
-    /// The class with most instances whose name differs only in case, package or the spelling of `$`.
-    pub(crate) fn near_name(&self, name: &str) -> Option<&str> {
-        let plain = |name: &str| format!(".{}", name.to_lowercase().replace('$', "."));
-        let ending = plain(name);
-        let near = self.heap.classes.iter().filter(|(_, class)| plain(&class.name).ends_with(&ending));
-        near.max_by_key(|&(id, _)| self.heap.row(id).instances).map(|(_, class)| &*class.name)
     }
 
     fn picked(&self, label: String, mut classes: Vec<ClassId>, undecided: usize) -> Picked {

@@ -5,12 +5,16 @@ use std::io;
 use std::rc::Rc;
 
 use hg_graph::{MOST_NODES, OutOfMemory, Pace, Stop, with_room};
-use hg_heap::{Heap, Index, IndexBuilder, Linked, Linker, Links, ObjectSet, Retained};
+use hg_heap::{
+    AndroidIndexer, Heap, IfTables, Index, IndexBuilder, Linked, Linker, Links, NativeSizes, ObjectSet,
+    Reader, Retained, Sieve,
+};
 use hg_hprof::{Cursor, Until, Walker};
-use hg_protocol::{Bytes, DumpId, Grouped, Phase, Plural, Problem, Stage, StageState};
+use hg_protocol::{Bytes, DumpId, Grouped, Phase, Plural, Problem, Runtime, Stage, StageState};
 use hg_source::{BlockCache, Source, Window};
 
 use crate::analysis::Analysis;
+use crate::android::space_totals;
 use crate::engine::Engine;
 use crate::host::{Cancelled, Host};
 use crate::open::{Store, cause};
@@ -140,23 +144,34 @@ impl<H: Host> Run<'_, H> {
         let may_run_out = objects * USUAL_BYTES + 4 * self.heap.array_slots() > limit - limit / 8;
         let _spare = std::hint::black_box(with_room::<u8>(if may_run_out { SPARE_BYTES } else { 0 })?);
         let store = self.store.clone().map_err(Halt::Problem)?;
+        let (heap, unreadable) = (&*self.heap, |error| changed(self.pacer.name, Some(error)));
         let Some(index) = &self.index else {
-            let (index, file) = (Rc::new(self.index(&store).await?), RefCell::new(BlockCache::new(store)));
-            return Ok(Box::new(|analysis| (analysis.index, analysis.file) = (Some(index), Some(file))));
+            let (index, mut file) = (Rc::new(self.index(&store).await?), BlockCache::new(store));
+            let if_tables = IfTables::read(&mut Reader { heap, index: &index, links: None, file: &mut file })
+                .map_err(unreadable)?;
+            let spaces = space_totals(heap, &index);
+            return Ok(Box::new(move |analysis| {
+                (analysis.index, analysis.file) = (Some(index), Some(RefCell::new(file)));
+                (analysis.if_tables, analysis.spaces) = (if_tables, spaces);
+            }));
         };
         let Some(links) = &self.links else {
             // A browser gives no one allocation more than 2 GiB.
             let room =
                 self.pacer.host.memory_limit().map(|limit| (limit - objects * 13).min(i32::MAX as u64));
             let links = Rc::new(self.link(&store, index, room.unwrap_or(u64::MAX) / 4).await?);
-            return Ok(Box::new(|analysis| analysis.links = Some(links)));
+            let mut reader = Reader { heap, index, links: Some(&links), file: &mut BlockCache::new(store) };
+            let natives =
+                NativeSizes::read(Linked { heap, index, links: &links }, &mut reader).map_err(unreadable)?;
+            return Ok(Box::new(|analysis| (analysis.links, analysis.natives) = (Some(links), natives)));
         };
         let linked = Linked { heap: &self.heap, index, links };
         if stage == Stage::ClassSizes {
             let set = |(class, _)| ObjectSet { classes: vec![class], loaders: Vec::new() };
             let sets: Vec<ObjectSet> = self.heap.classes.iter().map(set).collect();
-            let sizes =
-                linked.retained_by_sets(&sets, None, self.pacer.begin(Phase::Retain, 2 * objects)).await?;
+            let sizes = linked
+                .retained_by_sets(&sets, &Sieve::All, self.pacer.begin(Phase::Retain, 2 * objects))
+                .await?;
             return Ok(Box::new(|analysis| analysis.class_sizes = Some(sizes)));
         }
         let retained =
@@ -169,8 +184,18 @@ impl<H: Host> Run<'_, H> {
         let mut builder = IndexBuilder::new(heap)?;
         let mut walker = Walker::new(heap.id_size, Cursor::record_at(span.start), Until::Offset(span.end));
         let pace = self.pacer.begin(Phase::Index, span.end.min(store.size()).saturating_sub(span.start));
-        let go_on = async |_: &mut _, bytes| pace.advance(bytes).await.map(|()| true).or(Err(Cancelled));
-        let walked = walk(&mut *store.clone().stream(), &mut walker, &mut builder, go_on).await;
+        let (mut stream, go_on) = (store.clone().stream(), async |bytes| {
+            pace.advance(bytes).await.map(|()| true).or(Err(Cancelled))
+        });
+        let walked = if heap.runtime == Runtime::Jvm {
+            walk(&mut *stream, &mut walker, &mut builder, async |_, bytes| go_on(bytes).await).await
+        } else {
+            let mut indexer = AndroidIndexer::new(heap, &mut builder);
+            let walked =
+                walk(&mut *stream, &mut walker, &mut indexer, async |_, bytes| go_on(bytes).await).await;
+            indexer.finish();
+            walked
+        };
         let failure = walked.or(Err(Stop::Cancelled))?;
         builder.finish(pace).await?.ok_or_else(|| changed(self.pacer.name, failure))
     }

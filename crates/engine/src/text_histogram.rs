@@ -25,6 +25,7 @@ pub(crate) struct TextHistogram {
 fn row(kind: RowKind, name: String, selector: Selector, (instances, shallow_bytes): (u64, u64)) -> ClassRow {
     let (loader, retained, caveat, depth, is_open) = Default::default();
     ClassRow {
+        native_bytes: None,
         kind,
         name,
         loader,

@@ -9,10 +9,11 @@ use hg_protocol::{
     Bound, Bytes, Jvm, Match, Matches, Plural, Problem, Rows, Search, Size, WasteKind, WasteRow, WasteTable,
     WasteView,
 };
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::chores::{Asker, Chore, Done};
 use crate::inspect::{Inspector, Trouble};
+use crate::open::cause;
 
 const LISTED_HOLDERS: usize = 10;
 /// Of the holders, which is more than are listed since several can have one name.
@@ -23,7 +24,13 @@ const PROPERTY_UNITS: u32 = 1 << 16;
 pub(crate) fn matcher(search: &Search) -> Result<impl Fn(&str) -> bool + use<>, Problem> {
     let pattern = search.is_pattern.then(|| Regex::new(&search.text)).transpose();
     let (pattern, wanted) = (
-        pattern.map_err(|error| Problem::new(format!("The pattern cannot be read: {error}.")))?,
+        pattern.map_err(|error| {
+            let error = error.to_string();
+            Problem::new(format!(
+                "The pattern cannot be read: {}.",
+                cause(error.lines().last().unwrap_or_default().trim_start_matches("error: "))
+            ))
+        })?,
         search.text.clone(),
     );
     Ok(move |text: &str| {
@@ -151,8 +158,10 @@ impl Inspector<'_> {
 
     pub(crate) fn jvm(&mut self) -> Result<Jvm, Trouble> {
         let linked = self.linked()?;
-        let table =
-            self.heap.boot_static("java.lang.System", "props").and_then(|table| self.reader.target(table));
+        let table = ["props", "systemProperties"]
+            .into_iter()
+            .find_map(|field| self.heap.boot_static("java.lang.System", field))
+            .and_then(|table| self.reader.target(table));
         let table = table.map(|table| self.reader.collection(table)).transpose()?.flatten();
         let mut properties = BTreeMap::new();
         for entry in table.into_iter().flat_map(|table| table.entries(linked)).take(MOST_PROPERTIES) {

@@ -147,6 +147,16 @@ fn root_words(kind: RootKind) -> (&'static str, &'static str) {
             ("JNI global", "Native code, or the VM itself, holds a global handle to it until it lets go.")
         }
         RootKind::Monitor => ("monitor", "A thread has locked it, or waits on it."),
+        RootKind::JniMonitor => ("JNI monitor", "Native code has locked it."),
+        RootKind::Debugger => ("debugger", "An attached debugger holds it."),
+        RootKind::Finalizing => ("finalizing", "It waits for its finalizer to run."),
+        RootKind::ReferenceCleanup => {
+            ("reference clean-up", "It is a reference that waits to be put on its queue.")
+        }
+        RootKind::InternedString => ("interned string", "The runtime's table of interned strings holds it."),
+        RootKind::VmInternal => {
+            ("VM internal", "The runtime holds it, as it does all that is in the zygote and image heaps.")
+        }
         RootKind::Unknown => ("unknown root", "The VM holds it, and the dump does not say why."),
     }
 }

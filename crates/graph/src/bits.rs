@@ -28,6 +28,11 @@ impl Bits {
         self.0[node.index() / 64] &= !(1 << (node.0 % 64));
     }
 
+    /// In rising order.
+    pub fn iter(&self) -> impl Iterator<Item = Node> {
+        members(self.0.iter().copied())
+    }
+
     pub(crate) fn copy(&self) -> Result<Bits, OutOfMemory> {
         let mut words = with_room(self.0.len())?;
         words.extend_from_slice(&self.0);

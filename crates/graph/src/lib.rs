@@ -13,6 +13,7 @@ mod marks;
 mod memory;
 mod order;
 mod pace;
+mod retained_set;
 mod scan;
 mod semidominators;
 mod weights;
@@ -24,6 +25,7 @@ pub use joint::{Groups, Joint, retained_by_groups};
 pub use marks::Marks;
 pub use memory::{OutOfMemory, filled, push, with_room};
 pub use pace::{Pace, Stop, Stride};
+pub use retained_set::retained_set;
 pub use weights::Weight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hg_hprof::{ClassDump, Id, Value, ValueType};
 
+use crate::android::is_invented;
 use crate::count::{Names, Tally};
 
 pub(crate) const OBJECT: &str = "java.lang.Object";
@@ -33,6 +34,15 @@ impl ClassId {
 pub struct Field {
     pub name: Rc<str>,
     pub kind: ValueType,
+    /// It is in the dump, but is no field of the Java class.
+    pub(crate) is_hidden: bool,
+}
+
+impl Field {
+    /// A field that a mapping leaves in doubt has several names.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name.split('|').any(|own| own == name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +56,10 @@ pub struct Class {
     pub protection_domain: Id,
     pub(crate) fields: Vec<Field>,
     pub(crate) statics: Vec<(Field, Value)>,
+    /// See [`ClassDump::instance_bytes`].
+    pub(crate) stated_bytes: u32,
+    /// On ART, what its class object takes beyond the stated size of a `Class`.
+    pub(crate) stated_class_bytes: Option<u64>,
     /// Whether it and all its superclasses have records.
     pub(crate) is_complete: bool,
     depth: u32,
@@ -64,8 +78,13 @@ impl Class {
         self.statics.iter().map(|(field, value)| (&*field.name, *value))
     }
 
+    /// Those that its source declares.
     pub fn static_names(&self) -> impl Iterator<Item = &str> {
-        self.statics.iter().map(|(field, _)| &*field.name)
+        self.statics.iter().map(|(field, _)| &*field.name).filter(|name| !is_invented(name))
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| !field.is_hidden)
     }
 
     pub fn package(&self) -> &str {
@@ -135,7 +154,7 @@ impl Classes {
 
     fn add_record(&mut self, name: Rc<str>, dump: &ClassDump, names: &Names) {
         let superclass = self.with_object(dump.superclass).filter(|&class| self[class].depth < DEEPEST);
-        let field = |name, kind| Field { name: names.field(name), kind };
+        let field = |name, kind| Field { name: names.field(name), kind, is_hidden: false };
         let class = self.add(Class {
             name,
             object: Some(dump.id),
@@ -145,6 +164,8 @@ impl Classes {
             protection_domain: dump.protection_domain,
             fields: dump.fields.iter().map(|&(name, kind)| field(name, kind)).collect(),
             statics: dump.statics.iter().map(|&(name, kind, value)| (field(name, kind), value)).collect(),
+            stated_bytes: dump.instance_bytes,
+            stated_class_bytes: None,
             is_complete: superclass.map_or(dump.superclass == Id::NULL, |class| self[class].is_complete),
             depth: superclass.map_or(0, |class| self[class].depth + 1),
         });
@@ -162,6 +183,8 @@ impl Classes {
             protection_domain: Id::NULL,
             fields,
             statics,
+            stated_bytes: 0,
+            stated_class_bytes: None,
             is_complete: false,
             depth: 1,
         })
@@ -194,12 +217,24 @@ impl Classes {
         self.all.iter().enumerate().map(|(index, class)| (ClassId(index as u32), class))
     }
 
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (ClassId, &mut Class)> {
+        (0..).map(ClassId).zip(&mut self.all)
+    }
+
+    /// Call it after names have changed.
+    pub(crate) fn index_names(&mut self) {
+        self.by_name.clear();
+        for (class, id) in self.all.iter().zip(0..) {
+            self.by_name.entry(class.name.clone()).or_default().push(ClassId(id));
+        }
+    }
+
     /// The class, its superclass, and so on.
     pub fn ancestry(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         successors(Some(class), |&class| self[class].superclass)
     }
 
-    pub(crate) fn lineage(&self, class: ClassId) -> impl Iterator<Item = &Class> {
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = &Class> {
         self.ancestry(class).map(|class| &self[class])
     }
 

@@ -12,7 +12,7 @@ pub(crate) use shapes::{Role, Shape, role_by_class};
 
 pub(crate) const KEY: &str = "key|referent";
 pub(crate) const VALUE: &str = "val|value";
-const ITEM: &str = "item|element";
+const ITEM: &str = "item|element|data";
 /// Wrappers around wrappers are followed this far.
 const MOST_WRAPPERS: usize = 8;
 /// A red-black tree of 2^32 entries is half as high.
@@ -55,7 +55,11 @@ impl Reader<'_> {
             };
             // Under contention, part of a concurrent map's count is kept elsewhere.
             let base_count = number("baseCount").filter(|_| linked.follow(object, "counterCells").is_none());
-            let size = number("size").or(number("elementCount")).or(number("count")).or(base_count);
+            let size = number("size")
+                .or(number("elementCount"))
+                .or(number("count"))
+                .or(number("mSize"))
+                .or(base_count);
             let start = if let Shape::Ring(_, start) = shape { number(start).unwrap_or(0) } else { 0 };
             return Ok(Some(Collection { object, shape, shows_keys_only, size, start }));
         }
@@ -126,7 +130,13 @@ impl Collection {
                 Box::new(chain(field(first), next).take(most).map(entry).filter(is_live))
             }
             // While a concurrent map grows, the bins that have moved are in its next table.
-            Shape::Table(table) => Box::new(bins(field(table)).chain(bins(field("nextTable")))),
+            Shape::Table(table) => Box::new(
+                field("entryForNullKey")
+                    .map(entry)
+                    .into_iter()
+                    .chain(bins(field(table)))
+                    .chain(bins(field("nextTable"))),
+            ),
             Shape::Segments(segments) => {
                 let tables =
                     linked.elements(field(segments)).map(move |(_, segment)| linked.follow(segment, "table"));
@@ -137,7 +147,7 @@ impl Collection {
                 let mut slots = linked.slots(field(array));
                 let pairs =
                     std::iter::from_fn(move || Some(Entry { key: slots.next()?, value: slots.next()? }));
-                Box::new(pairs.filter(|entry| entry.key.is_some()))
+                Box::new(pairs.filter(|entry| entry.key.or(entry.value).is_some()))
             }
             Shape::Ordinals(values) => {
                 let pairs = linked.slots(field("keyUniverse")).zip(linked.slots(field(values)));

@@ -13,6 +13,6 @@ pub use census::Census;
 pub use counter::Counter;
 pub(crate) use names::Names;
 pub use stacks::StackFrame;
-pub(crate) use tally::{ArrayGap, InstanceTally, Tally};
+pub(crate) use tally::{ArrayGap, InstanceTally, Lengths, Tally};
 pub use watch::Watch;
 pub(crate) use watch::{STACK_CHUNK, StackSizeField};

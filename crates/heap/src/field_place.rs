@@ -2,26 +2,41 @@
 
 use hg_hprof::{Value, ValueType};
 
-use crate::classes::ClassId;
+use crate::classes::{ClassId, Field};
 use crate::heap::Heap;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FieldPlace {
-    start: u32,
+    pub(crate) start: u32,
     end: u32,
     kind: ValueType,
 }
 
 impl Heap {
+    /// The class's own fields, and then those of each superclass.
+    fn field_places(&self, class: ClassId) -> impl Iterator<Item = (&Field, FieldPlace)> {
+        let fields = self.classes.lineage(class).flat_map(|declarer| &declarer.fields);
+        fields.take_while(move |_| self.has_known_fields(class)).scan(0, |end, field| {
+            let start = *end;
+            *end += field.kind.width(self.id_size.bytes()) as u32;
+            Some((field, FieldPlace { start, end: *end, kind: field.kind }))
+        })
+    }
+
     /// Of several fields with one name, this is the one declared highest up.
     pub(crate) fn field_place(&self, class: ClassId, name: &str) -> Option<FieldPlace> {
-        let (mut end, mut found) = (0, None);
-        for field in self.classes.ancestry(class).flat_map(|declarer| &self.classes[declarer].fields) {
-            let start = end;
-            end += field.kind.width(self.id_size.bytes()) as u32;
-            found = (&*field.name == name).then_some(FieldPlace { start, end, kind: field.kind }).or(found);
-        }
-        found.filter(|_| self.has_known_fields(class))
+        self.field_places(class).filter(|(field, _)| &*field.name == name).last().map(|found| found.1)
+    }
+
+    /// The one that hides the others.
+    pub(crate) fn nearest_field_place(&self, class: ClassId, name: &str) -> Option<FieldPlace> {
+        self.field_places(class)
+            .find(|(field, _)| field.answers_to(name) && !field.is_hidden)
+            .map(|found| found.1)
+    }
+
+    pub(crate) fn field_bytes(&self, class: ClassId) -> usize {
+        self.field_places(class).last().map_or(0, |(_, place)| place.end as usize)
     }
 }
 

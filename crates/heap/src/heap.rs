@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_hprof::{ClassDump, Id, IdSize, Root, Value, ValueType};
-use hg_protocol::{Layout, LayoutBasis, Plural, Problem};
+use hg_hprof::{ClassDump, Header, Id, IdSize, Root, Value, ValueType};
+use hg_protocol::{Layout, LayoutBasis, Plural, Problem, Runtime};
 
+use crate::android::{self, Art, Text};
 use crate::classes::{ClassId, Classes, NAMELESS, OBJECT, STRING};
 use crate::collections::{Role, role_by_class};
-use crate::count::{Names, STACK_CHUNK, StackFrame, StackSizeField, Tally};
-use crate::sizes::{Caveat, HiddenFields, Inference, Rules, align, infer, instance_sizes};
+use crate::count::{Names, STACK_CHUNK, StackFrame, StackSizeField, Tally, Watch};
+use crate::rename::DumpedNames;
+use crate::sizes::{Caveat, HiddenFields, Inference, Rules, align, infer, instance_sizes, use_stated};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Row {
@@ -25,53 +27,68 @@ pub(crate) enum Form {
     Instance,
     Array(ValueType),
     StackChunk,
+    /// A string that holds its own characters.
+    InlineString,
     ClassObject,
 }
 
 #[derive(Clone)]
 pub struct Heap {
     pub id_size: IdSize,
+    pub runtime: Runtime,
     /// Where in the file its heap records start, and where the next dump's do.
     pub span: Range<u64>,
     pub classes: Classes,
     pub(crate) tally: Tally,
     pub(crate) stack_size: Option<StackSizeField>,
+    pub(crate) art: Option<Art>,
     pub(crate) roots: Vec<Root>,
     pub(crate) frames_by_trace: HashMap<u32, Vec<Rc<StackFrame>>>,
     /// Up to JDK 20 or so, a class record has its fields in reverse order of declaration.
     pub(crate) lists_fields_backwards: bool,
     form_by_class: Vec<Form>,
-    role_by_class: Vec<Role>,
+    pub(crate) role_by_class: Vec<Role>,
     class_by_loader: HashMap<Id, ClassId>,
     hidden: HiddenFields,
     inference: Inference,
     rules: Rules,
     instance_bytes_by_class: Vec<u64>,
-    /// The bytes without elements, and of each. `None` for stack chunks and class objects.
+    /// The bytes without elements, and of each. `None` for the other forms.
     sizing_by_class: Vec<Option<(u64, u8)>>,
     row_by_class: Vec<Row>,
+    /// The names in the dump, once a mapping has replaced them.
+    pub(crate) dumped_names: Option<Rc<DumpedNames>>,
 }
 
 impl Heap {
     pub(crate) fn new(
-        id_size: IdSize,
+        Header { id_size, is_android, .. }: Header,
         span: Range<u64>,
         names: &Names,
         dumps: Vec<ClassDump>,
         mut tally: Tally,
-        stack_size: Option<StackSizeField>,
+        &Watch { stack_size, art, .. }: &Watch,
     ) -> Heap {
-        let classes = Classes::new(names, dumps, &tally);
+        let mut classes = Classes::new(names, dumps, &tally);
+        let runtime = android::runtime(&classes, is_android);
+        if runtime == Runtime::Art {
+            android::fold(&mut classes, &tally);
+        }
         let hidden = HiddenFields::of(&classes, &names.markers);
-        let inference = infer(id_size, &classes, &hidden, &tally);
+        let inference = match runtime {
+            Runtime::Jvm => infer(id_size, &classes, &hidden, &tally),
+            Runtime::Art | Runtime::Dalvik => Inference::stated(android::LAYOUT, id_size),
+        };
 
         let mut form_by_class = vec![Form::Instance; classes.iter().len()];
         let primitive_arrays = classes.of_primitive_arrays.iter().zip(ValueType::PRIMITIVES.map(Form::Array));
         let object_arrays =
             classes.of_object_arrays.iter().map(|class| (class, Form::Array(ValueType::Reference)));
         let chunk = stack_size.and_then(|field| classes.with_object(field.class));
-        let others =
-            chunk.iter().zip([Form::StackChunk]).chain([(&classes.of_class_objects, Form::ClassObject)]);
+        let strings = android::inline_strings(&classes, &tally);
+        let others = (chunk.iter().zip([Form::StackChunk]))
+            .chain(strings.iter().zip([Form::InlineString]))
+            .chain([(&classes.of_class_objects, Form::ClassObject)]);
         for (class, form) in object_arrays.chain(primitive_arrays).chain(others) {
             form_by_class[class.index()] = form;
         }
@@ -82,10 +99,13 @@ impl Heap {
         let string_fields = classes.boot(STRING).map(|class| &classes[class].fields[..]);
         let mut heap = Heap {
             id_size,
+            runtime,
+            art,
             span,
             roots: Vec::new(),
             frames_by_trace: HashMap::default(),
-            lists_fields_backwards: matches!(string_fields, Some([_, .., last]) if &*last.name == "value"),
+            lists_fields_backwards: runtime == Runtime::Jvm
+                && matches!(string_fields, Some([_, .., last]) if &*last.name == "value"),
             role_by_class: role_by_class(&classes),
             classes,
             tally,
@@ -98,6 +118,7 @@ impl Heap {
             instance_bytes_by_class: Vec::new(),
             sizing_by_class: Vec::new(),
             row_by_class: Vec::new(),
+            dumped_names: None,
         };
         heap.set_layout(None);
         heap
@@ -115,6 +136,7 @@ impl Heap {
     pub fn layout_basis(&self) -> LayoutBasis {
         match self.inference.ids_are_addresses {
             _ if self.layout() != self.own_layout() => LayoutBasis::Overridden,
+            _ if self.runtime != Runtime::Jvm => LayoutBasis::Stated,
             true => LayoutBasis::Inferred,
             false => LayoutBasis::Assumed,
         }
@@ -124,14 +146,17 @@ impl Heap {
     pub fn set_layout(&mut self, layout: Option<Layout>) {
         self.rules = self.inference.rules.with_layout(layout.unwrap_or(self.own_layout()));
         let addresses = (self.layout_basis() == LayoutBasis::Inferred).then_some(&self.inference);
-        let sizes = instance_sizes(self.rules, &self.classes, &self.hidden, &self.tally, addresses);
+        let mut sizes = instance_sizes(self.rules, &self.classes, &self.hidden, &self.tally, addresses);
+        if self.layout_basis() == LayoutBasis::Stated {
+            use_stated(&mut sizes, &self.classes, self.rules.layout);
+        }
         self.instance_bytes_by_class = sizes.iter().map(|size| size.0).collect();
         let sizing = |(&form, size): (&Form, &(u64, _))| match form {
             Form::Instance => Some((size.0, 0)),
             Form::Array(element) => {
                 Some((self.layout().array_header.into(), self.rules.width(element) as u8))
             }
-            Form::StackChunk | Form::ClassObject => None,
+            Form::StackChunk | Form::InlineString | Form::ClassObject => None,
         };
         self.sizing_by_class = self.form_by_class.iter().zip(&sizes).map(sizing).collect();
         self.row_by_class = sizes.iter().map(|size| Row { caveat: size.1, ..Row::default() }).collect();
@@ -151,6 +176,10 @@ impl Heap {
                 for (&words, &count) in &tally.chunks_by_stack_words {
                     add(class, count, count.saturating_mul(self.object_bytes(class, words)));
                 }
+            } else if self.form_by_class[class.index()] == Form::InlineString {
+                let (empty, texts) = (self.instance_bytes_by_class[class.index()], &tally.invented.texts);
+                let padded = texts.bytes(Layout { array_header: 0, ..self.layout() }, 1);
+                add(class, instances.count, instances.count.saturating_mul(empty).saturating_add(padded));
             } else {
                 add(
                     class,
@@ -169,7 +198,8 @@ impl Heap {
             add(classes.of_class_objects, 1, self.object_bytes(classes.of_class_objects, class.0 + 1));
         }
 
-        rows[classes.of_class_objects.index()].caveat = Some(Caveat::ClassObjects);
+        let is_stated = android::lists_own_fields(&classes[classes.of_class_objects]);
+        rows[classes.of_class_objects.index()].caveat = (!is_stated).then_some(Caveat::ClassObjects);
         if let Some(chunk) =
             classes.boot(STACK_CHUNK).filter(|chunk| self.form_by_class[chunk.index()] != Form::StackChunk)
         {
@@ -198,8 +228,8 @@ impl Heap {
         has_filler_class && self.tally.descents * 100 < instances
     }
 
-    /// `extent` is an array's length, a stack chunk's words, or one more than the number of the class
-    /// that a class object stands for.
+    /// `extent` is an array's length, a stack chunk's words, an inline string's [`Text`], or one more than
+    /// the number of the class that a class object stands for.
     #[inline(always)]
     pub(crate) fn object_bytes(&self, class: ClassId, extent: u32) -> u64 {
         // One formula for instances and arrays, since they come in an order that no processor can predict.
@@ -214,6 +244,7 @@ impl Heap {
         let empty = self.instance_bytes_by_class[class.index()];
         match self.form(class) {
             Form::StackChunk => self.rules.stack_chunk_bytes(empty, extent),
+            Form::InlineString => align(self.layout(), empty + u64::from(Text(extent).bytes())),
             _ if extent > 0 => self.rules.class_object_bytes(empty, &self.classes[ClassId(extent - 1)]),
             _ => empty,
         }
@@ -226,6 +257,10 @@ impl Heap {
 
     pub(crate) fn is_object_array(&self, class: ClassId) -> bool {
         self.form(class) == Form::Array(ValueType::Reference)
+    }
+
+    pub fn has_if_tables(&self) -> bool {
+        android::lists_own_fields(&self.classes[self.classes.of_class_objects])
     }
 
     pub(crate) fn role(&self, class: ClassId) -> Role {
@@ -279,6 +314,14 @@ impl Heap {
         self.total(self.classes.iter().map(|(class, _)| class))
     }
 
+    /// The class with most instances whose name differs only in case, package or the spelling of `$`.
+    pub fn near_name(&self, name: &str) -> Option<&str> {
+        let plain = |name: &str| format!(".{}", name.to_lowercase().replace('$', "."));
+        let ending = plain(name);
+        let near = self.classes.iter().filter(|(_, class)| plain(&class.name).ends_with(&ending));
+        near.max_by_key(|&(id, _)| self.row(id).instances).map(|(_, class)| &*class.name)
+    }
+
     pub fn loader_class(&self, loader: Id) -> Option<ClassId> {
         self.class_by_loader.get(&loader).copied()
     }
@@ -301,9 +344,6 @@ impl Heap {
         let nameless = self.classes.iter().filter(|(_, class)| class.name.starts_with(NAMELESS)).count();
         if nameless > 0 {
             messages.push(format!("The dump gives no name for {}.", Plural(nameless as u64, "class")));
-        }
-        if self.classes.boot(OBJECT).is_some_and(|object| self.classes[object].declares("shadow$_klass_")) {
-            messages.push("This is a converted Android dump. It is sized by HotSpot's rules, so all sizes are estimates.".into());
         }
         if self.layout_basis() == LayoutBasis::Assumed {
             messages.push(format!(

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use hg_graph::{Dominators, Edge, OutOfMemory};
 use hg_hprof::Id;
 
+use crate::android::is_invented;
 use crate::authors::Author;
 use crate::index::ObjectId;
 use crate::linked::Linked;
@@ -75,7 +76,7 @@ impl<'a> Holders<'a> {
     fn tie(&self, source: ObjectId, edge: Edge) -> Option<Tie> {
         let Linked { heap, index, .. } = self.linked;
         Some(match self.linked.via(source, edge.slot) {
-            Via::Static(_, field) if field.name.starts_with('<') => return None,
+            Via::Static(_, field) if is_invented(&field.name) => return None,
             Via::Static(class, _) => match self.author_by_class[class.index()] {
                 Author::Own => Tie::OwnStatic,
                 Author::Library(_) => Tie::LibraryField,

@@ -1,17 +1,23 @@
 //! Phase 2: numbers the objects in file order, and keeps what is needed to list and read each.
 
+mod android;
 mod builder;
 mod column;
 mod lookup;
+mod spaces;
 
 use hg_graph::{Node, OutOfMemory, with_room};
-use hg_hprof::Id;
+use hg_hprof::{Id, ValueType};
+use hg_protocol::Space;
 
+use crate::android::Text;
 use crate::classes::ClassId;
 use crate::heap::{Form, Heap};
+pub use android::AndroidIndexer;
 pub use builder::IndexBuilder;
 use column::Column;
 use lookup::Lookup;
+use spaces::Spaces;
 
 pub type ObjectId = Node;
 
@@ -33,6 +39,9 @@ pub struct Index {
     /// About 1 byte per object. See [`Heap::object_bytes`].
     extent_by_object: Column,
     lookup: Lookup,
+    spaces: Spaces,
+    /// Those whose elements the dump leaves out, in order.
+    emptied_arrays: Vec<ObjectId>,
     objects: u32,
     /// The objects from here on stand for the classes that have records.
     first_class_object: u32,
@@ -63,6 +72,37 @@ impl Index {
     /// `None` unless it is an array.
     pub fn length(&self, heap: &Heap, object: ObjectId) -> Option<u32> {
         matches!(heap.form(self.class(object)), Form::Array(_)).then(|| self.extent(object))
+    }
+
+    /// The type and number of the elements that the file has of an array, or of an inline string.
+    #[inline(always)]
+    pub fn elements(&self, heap: &Heap, object: ObjectId) -> Option<(ValueType, u32)> {
+        match heap.form(self.class(object)) {
+            _ if !self.emptied_arrays.is_empty() && self.emptied_arrays.binary_search(&object).is_ok() => {
+                None
+            }
+            Form::Array(element) => Some((element, self.extent(object))),
+            Form::InlineString => Some(Text(self.extent(object)).elements()),
+            _ => None,
+        }
+    }
+
+    /// How many bytes those elements take in the file.
+    #[inline(always)]
+    pub(crate) fn data_bytes(&self, heap: &Heap, object: ObjectId) -> u64 {
+        self.elements(heap, object)
+            .map_or(0, |(element, count)| u64::from(count) * element.width(heap.id_size.bytes()) as u64)
+    }
+
+    /// Where an instance's fields start in the file, given that they take `bytes`.
+    #[inline(always)]
+    pub(crate) fn fields_offset(&self, heap: &Heap, object: ObjectId, bytes: usize) -> u64 {
+        let is_inline = heap.form(self.class(object)) == Form::InlineString;
+        self.data_offset(object).saturating_sub(if is_inline { Text::GAP_BYTES + bytes as u64 } else { 0 })
+    }
+
+    pub fn space(&self, object: ObjectId) -> Space {
+        self.spaces.of(object)
     }
 
     /// The class that a class object stands for.

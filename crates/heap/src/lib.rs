@@ -1,7 +1,9 @@
 //! Classes, layouts, counting, the object index, reachability and retained sizes of a heap dump.
 //! Knows nothing of workers or views: it is fed records and asked about them.
 
+mod android;
 mod authors;
+mod bulk;
 mod classes;
 mod collections;
 mod count;
@@ -18,10 +20,12 @@ mod merged;
 mod path;
 mod preview;
 mod reader;
+mod rename;
 mod retained;
 mod scales;
 mod scan;
 mod search;
+mod sieve;
 mod sizes;
 mod suspects;
 mod texts;
@@ -30,13 +34,15 @@ mod types;
 mod waste;
 mod what_if;
 
+pub use android::{IfTables, NativeSizes, is_invented};
 pub use authors::{Author, stable_name};
+pub use bulk::{Bulk, BulkError, Numbered};
 pub use classes::{Class, ClassId, Classes, Field};
 pub use collections::{Collection, Entry};
 pub use count::{Census, Counter, StackFrame, Watch};
 pub use heap::{Heap, Row};
 pub use holders::{Holders, Holding, Tie};
-pub use index::{Index, IndexBuilder, ObjectId};
+pub use index::{AndroidIndexer, Index, IndexBuilder, ObjectId};
 pub use interfaces::Interfaces;
 pub use linked::Linked;
 pub use links::{Exclusions, Linker, Links, Local, Missing, Thread, Via};
@@ -44,10 +50,12 @@ pub use literal::{Text, literal};
 pub use merged::{Branch, Merged, Twig};
 pub use path::{Paths, Place, Reached, Step};
 pub use reader::{FieldValue, Reader};
+pub use rename::{Original, Renamed};
 pub use retained::{ObjectSet, Retained};
 pub use scales::{ClassSum, Scales};
 pub use scan::{Scan, Scanner};
 pub use search::{Found, Searcher};
+pub use sieve::{Sieve, Subset};
 pub use sizes::Caveat;
 pub use suspects::Pile;
 pub use texts::Texts;

@@ -1,9 +1,10 @@
 //! A dump whose references are known, and following them by name without reading the file.
 
 use hg_graph::Strength;
+use hg_hprof::{Id, Value};
 
-use crate::classes::Class;
-use crate::heap::{Form, Heap, Row};
+use crate::classes::{Class, ClassId};
+use crate::heap::{Heap, Row};
 use crate::index::{Index, ObjectId};
 use crate::links::{Links, Via};
 
@@ -30,11 +31,13 @@ impl<'a> Linked<'a> {
         self.heap.classes.iter().flat_map(rows).fold(Row::default(), Row::plus).bytes
     }
 
-    /// How many bytes an array's elements take in the file.
-    #[inline(always)]
-    pub(crate) fn data_bytes(self, array: ObjectId) -> u64 {
-        let Form::Array(element) = self.heap.form(self.index.class(array)) else { return 0 };
-        u64::from(self.index.extent(array)) * element.width(self.heap.id_size.bytes()) as u64
+    pub(crate) fn reference(self, object: Option<ObjectId>) -> Value {
+        Value::Reference(object.map_or(Id::NULL, |object| self.index.address(object)))
+    }
+
+    /// `None` if the dump has no record of the class.
+    pub fn class_object(self, class: ClassId) -> Option<ObjectId> {
+        self.index.find(self.heap.classes[class].object?)
     }
 
     pub(crate) fn has_field(self, object: ObjectId, name: &str) -> bool {
@@ -57,7 +60,7 @@ impl<'a> Linked<'a> {
     }
 
     /// The elements of an array that are not null, with their places.
-    pub(crate) fn elements(self, array: Option<ObjectId>) -> impl Iterator<Item = (u32, ObjectId)> {
+    pub fn elements(self, array: Option<ObjectId>) -> impl Iterator<Item = (u32, ObjectId)> {
         let array = array.filter(|&array| self.heap.is_object_array(self.index.class(array)));
         array.into_iter().flat_map(move |array| self.links.elements(self.index, array))
     }

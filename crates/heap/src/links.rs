@@ -13,6 +13,7 @@ use hg_graph::{Graph, Marks, Pace, Stop, Strength};
 use hg_hprof::RootKind;
 
 use crate::classes::{ClassId, Field};
+use crate::field_place::FieldPlace;
 use crate::heap::{Heap, Row};
 use crate::index::{Index, ObjectId};
 pub use exclusions::Exclusions;
@@ -105,6 +106,13 @@ impl Links {
             found = higher;
         }
         Some(found.0)
+    }
+
+    /// `None` unless the field is a reference.
+    pub(crate) fn slot_at(&self, class: ClassId, place: FieldPlace) -> Option<u32> {
+        let found =
+            self.slots.by_class[class.index()].fields.iter().position(|slot| slot.offset == place.start)?;
+        Some(self.slots.first_own(class) + found as u32)
     }
 
     /// The elements of an array that are not null, with their places.

@@ -58,8 +58,8 @@ impl<'a> Reader<'a> {
             heap.classes.ancestry(class).flat_map(own)
         };
         let width = |field: &Field| field.kind.width(heap.id_size.bytes());
-        let bytes =
-            self.file.read(self.index.data_offset(object), fields().map(|(_, field)| width(field)).sum())?;
+        let length = fields().map(|(_, field)| width(field)).sum();
+        let bytes = self.file.read(self.index.fields_offset(heap, object, length), length)?;
         let mut rest = &bytes[..];
         let value = |(declarer, field): (ClassId, &'a Field)| {
             Some(FieldValue {
@@ -68,7 +68,8 @@ impl<'a> Reader<'a> {
                 value: field.kind.read(rest.split_off(..width(field))?, heap.id_size)?,
             })
         };
-        let mut fields: Vec<FieldValue> = fields().map_while(value).collect();
+        let mut fields: Vec<FieldValue> =
+            fields().map_while(value).filter(|found| !found.field.is_hidden).collect();
         if heap.lists_fields_backwards {
             fields.chunk_by_mut(|a, b| a.declarer == b.declarer).for_each(<[_]>::reverse);
         }
@@ -82,8 +83,8 @@ impl<'a> Reader<'a> {
 
     /// Up to `count` elements from `first` on.
     pub fn elements(&mut self, array: ObjectId, first: u32, count: u32) -> io::Result<Vec<Value>> {
-        let Form::Array(element) = self.form(array) else { return Ok(Vec::new()) };
-        let count = count.min(self.index.extent(array).saturating_sub(first)) as usize;
+        let Some((element, length)) = self.index.elements(self.heap, array) else { return Ok(Vec::new()) };
+        let count = count.min(length.saturating_sub(first)) as usize;
         let width = element.width(self.heap.id_size.bytes());
         let bytes =
             self.file.read(self.index.data_offset(array) + u64::from(first) * width as u64, count * width)?;
@@ -114,7 +115,7 @@ impl<'a> Reader<'a> {
 
     /// The start of a string's array. The bytes of a wide one are UTF-16.
     pub fn array_as_text(&mut self, array: ObjectId, is_wide: bool, most: u32) -> io::Result<Text> {
-        let length = self.index.extent(array);
+        let length = self.index.elements(self.heap, array).map_or(0, |(_, length)| length);
         if !is_wide {
             return Ok(Text { units: self.units(array, 0, most)?, is_cut: length > most });
         }
@@ -126,6 +127,9 @@ impl<'a> Reader<'a> {
 
     /// `None` unless it is a string whose array is in the dump.
     pub fn string(&mut self, string: ObjectId, most: u32) -> io::Result<Option<Text>> {
+        if self.form(string) == Form::InlineString {
+            return self.array_as_text(string, false, most).map(Some);
+        }
         let fields = self.fields(string)?;
         let field =
             |name: &str| fields.iter().find(|found| &*found.field.name == name).map(|found| found.value);

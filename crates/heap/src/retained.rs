@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use hg_graph::{Dominators, Groups, Joint, Node, Pace, Stop, Strength, Stride, retained_by_groups};
+use hg_graph::{Dominators, Groups, Joint, Node, Pace, Stop, Stride, retained_by_groups};
 use hg_hprof::Id;
 
 use crate::classes::ClassId;
 use crate::index::ObjectId;
 use crate::linked::Linked;
+use crate::sieve::Sieve;
 
 /// Objects to be taken as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,11 +75,11 @@ impl Retained {
 }
 
 impl Linked<'_> {
-    /// What would be freed without each set. With a `strength`, only objects of that strength are in it.
+    /// What would be freed without each set. Only the objects that pass the sieve are in one.
     pub async fn retained_by_sets(
         self,
         sets: &[ObjectSet],
-        strength: Option<Strength>,
+        sieve: &Sieve,
         pace: &dyn Pace,
     ) -> Result<Joint, Stop> {
         let Linked { heap, index, links, .. } = self;
@@ -111,7 +112,7 @@ impl Linked<'_> {
         }
         let kind = |object| {
             let class = index.class(object).index();
-            if strength.is_some_and(|strength| strength != links.marks.strength(object)) {
+            if !sieve.has(object) {
                 outside as u32
             } else if has_singles[class] {
                 kind_by_object.get(&object).copied().unwrap_or(class as u32)

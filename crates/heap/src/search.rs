@@ -1,13 +1,11 @@
 //! Finds the live strings that match a test.
 
 use hg_graph::{Bits, Node, OutOfMemory, push};
-use hg_hprof::ValueType;
 
-use crate::heap::Form;
 use crate::index::ObjectId;
 use crate::linked::Linked;
 use crate::scan::{PIECE_BYTES, Scanner};
-use crate::texts::Texts;
+use crate::texts::{Texts, decode};
 
 pub struct Found {
     pub count: u64,
@@ -67,22 +65,16 @@ impl<'a, T: Fn(&str) -> bool> Searcher<'a, T> {
 impl<T: Fn(&str) -> bool> Scanner for Searcher<'_, T> {
     #[inline(always)]
     fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
-        let bytes = self.texts.is_text.has(object).then(|| self.linked.data_bytes(object));
+        let bytes =
+            self.texts.is_text.has(object).then(|| self.linked.index.data_bytes(self.linked.heap, object));
         self.cut_count += u64::from(bytes > Some(PIECE_BYTES));
         Ok(bytes.map(|bytes| bytes.min(PIECE_BYTES)))
     }
 
     fn piece(&mut self, array: ObjectId, bytes: &[u8], _: bool) -> Result<(), OutOfMemory> {
-        let has_chars = self.linked.heap.form(self.linked.index.class(array)) == Form::Array(ValueType::Char);
-        self.text.clear();
-        if has_chars || self.texts.is_wide.has(array) {
-            let unit = if has_chars || self.is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-            let letters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-            self.text.extend(letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)));
-        } else {
-            self.text.extend(bytes.iter().copied().map(char::from));
-        }
-        if (self.is_match)(&self.text) {
+        let Some((element, _)) = self.linked.index.elements(self.linked.heap, array) else { return Ok(()) };
+        let encoding = (element, self.texts.is_wide.has(array));
+        if (self.is_match)(decode(bytes, encoding, self.is_big_endian, &mut self.text)) {
             self.matching.insert(array);
         }
         Ok(())

@@ -9,6 +9,7 @@ use std::fmt;
 use hg_hprof::{IdSize, ValueType};
 use hg_protocol::Layout;
 
+use crate::android::lists_own_fields;
 use crate::classes::{Class, Classes};
 use crate::count::{InstanceTally, Tally};
 pub(crate) use hidden::{HiddenFields, marker_symbols};
@@ -31,7 +32,7 @@ impl fmt::Display for Caveat {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Caveat::ClassObjects => {
-                "A dump gives no size for class objects, and leaves out archived ones that were never loaded."
+                "The dump gives no size for class objects. A JVM also leaves out archived ones that were never loaded."
             }
             Caveat::Fillers => {
                 "Includes the collector's padding, which the JVM's histogram lists as FillerElement[]."
@@ -95,6 +96,9 @@ impl Rules {
 
     /// A class object holds the class's static fields after its own.
     pub(crate) fn class_object_bytes(self, empty: u64, class: &Class) -> u64 {
+        if let Some(bytes) = class.stated_class_bytes {
+            return align(self.layout, empty + bytes);
+        }
         let real = class.statics.iter().map(|(field, _)| field).filter(|field| !field.name.starts_with('<'));
         align(self.layout, empty + packing::static_bytes(self, real.map(|field| field.kind)))
     }
@@ -150,6 +154,17 @@ pub(crate) fn instance_sizes(
         };
     }
     sizes
+}
+
+/// Puts the sizes that Android states in place of the formula's.
+pub(crate) fn use_stated(sizes: &mut [(u64, Option<Caveat>)], classes: &Classes, layout: Layout) {
+    for ((id, class), size) in classes.iter().zip(sizes) {
+        if id == classes.of_class_objects && lists_own_fields(class) {
+            size.0 = 0;
+        } else if class.stated_bytes >= layout.header && size.1 != Some(Caveat::WrongFields) {
+            *size = (align(layout, class.stated_bytes.into()), None);
+        }
+    }
 }
 
 /// Collectors leave holes, so a wider gap is believed only if it is regular and has a known cause:

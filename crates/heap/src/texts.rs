@@ -14,7 +14,8 @@ use crate::scan::Scanner;
 pub struct Texts<'a> {
     linked: Linked<'a>,
     pub(crate) class: Option<ClassId>,
-    value_slot: u32,
+    /// `None` where a string is its own array.
+    value_slot: Option<u32>,
     coder: Option<FieldPlace>,
     /// Before JDK 7u6, a string can be a stretch of its array.
     count: Option<FieldPlace>,
@@ -31,14 +32,16 @@ pub struct Texts<'a> {
 impl<'a> Texts<'a> {
     pub fn new(linked: Linked<'a>) -> Result<Texts<'a>, OutOfMemory> {
         let Linked { heap, index, links } = linked;
-        let value =
-            heap.classes.boot(STRING).and_then(|class| Some((class, links.slot(heap, class, "value")?)));
+        let value = heap.classes.boot(STRING).and_then(|class| match heap.form(class) {
+            Form::InlineString => Some((class, None)),
+            _ => Some((class, Some(links.slot(heap, class, "value")?))),
+        });
         let place = |name| heap.field_place(value?.0, name);
         let bits = || Bits::new(index.objects() as usize);
         Ok(Texts {
             linked,
             class: value.map(|(class, _)| class),
-            value_slot: value.map_or(0, |(_, slot)| slot),
+            value_slot: value.and_then(|(_, slot)| slot),
             coder: place("coder"),
             count: place("count").filter(|_| place("offset").is_some()),
             is_text: bits()?,
@@ -53,9 +56,14 @@ impl<'a> Texts<'a> {
     pub(crate) fn array_of(&self, string: ObjectId) -> Option<ObjectId> {
         let Linked { heap, index, links } = self.linked;
         let is_text = |&array: &ObjectId| {
-            matches!(heap.form(index.class(array)), Form::Array(ValueType::Byte | ValueType::Char))
+            matches!(index.elements(heap, array), Some((ValueType::Byte | ValueType::Char, _)))
         };
-        links.graph.target(string, self.value_slot).filter(is_text)
+        self.value_slot.map_or(Some(string), |slot| links.graph.target(string, slot)).filter(is_text)
+    }
+
+    /// What a string takes beyond its array.
+    pub(crate) fn string_bytes(&self) -> u64 {
+        self.value_slot.and(self.class).map_or(0, |class| self.linked.heap.object_bytes(class, 0))
     }
 
     #[inline(always)]
@@ -88,4 +96,26 @@ impl Scanner for Texts<'_> {
         }
         Ok(())
     }
+}
+
+/// The text in an array of chars or bytes. The bytes of a wide one are UTF-16, and others Latin-1.
+#[inline(always)]
+pub(crate) fn decode<'a>(
+    bytes: &'a [u8],
+    (element, is_wide): (ValueType, bool),
+    is_big_endian: bool,
+    scratch: &'a mut String,
+) -> &'a str {
+    let has_chars = element == ValueType::Char;
+    scratch.clear();
+    if has_chars || is_wide {
+        let unit = if has_chars || is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+        let letters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
+        scratch.extend(letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)));
+    } else if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.is_ascii()) {
+        return text;
+    } else {
+        scratch.extend(bytes.iter().copied().map(char::from));
+    }
+    scratch
 }

@@ -35,6 +35,7 @@ pub struct Waste {
 enum Plan {
     Pass,
     String,
+    InlineString,
     PrimitiveArray,
     Container(Container),
     /// With what each would save.
@@ -56,6 +57,7 @@ fn plan(linked: Linked, id: ClassId) -> Plan {
     match (heap.form(id), width) {
         (Form::Array(ValueType::Reference), _) => Plan::Pass,
         (Form::Array(_), _) => Plan::PrimitiveArray,
+        (Form::InlineString, _) => Plan::InlineString,
         _ if Some(id) == heap.classes.boot(STRING) => Plan::String,
         // The primitive would take the place of the reference.
         (_, Some((_, width))) => Plan::Boxed(
@@ -97,7 +99,7 @@ impl<'a> WasteFinder<'a> {
 impl Scanner for WasteFinder<'_> {
     #[inline(always)]
     fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
-        let (Linked { index, links, .. }, class) = (self.linked, self.linked.index.class(object));
+        let (Linked { heap, index, links }, class) = (self.linked, self.linked.index.class(object));
         Ok(match self.plan_by_class[class.index()] {
             Plan::Pass => None,
             _ if links.marks.strength(object) == Strength::None
@@ -106,7 +108,9 @@ impl Scanner for WasteFinder<'_> {
                 None
             }
             Plan::String => self.texts.wanted(object)?,
-            Plan::PrimitiveArray => Some(self.linked.data_bytes(object)),
+            Plan::PrimitiveArray | Plan::InlineString => {
+                index.elements(heap, object).map(|_| index.data_bytes(heap, object))
+            }
             Plan::Container(container) => Some(container.data_bytes()),
             Plan::Boxed(_) if self.cached_boxes.contains(&object) => None,
             Plan::Boxed(bytes) => {
@@ -121,7 +125,14 @@ impl Scanner for WasteFinder<'_> {
         let (index, class) = (self.linked.index, self.linked.index.class(object));
         match self.plan_by_class[class.index()] {
             Plan::String => self.texts.piece(object, data, is_last)?,
-            Plan::PrimitiveArray => self.fingerprints.add(object, class, data, is_last)?,
+            Plan::PrimitiveArray => self.fingerprints.add(object, class.index() as u64, data, is_last)?,
+            Plan::InlineString => {
+                if is_last {
+                    self.texts.piece(object, data, is_last)?;
+                }
+                // Its extent tells its encoding, and the same bytes are another text in another.
+                self.fingerprints.add(object, index.extent(object).into(), data, is_last)?;
+            }
             Plan::Container(container) => {
                 if let Some((kind, outer, bytes)) = container.waste(self.linked, object, data) {
                     self.ledgers[kind as usize].add_to_class(index.class(outer), outer, bytes);

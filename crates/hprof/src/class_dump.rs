@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::record::Undecodable;
-use crate::value::{Id, IdSize, Value, ValueType, read};
+use crate::value::{Id, IdSize, Value, ValueType, read, read_u32};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClassDump {
@@ -12,6 +12,8 @@ pub struct ClassDump {
     pub loader: Id,
     pub signers: Id,
     pub protection_domain: Id,
+    /// Android states what an instance takes. Other VMs add up the fields as they are dumped.
+    pub instance_bytes: u32,
     /// Name symbol, type and value of each static field.
     pub statics: Vec<(Id, ValueType, Value)>,
     /// Name symbol and type of the class's own instance fields, in the order of their values.
@@ -26,7 +28,8 @@ impl ClassDump {
         input.at += 4; // trace
         let (superclass, loader) = (input.id()?, input.id()?);
         let (signers, protection_domain) = (input.id()?, input.id()?);
-        input.at += 2 * id_size.bytes() + 4; // two reserved, size
+        input.at += 2 * id_size.bytes(); // two reserved
+        let instance_bytes = input.advance(read_u32(bytes, input.at), 4)?;
         for _ in 0..input.count()? {
             input.at += 2; // constant pool index
             input.typed_value()?;
@@ -37,6 +40,7 @@ impl ClassDump {
             loader,
             signers,
             protection_domain,
+            instance_bytes,
             statics: Vec::new(),
             fields: Vec::new(),
         };

@@ -2,6 +2,7 @@
 //!
 //! A [`Walker`] says which bytes it wants next, and tells a [`Visitor`] what they hold.
 
+mod android;
 mod class_dump;
 mod damage;
 mod header;

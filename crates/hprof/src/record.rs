@@ -1,5 +1,6 @@
 //! Tags and lengths of records and sub-records.
 
+use crate::android;
 use crate::class_dump::ClassDump;
 use crate::object::{INSTANCE, Object, PRIMITIVE_ARRAY};
 use crate::root::Root;
@@ -73,6 +74,10 @@ pub(crate) enum SubRecord {
     Root,
     Class(ClassDump),
     Object(Object),
+    EmptiedArray(Object),
+    Space(u32),
+    /// It says nothing that the references do not.
+    Remark,
 }
 
 impl SubRecord {
@@ -86,9 +91,11 @@ impl SubRecord {
                 None if bytes.len() < Object::MAX_HEADER => Err(Undecodable::Short),
                 None => Err(Undecodable::Invalid),
             },
-            tag => Root::layout(tag, id_size)
-                .map(|(_, length)| (SubRecord::Root, length))
-                .ok_or(Undecodable::Invalid),
+            tag => match Root::layout(tag, id_size) {
+                Some((_, length)) => Ok((SubRecord::Root, length)),
+                None if id_size == IdSize::Four => android::decode(bytes),
+                None => Err(Undecodable::Invalid),
+            },
         }
     }
 }

@@ -15,6 +15,12 @@ pub enum RootKind {
     ThreadBlock,
     JniGlobal,
     Monitor,
+    JniMonitor,
+    Debugger,
+    Finalizing,
+    ReferenceCleanup,
+    InternedString,
+    VmInternal,
     Unknown,
 }
 
@@ -42,6 +48,14 @@ impl Root {
             0x06 => (RootKind::ThreadBlock, 4),
             0x07 => (RootKind::Monitor, 0),
             0x08 => (RootKind::Thread, 8),
+            // Android's ids have four bytes on every device.
+            _ if id_size == IdSize::Eight => return None,
+            0x89 => (RootKind::InternedString, 0),
+            0x8A => (RootKind::Finalizing, 0),
+            0x8B => (RootKind::Debugger, 0),
+            0x8C => (RootKind::ReferenceCleanup, 0),
+            0x8D => (RootKind::VmInternal, 0),
+            0x8E => (RootKind::JniMonitor, 8),
             _ => return None,
         };
         Some((kind, 1 + id + extra))

@@ -18,6 +18,12 @@ pub trait Visitor {
     /// `data` is the object's fields or elements, found at file offset `data_at`. For an object of
     /// more than 4 KiB it may be empty.
     fn object(&mut self, object: Object, data_at: u64, data: &[u8]);
+    /// An array whose elements were left out. Its record ends at `at`.
+    fn emptied_array(&mut self, array: Object, at: u64) {
+        self.object(array, at, &[]);
+    }
+    /// Android's code for the heap that holds what follows, up to the end of the segment.
+    fn space(&mut self, _code: u32) {}
     fn class(&mut self, _class: ClassDump) {}
     fn symbol(&mut self, _id: Id, _text: &[u8]) {}
     fn class_name(&mut self, _serial: u32, _class: Id, _symbol: Id) {}

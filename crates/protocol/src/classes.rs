@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Reachability, RetainedSize, Selector};
+use crate::{Address, RetainedSize, Scope, Selector};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClassView {
@@ -13,8 +13,7 @@ pub struct ClassView {
     pub grouping: Grouping,
     /// Counts each class with all that is assignable to it. The other groupings ignore this.
     pub assignable: bool,
-    /// Counts only the objects that are held this strongly.
-    pub reachability: Option<Reachability>,
+    pub scope: Scope,
     pub sort: ClassSort,
     /// Smallest first, or Z to A.
     pub reversed: bool,
@@ -40,6 +39,7 @@ pub enum ClassSort {
     #[default]
     Bytes,
     Retained,
+    Native,
     Instances,
     Name,
     Loader,
@@ -69,6 +69,8 @@ pub struct ClassRow {
     pub shallow_bytes: u64,
     /// `None` until it is worked out.
     pub retained: Option<RetainedSize>,
+    /// What its instances have declared of native memory, if the dump has any such bytes.
+    pub native_bytes: Option<u64>,
     pub certainty: Certainty,
     /// Why the figures are not exact, unless they are.
     pub caveat: Option<String>,

@@ -36,6 +36,9 @@ pub enum FindingKind {
     DirectBuffers,
     StaleThreadLocals,
     OutOfMemory,
+    DestroyedActivity,
+    DetachedFragment,
+    WatchedObject,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Certainty, Problem, Reachability};
+use crate::{Address, Certainty, Problem, Reachability, Space, Stage};
 
 /// Picks classes. Its text form is what links hold, so it must stay readable by later releases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,7 +31,27 @@ pub struct Selection {
     pub assignable: bool,
     /// Narrows the other selectors, as it narrows the class table.
     pub filter: String,
+    pub scope: Scope,
+}
+
+/// The objects that a view counts: those that meet all of these.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
     pub reachability: Option<Reachability>,
+    pub space: Option<Space>,
+    /// They are in the result of this query.
+    pub query: Option<String>,
+}
+
+impl Scope {
+    /// What it takes to tell. A query may need more.
+    pub fn stage(&self) -> Option<Stage> {
+        if self.reachability.is_some() || self.query.is_some() {
+            Some(Stage::Links)
+        } else {
+            self.space.map(|_| Stage::Index)
+        }
+    }
 }
 
 impl fmt::Display for Selector {

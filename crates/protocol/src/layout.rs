@@ -78,6 +78,8 @@ pub enum LayoutBasis {
     /// The dump's ids are not addresses, so sizes come from the formula alone.
     Assumed,
     Overridden,
+    /// Android's dumps state their sizes.
+    Stated,
 }
 
 impl fmt::Display for LayoutBasis {
@@ -86,6 +88,7 @@ impl fmt::Display for LayoutBasis {
             LayoutBasis::Inferred => "inferred",
             LayoutBasis::Assumed => "assumed",
             LayoutBasis::Overridden => "overridden",
+            LayoutBasis::Stated => "stated",
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Questions, answers and progress as plain values. Knows nothing of how an answer is found or shown.
 
+mod android;
 mod charts;
 mod classes;
 mod code;
@@ -16,6 +17,7 @@ mod messages;
 mod method;
 mod object;
 mod outline;
+mod query;
 mod reachability;
 mod session;
 mod waste;
@@ -25,6 +27,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use android::{Bitmap, Pixels, Runtime, Space};
 pub use charts::{Chart, ChartLine, ChartView, Charts, Period, Role};
 pub use classes::{Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouping, Loader, RowKind};
 pub use code::{
@@ -38,7 +41,9 @@ pub use compiler::{
 };
 pub use display::{Bytes, Elapsed, Grouped, Plural, Signed, cell, printable, spreadsheet_text};
 pub use finding::{Evidence, Finding, FindingKind};
-pub use instances::{InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Selection, Selector};
+pub use instances::{
+    InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Scope, Selection, Selector,
+};
 pub use layout::{Layout, LayoutBasis};
 pub use leaks::{
     Diagnosis, FreedClass, RankedFinding, StillHeld, Suspect, WhatIf, named_reference, reference_name,
@@ -55,6 +60,7 @@ pub use object::{
     ThreadLocalReport, ThreadReport,
 };
 pub use outline::{Icicle, Outline, OutlineRow, OutlineSort, OutlineView, Subject};
+pub use query::{Cell, Completion, Completions, QueryFault, QueryRow, QueryTable};
 pub use reachability::{Reachability, RetainedSize, Totals};
 pub use session::{
     DumpId, DumpSummary, FileId, FileSummary, HistogramSummary, Phase, ProcessSummary, Progress, Session,

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Address, Changes, ChartView, Charts, ClassTable, ClassView, CodeMap, CodeSummary, CodeTable, CodeView,
-    CompareView, CompilationTable, CompilationView, CompilerSummary, Diagnosis, DumpId, FileId, Icicle,
-    InstanceTable, InstanceView, Jvm, Layout, Listing, LoaderTable, LoaderView, Locator, Lookup, MapView,
-    Matches, MemorySummary, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress,
-    RetainedSize, Rows, Samples, Search, Selection, Series, Session, Side, ThreadReport, WasteTable,
-    WasteView, WhatIf,
+    CompareView, CompilationTable, CompilationView, CompilerSummary, Completions, Diagnosis, DumpId, FileId,
+    Icicle, InstanceTable, InstanceView, Jvm, Layout, Listing, LoaderTable, LoaderView, Locator, Lookup,
+    MapView, Matches, MemorySummary, ObjectReport, ObjectSummary, Outline, OutlineView, Problem, Progress,
+    QueryFault, QueryTable, RetainedSize, Rows, Samples, Search, Selection, Series, Session, Side,
+    ThreadReport, WasteTable, WasteView, WhatIf,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,13 @@ pub enum Question {
         rows: Rows,
     },
     Jvm,
+    Query {
+        text: String,
+        rows: Rows,
+        has_previews: bool,
+    },
+    /// What could stand at this byte of an unfinished query.
+    Complete(String, usize),
     /// Has the dump add up what each field holds, for comparing once its analysis is gone.
     Holders,
     /// Before and after.
@@ -118,6 +125,8 @@ pub enum Answer {
     Waste(WasteTable),
     Strings(Matches),
     Jvm(Jvm),
+    Query(Result<QueryTable, QueryFault>),
+    Completions(Completions),
     Changes(Changes),
     Done,
     /// It takes a pass over the whole heap, after which the session has a new revision.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Reachability, RetainedSize};
+use crate::{Address, Bitmap, Reachability, RetainedSize, Space};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Locator {
@@ -21,6 +21,11 @@ pub struct ObjectSummary {
     pub dominator: Option<Mention>,
     /// Set if it is a root.
     pub root: Option<RootNote>,
+    pub space: Option<Space>,
+    /// What it has declared of native memory, and what its whole retained set has.
+    pub native_bytes: Option<u64>,
+    pub retained_native_bytes: Option<u64>,
+    pub bitmap: Option<Bitmap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, LayoutBasis, Problem, Totals};
+use crate::{Layout, LayoutBasis, Problem, Runtime, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileId(pub u32);
@@ -73,6 +73,7 @@ pub struct DumpSummary {
     pub objects: u64,
     pub shallow_bytes: u64,
     pub classes: u32,
+    pub runtime: Runtime,
     pub layout: Layout,
     pub layout_basis: LayoutBasis,
     /// The layout that applies without an override.
@@ -83,6 +84,12 @@ pub struct DumpSummary {
     pub unfinished: Option<Problem>,
     /// In the order of [`crate::Reachability::ALL`].
     pub reachability: Option<[Totals; 4]>,
+    /// In the order of [`crate::Space::ALL`], once there is an index and if the dump tells them apart.
+    pub spaces: Option<[Totals; 3]>,
+    /// What objects have declared of native memory, if any have. It is in no other figure.
+    pub native_bytes: Option<u64>,
+    /// Its index tells who implements what.
+    pub has_interfaces: bool,
     /// References to objects that the dump has no record of.
     pub missing_references: Option<u64>,
     /// It can be compared by holder.
@@ -151,6 +158,7 @@ pub enum Phase {
     Dominate,
     Trace,
     Scan,
+    Query,
 }
 
 impl Phase {
@@ -172,6 +180,7 @@ impl fmt::Display for Phase {
             Phase::Dominate => "Finding dominators in",
             Phase::Trace => "Merging paths in",
             Phase::Scan => "Reading the strings and arrays of",
+            Phase::Query => "Querying",
         })
     }
 }

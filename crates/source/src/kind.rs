@@ -18,7 +18,6 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Foreign {
     Empty,
-    AndroidHprof,
     TextHprof,
     /// A dump that went through a tool which took it for text.
     RecodedHprof,
@@ -48,7 +47,6 @@ impl Kind {
             [] => Foreign::Empty,
             [0x1F, 0x8B, ..] => return Kind::Gzip,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Kind::Zip,
-            _ if head.starts_with(b"JAVA PROFILE 1.0.3\0") => Foreign::AndroidHprof,
             _ if head.starts_with(HPROF) && head.get(18) == Some(&b',') => Foreign::TextHprof,
             _ if head.starts_with(HPROF) || HPROF.starts_with(head) => return Kind::Hprof,
             _ if head.starts_with(b"\0\x12portable heap dump") => Foreign::Phd,

@@ -26,8 +26,8 @@ pub(crate) struct Object {
 
 pub struct Heap {
     pub(crate) id_bytes: usize,
-    layout: Layout,
-    next_address: u64,
+    pub(crate) layout: Layout,
+    pub(crate) next_address: u64,
     /// Ids count up by one, as the old profiler library's do.
     pub has_counter_ids: bool,
     pub(crate) classes: Vec<ClassInfo>,
@@ -116,7 +116,7 @@ impl Heap {
         id.to_be_bytes()[8 - self.id_bytes..].to_vec()
     }
 
-    fn width(kind: ValueType, reference: usize) -> usize {
+    pub(crate) fn width(kind: ValueType, reference: usize) -> usize {
         match kind {
             ValueType::Reference => reference,
             ValueType::Boolean | ValueType::Byte => 1,

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hg_engine::{Cancelled, Engine, Host, Job, Piece};
 use hg_protocol::{
     Address, Answer, ClassRow, ClassView, DumpSummary, Listing, Locator, ObjectReport, Outline, OutlineView,
-    Phase, Question, Rows, Selection, Selector, Stage, VmQuestion,
+    Phase, QueryFault, QueryTable, Question, Rows, Selection, Selector, Stage, VmQuestion,
 };
 use hg_source::{RangedStream, Scratch, Source, Stream};
 
@@ -191,6 +191,25 @@ impl Opened {
             panic!("not a report")
         };
         *report
+    }
+
+    pub fn query(&self, text: &str) -> Result<QueryTable, QueryFault> {
+        let Answer::Query(table) =
+            self.ask(Question::Query { text: text.into(), rows: Rows::ALL, has_previews: false })
+        else {
+            panic!("not a result")
+        };
+        table
+    }
+
+    /// Each row's cells, with a bar between them.
+    pub fn query_rows(&self, text: &str) -> Vec<String> {
+        let table = self.query(text).unwrap_or_else(|fault| panic!("{}", fault.pointed(text)));
+        table
+            .rows
+            .iter()
+            .map(|row| row.cells.iter().map(hg_protocol::Cell::plain).collect::<Vec<_>>().join("|"))
+            .collect()
     }
 
     pub fn rows(&self, view: ClassView) -> Vec<ClassRow> {

@@ -3,6 +3,7 @@
 mod class_hierarchy;
 mod code;
 mod fields;
+mod mapping;
 mod memory;
 mod memstat;
 mod origin;
@@ -10,6 +11,7 @@ mod printout;
 
 pub use class_hierarchy::{ClassHierarchy, DeclaredClass};
 pub use code::{CodeCache, MOST_CACHE_BYTES, Snapshot};
+pub use mapping::Mapping;
 pub use memory::{
     Census, CensusRow, Counters, Facts, Loaders, MOST_TRACKS, Placed, RecordingReader, Run, Source,
     SpaceCounters, Timeline, Track, read_hsperfdata,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::class_hierarchy::{ClassHierarchy, HierarchyReader};
 use crate::code::{CodeReader, Snapshot};
 use crate::fields::decimal;
+use crate::mapping::{Mapping, MappingReader};
 use crate::memory::{CommandReader, SeriesReader, Track, uptime};
 use crate::memstat::{MemStat, MemStatReader};
 
@@ -30,6 +31,7 @@ impl Line {
 #[derive(Default)]
 pub struct Printout {
     pub hierarchy: Option<ClassHierarchy>,
+    pub mapping: Option<Mapping>,
     pub snapshots: Vec<Snapshot>,
     pub mem_stats: Vec<MemStat>,
     pub tracks: Vec<Rc<Track>>,
@@ -49,6 +51,7 @@ impl Printout {
 
     pub fn is_empty(&self) -> bool {
         self.hierarchy.is_none()
+            && self.mapping.is_none()
             && self.snapshots.is_empty()
             && self.mem_stats.is_empty()
             && self.tracks.is_empty()
@@ -71,6 +74,7 @@ pub struct PrintoutReader {
     code: CodeReader,
     mem_stat: MemStatReader,
     hierarchy: HierarchyReader,
+    mapping: MappingReader,
 }
 
 impl PrintoutReader {
@@ -90,16 +94,21 @@ impl PrintoutReader {
         } else if let Some(millis) = uptime(line).filter(|_| self.pid.is_some()) {
             return self.end_command(Some(millis));
         }
-        let outcome = self.memory.read_history(line).or_else(|| self.series.read(line)).or_else(|| {
-            let outcome = (self.memory.read(line))
-                .or_else(|| self.code.read(line))
-                .or_else(|| self.mem_stat.read(indented.trim_end()))
-                .or_else(|| self.hierarchy.read(line));
-            if outcome == Line::Read {
-                (self.kept_bytes, self.has_output) = (self.kept_bytes + line.len() as u64, true);
-            }
-            outcome
-        });
+        let outcome = self
+            .mapping
+            .read(line)
+            .or_else(|| self.memory.read_history(line))
+            .or_else(|| self.series.read(line))
+            .or_else(|| {
+                let outcome = (self.memory.read(line))
+                    .or_else(|| self.code.read(line))
+                    .or_else(|| self.mem_stat.read(indented.trim_end()))
+                    .or_else(|| self.hierarchy.read(line));
+                if outcome == Line::Read {
+                    (self.kept_bytes, self.has_output) = (self.kept_bytes + line.len() as u64, true);
+                }
+                outcome
+            });
         match outcome {
             Line::Read => self.has_read_any = true,
             Line::Torn => {
@@ -129,7 +138,7 @@ impl PrintoutReader {
 
     /// Of the lines that were read, less those of GC logs and jstat, which are kept packed.
     pub fn kept_bytes(&self) -> u64 {
-        self.kept_bytes
+        self.kept_bytes + self.mapping.kept_bytes
     }
 
     pub fn track_count(&self) -> usize {
@@ -149,7 +158,7 @@ impl PrintoutReader {
     pub fn finish(mut self) -> Printout {
         self.end_command(None);
         self.printout.tracks.extend(self.series.finish().map(Rc::new));
-        Printout { hierarchy: self.hierarchy.finish(), ..self.printout }
+        Printout { hierarchy: self.hierarchy.finish(), mapping: self.mapping.finish(), ..self.printout }
     }
 }
 

@@ -89,6 +89,12 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
     );
 
     fixes("10 million", &small, &mut targets);
+    targets.add(
+        "Page's query of all strings over its histogram",
+        lead(PageHistogram, Measure::PageQuery),
+        AtMost(2.0),
+    );
+    export("10 million", &small, &mut targets);
 
     if !is_quick {
         logs_and_recordings(&contenders.browser, &mut targets)?;
@@ -116,6 +122,11 @@ fn fixes(size: &str, medians: &Medians, targets: &mut Targets) {
     let lead =
         medians.seconds(Analyzer) / (medians.seconds(Measure::Leaks) + medians.seconds(Measure::Waste));
     targets.add(&format!("leaks and waste, times as fast as hprof-analyzer, {size}"), lead, AtLeast(3.0));
+}
+
+fn export(size: &str, medians: &Medians, targets: &mut Targets) {
+    let added = medians.costs[&Measure::Export].megabytes - medians.costs[&Retained].megabytes;
+    targets.add(&format!("export, MB beyond the analysis, {size}"), added, AtMost(200.0));
 }
 
 fn listing(targets: &mut Targets) -> Result<()> {
@@ -184,6 +195,7 @@ fn ten_times_as_large(contenders: &Contenders, small: &Medians, targets: &mut Ta
     let bytes = large.costs[&PageRetained].megabytes * 1e6 / large.objects;
     targets.add("Page's wasm bytes per object, 100 million", bytes, AtMost(40.0));
     fixes("100 million", &large, targets);
+    export("100 million", &large, targets);
     let slowest = Measure::VIEWS.map(|view| large.seconds(view)).into_iter().fold(0.0, f64::max);
     targets.add(
         "Page's analysis over its slowest view, 100 million",

@@ -1,8 +1,9 @@
-//! Set-up, serve, dist, test and bench. Knows the tools, and installs those that are missing.
+//! Set-up, serve, dist, test, interop and bench. Knows the tools, and installs those that are missing.
 
 mod bench;
 mod browser;
 mod check;
+mod interop;
 mod serve;
 mod shell;
 mod site;
@@ -30,6 +31,8 @@ enum Task {
         #[arg(long, env = "HEAPGLASS_SAMPLES")]
         samples: Option<PathBuf>,
     },
+    /// Read exported tables with DuckDB, and run the Spark job
+    Interop,
     /// Time the page and the command line beside hprof-slurp and hprof-analyzer
     Bench {
         /// Time only the plain dump of 10 million objects. The largest takes 12 GB of memory to write
@@ -46,6 +49,7 @@ fn main() -> Result<()> {
         Task::Serve { port } => serve::serve(&site::build(&Toolchain::set_up()?)?, port),
         Task::Dist => site::build(&Toolchain::set_up()?).map(drop),
         Task::Test { samples } => check::run_all(samples),
+        Task::Interop => interop::check(),
         Task::Bench { logs: true, .. } => bench::time_logs(),
         Task::Bench { quick, .. } => bench::compare(quick),
     }

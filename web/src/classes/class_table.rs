@@ -1,8 +1,8 @@
 //! The histogram.
 
 use hg_protocol::{
-    Answer, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouped, Grouping, Plural, Question,
-    RowKind, Rows, Selector, Stage, printable,
+    Answer, Certainty, ClassRow, ClassSort, ClassTable, ClassView, Grouped, Grouping, Plural, Problem,
+    Question, RowKind, Rows, Selector, printable,
 };
 use yew::prelude::*;
 
@@ -14,7 +14,8 @@ use crate::route::{Route, toggle};
 use crate::sorting::Sorting;
 use crate::use_answer::{Asked, use_answer};
 use crate::widgets::{
-    Column, Gesture, TableRow, VirtualTable, bar, class_name, retained, share, size, twisty, with_margin,
+    Column, Gesture, TableRow, VirtualTable, bar, class_name, prose, retained, share, size, twisty,
+    with_margin,
 };
 
 const ROW_STEP: u32 = 32;
@@ -49,22 +50,22 @@ pub(super) fn Histogram(props: &Props) -> Html {
     let matching = navigator.with(|route| route.selected = vec![Selector::All]).href();
     html! {
         <section class="pane wide histogram" aria-label="Class histogram">
-            <Toolbar navigator={navigator.clone()} />
+            <Toolbar navigator={navigator.clone()} has_spaces={dump.spaces.is_some()} />
             <VirtualTable
                 id="classes"
                 label="Classes"
-                columns={columns(navigator)}
+                columns={columns(navigator, dump.native_bytes.is_some())}
                 row_count={table.row_count}
                 {first}
                 {rows}
-                order={format!("{:?}", (&view.filter, view.grouping as u8, view.assignable, view.reachability, view.sort as u8, view.reversed))}
+                order={format!("{:?}", (&view.filter, view.grouping as u8, view.assignable, &view.scope, view.sort as u8, view.reversed))}
                 on_view={move |view| wanted.set(with_margin(view, ROW_STEP))}
                 {on_gesture}
             >
-                if navigator.reachability.is_some() && !dump.has(Stage::Links) {
-                    <Needs heap={props.clone()} stage={Stage::Links} />
-                } else if latest.is_some() {
-                    <p>{ "No class matches the filter." }</p>
+                if let Some(stage) = navigator.scope().stage().filter(|&stage| !dump.has(stage)) {
+                    <Needs heap={props.clone()} {stage} />
+                } else {
+                    { why_empty(latest.as_deref().map(|latest| &latest.answer)) }
                 }
             </VirtualTable>
             <div class="totals">
@@ -78,6 +79,14 @@ pub(super) fn Histogram(props: &Props) -> Html {
                 }
             </div>
         </section>
+    }
+}
+
+fn why_empty(answer: Option<&Result<Answer, Problem>>) -> Html {
+    match answer {
+        Some(Ok(Answer::Classes(_))) => html! { <p>{ "No class matches the filter." }</p> },
+        Some(Err(problem)) => html! { <p role="alert">{ prose(&problem.message) }</p> },
+        _ => html! { <p class="slow">{ "Finding the objects…" }</p> },
     }
 }
 
@@ -103,16 +112,18 @@ pub(super) fn sorting(navigator: &Navigator) -> Sorting<'_, ClassSort> {
     }
 }
 
-fn columns(navigator: &Navigator) -> Vec<Column> {
+fn columns(navigator: &Navigator, has_native: bool) -> Vec<Column> {
     let sorting = sorting(navigator);
-    vec![
+    let mut columns = vec![
         sorting.column("Class", "name", ClassSort::Name),
         sorting.column("Loader", "loader", ClassSort::Loader),
         sorting.column("Instances", "number count", ClassSort::Instances),
         sorting.column("Shallow", "number bytes", ClassSort::Bytes),
         Column::unsorted("Share", "number share"),
         sorting.column("Retained", "number bytes", ClassSort::Retained),
-    ]
+    ];
+    columns.extend(has_native.then(|| sorting.column("Native", "number size", ClassSort::Native)));
+    columns
 }
 
 fn table_row(
@@ -158,6 +169,7 @@ fn table_row(
                 }
                 None => html! { <span class="quiet">{ if *is_working { "…" } else { "" } }</span> },
             },
+            row.native_bytes.filter(|&bytes| bytes > 0).map(size).unwrap_or_default(),
         ],
         class: classes!((row.kind == RowKind::Group).then_some("group")),
         is_selected: navigator.selected.contains(&row.selector),

@@ -25,10 +25,9 @@ pub(super) struct Props {
 pub(super) fn InstanceList(props: &Props) -> Html {
     let Props { ref navigator, dump, revision, shows_classes } = *props;
     let view = navigator.instance_view();
-    let Selection { selectors, filter, assignable, reachability } = &view.selection;
+    let Selection { selectors, filter, assignable, scope } = &view.selection;
     let selectors: Vec<String> = selectors.iter().map(ToString::to_string).collect();
-    let order =
-        format!("{:?}", (selectors, filter, assignable, reachability, view.sort as u8, view.reversed));
+    let order = format!("{:?}", (selectors, filter, assignable, scope, view.sort as u8, view.reversed));
     let wanted = use_state_eq(|| None::<Rows>);
     let latest = use_answer(wanted.map(|rows| Asked {
         dump: Some(dump),

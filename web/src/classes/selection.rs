@@ -1,6 +1,6 @@
 //! The pane beside the histogram: what is selected, how much of it there is, and its instances.
 
-use hg_protocol::{Answer, Certainty, Listing, Plural, Question, Selector, Stage, Subject};
+use hg_protocol::{Answer, Certainty, Listing, Plural, Question, Runtime, Selector, Stage, Subject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -29,7 +29,8 @@ pub(super) fn SelectionPane(props: &Props) -> Html {
         _ => &[],
     };
     let has_objects = listings.iter().any(|listing| listing.count > 0);
-    let lacks_interfaces = listings.iter().any(|listing| listing.certainty >= Certainty::AtLeast);
+    let lacks_interfaces = dump.runtime == Runtime::Jvm
+        && listings.iter().any(|listing| listing.certainty >= Certainty::AtLeast);
     let shows_classes = listings.iter().map(|listing| listing.classes).sum::<u32>() > 1;
 
     let add = navigator.callback(|route, event: KeyboardEvent| {

@@ -1,6 +1,6 @@
 //! The controls above the histogram.
 
-use hg_protocol::{Grouping, Reachability};
+use hg_protocol::{Grouping, Reachability, Space};
 use yew::prelude::*;
 
 use crate::navigator::Navigator;
@@ -33,10 +33,16 @@ pub(super) fn grouping(navigator: &Navigator, count: usize) -> Html {
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
     pub(super) navigator: Navigator,
+    pub(super) has_spaces: bool,
 }
 
 #[component]
-pub(super) fn Toolbar(Props { navigator }: &Props) -> Html {
+pub(super) fn Toolbar(Props { navigator, has_spaces }: &Props) -> Html {
+    let spaces = std::iter::once(None)
+        .chain(Space::ALL.map(Some))
+        .map(|space| (space.map_or("All heaps".into(), |space| space.to_string()), space == navigator.space));
+    let on_space = navigator
+        .callback(|route, event| route.space = chosen(&event).checked_sub(1).map(|place| Space::ALL[place]));
     let strengths = std::iter::once(None).chain(Reachability::ALL.map(Some)).map(|strength| {
         (
             strength.map_or("All objects".into(), |strength| strength.to_string()),
@@ -51,6 +57,12 @@ pub(super) fn Toolbar(Props { navigator }: &Props) -> Html {
             { filter_box(navigator) }
             { grouping(navigator, GROUPINGS.len()) }
             { select("Reachability", strengths, on_strength) }
+            if *has_spaces || navigator.space.is_some() {
+                { select("Heap", spaces, on_space) }
+            }
+            if navigator.is_within_query {
+                <button class="within" title={navigator.query.clone()} onclick={navigator.callback(|route, _| route.is_within_query = false)}>{ "Only the query’s result ×" }</button>
+            }
             <label title="Count each class with its subclasses, and each interface with those that implement it">
                 <input
                     type="checkbox"

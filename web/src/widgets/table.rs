@@ -11,7 +11,7 @@ use super::scrolling::{ROW_PIXELS, Scrolling};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Column {
-    pub(crate) title: &'static str,
+    pub(crate) title: AttrValue,
     pub(crate) class: &'static str,
     /// `Some(true)` if the table is sorted by it in rising order.
     pub(crate) is_ascending: Option<bool>,
@@ -19,8 +19,8 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    pub(crate) fn unsorted(title: &'static str, class: &'static str) -> Column {
-        Column { title, class, is_ascending: None, on_sort: None }
+    pub(crate) fn unsorted(title: impl Into<AttrValue>, class: &'static str) -> Column {
+        Column { title: title.into(), class, is_ascending: None, on_sort: None }
     }
 }
 
@@ -290,9 +290,9 @@ fn column_header(column: &Column) -> Html {
     html! {
         <div role="columnheader" class={column.class} aria-sort={sort}>
             if let Some(onclick) = &column.on_sort {
-                <button {onclick}>{ column.title }</button>
+                <button {onclick}>{ &column.title }</button>
             } else {
-                { column.title }
+                { &column.title }
             }
         </div>
     }

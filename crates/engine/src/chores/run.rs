@@ -3,8 +3,12 @@
 use std::rc::Rc;
 
 use hg_graph::{Pace, Strength};
-use hg_heap::{Detour, Linked, Merged, Retained, Scales, Scan, Scanner, Searcher, Texts, WasteFinder};
+use hg_heap::{
+    Bulk, BulkError, Detour, Linked, Merged, Retained, Scales, Scan, Scanner, Searcher, Texts, Types,
+    WasteFinder,
+};
 use hg_protocol::Phase;
+use hg_query::{Evaluator, Failure, parse};
 use hg_source::Window;
 
 use super::{Chore, Done};
@@ -14,11 +18,13 @@ use crate::open::Store;
 use crate::pacer::Pacer;
 use crate::stages::{Halt, changed};
 use crate::waste::matcher;
+use crate::words::root_note;
 
 pub(super) struct Run<'a, H> {
     pub(super) linked: Linked<'a>,
     pub(super) retained: Option<&'a Retained>,
     pub(super) detour: Option<&'a Detour>,
+    pub(super) types: Option<Rc<Types>>,
     pub(super) store: Store,
     pub(super) pacer: Pacer<'a, H>,
 }
@@ -27,12 +33,12 @@ impl<H: Host> Run<'_, H> {
     /// `None` for a chore whose inputs have gone, and that has to be asked for again.
     pub(super) async fn chore(&self, chore: &Chore) -> Result<Option<Done>, Halt> {
         let Run { linked, retained, detour, ref pacer, .. } = *self;
-        let (Linked { heap, index, links }, paths) = (linked, Detour::paths(detour, linked));
+        let (Linked { heap, index, .. }, paths) = (linked, Detour::paths(detour, linked));
         let (objects, tree) = (u64::from(index.objects()), retained.map(|retained| &retained.tree));
         let has_path = |object| paths.marks.strength(object) != Strength::None;
         Ok(Some(match (chore, tree) {
-            (Chore::Sizes(sets, strength), _) => Done::Sizes(Rc::new(
-                linked.retained_by_sets(sets, *strength, pacer.begin(Phase::Retain, 2 * objects)).await?,
+            (Chore::Sizes(sets, sieve), _) => Done::Sizes(Rc::new(
+                linked.retained_by_sets(sets, sieve, pacer.begin(Phase::Retain, 2 * objects)).await?,
             )),
             (Chore::Detour(excluded), _) => {
                 let pace = pacer.begin(Phase::Mark, 2 * objects);
@@ -54,17 +60,16 @@ impl<H: Host> Run<'_, H> {
                 self.scan(&mut searcher).await?;
                 Done::Found(Rc::new(searcher.finish()?))
             }
+            (Chore::Query(text), _) => return self.query(text).await,
             (_, None) => return Ok(None),
             (Chore::MergedPaths { excluded, .. }, _) if detour.is_none() && !excluded.is_empty() => {
                 return Ok(None);
             }
-            (Chore::MergedPaths { classes, strength, .. }, Some(tree)) => {
+            (Chore::MergedPaths { classes, sieve, .. }, Some(tree)) => {
                 let mut is_chosen_by_class = vec![false; heap.classes.iter().len()];
                 classes.iter().for_each(|class| is_chosen_by_class[class.index()] = true);
                 let is_chosen = |object| {
-                    is_chosen_by_class[index.class(object).index()]
-                        && strength.is_none_or(|strength| strength == links.marks.strength(object))
-                        && has_path(object)
+                    is_chosen_by_class[index.class(object).index()] && sieve.has(object) && has_path(object)
                 };
                 Done::Merged(Rc::new(
                     Merged::paths(paths, tree, is_chosen, pacer.begin(Phase::Trace, objects)).await?,
@@ -78,6 +83,26 @@ impl<H: Host> Run<'_, H> {
                 Merged::dominators(paths, tree, pacer.begin(Phase::Trace, objects)).await?,
             )),
         }))
+    }
+
+    async fn query(&self, text: &str) -> Result<Option<Done>, Halt> {
+        let Some((types, query)) = self.types.as_ref().zip(parse(text).ok()) else { return Ok(None) };
+        let (linked, store) = (self.linked, self.store.clone().map_err(Halt::Problem)?);
+        let root_kind = |object| Some(root_note(linked, object)?.kind);
+        let pace =
+            self.pacer.begin(Phase::Query, u64::from(linked.index.objects()) * query.select_count() as u64);
+        let evaluator = Evaluator::new(
+            Bulk::new(linked, store, Some(pace)),
+            self.retained.map(|retained| &retained.tree),
+            types,
+            &root_kind,
+        );
+        match evaluator.run(&query).await {
+            Ok(outcome) => Ok(Some(Done::Query(Ok(Rc::new(outcome))))),
+            Err(Failure::Fault(fault)) => Ok(Some(Done::Query(Err(fault)))),
+            Err(Failure::Bulk(BulkError::Stop(stop))) => Err(stop.into()),
+            Err(Failure::Bulk(BulkError::Unreadable(error))) => Err(changed(self.pacer.name, Some(error))),
+        }
     }
 
     /// Takes a step for each object.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hg_heap::{Author, Linked, Merged, Twig, stable_name};
+use hg_heap::{Author, Linked, Merged, Twig, is_invented, stable_name};
 
 use crate::words::Link;
 
@@ -16,7 +16,7 @@ pub(crate) fn holder_totals(linked: Linked, merged: &Merged) -> HolderTotals {
     for branch in &branches[1..] {
         let link = Link::of_branch(linked, &branches[branch.parent as usize], branch);
         let name = match link.declared_in {
-            Some(_) if link.label.starts_with('<') => None,
+            Some(_) if is_invented(&link.label) => None,
             Some(class) if link.is_static || Author::of(&class) != Author::Platform => {
                 Some(format!("{}.{}", stable_name(&class), link.label))
             }

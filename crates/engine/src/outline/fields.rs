@@ -64,7 +64,7 @@ impl Inspector<'_> {
                 ("<superclass>", class.superclass.and_then(|superclass| classes[superclass].object)),
                 ("<loader>", Some(class.loader).filter(|&loader| loader != Id::NULL)),
             ],
-            None if classes[own].static_names().all(|name| name.starts_with('<')) => {
+            None if classes[own].static_names().next().is_none() => {
                 vec![("<class>", classes[own].object)]
             }
             None => vec![("<statics>", classes[own].object)],

@@ -10,7 +10,6 @@ use super::item::name_link;
 use super::many::{PAGE, Stretch};
 use super::{Item, Items};
 use crate::chores::{Asker, Chore};
-use crate::dump::strength;
 use crate::inspect::Inspector;
 use crate::words::{Link, path_notes, root_note};
 
@@ -81,13 +80,10 @@ impl Inspector<'_> {
         excluded: &[String],
         notes: &mut Vec<String>,
     ) -> Items {
-        let (classes, detour) = (self.dump.selected_classes(selection), self.detour(excluded)?);
-        let chosen = self.dump.total(classes.iter().copied(), selection.reachability).instances;
-        let chore = Chore::MergedPaths {
-            classes,
-            strength: selection.reachability.map(strength),
-            excluded: excluded.to_vec(),
-        };
+        let sieve = self.dump.sieve(&selection.scope)?;
+        let (classes, detour) = (self.dump.selected_classes(selection, &sieve), self.detour(excluded)?);
+        let chosen = sieve.total(self.heap, classes.iter().copied()).instances;
+        let chore = Chore::MergedPaths { classes, sieve, excluded: excluded.to_vec() };
         let merged = self.merged(Asker::MergedPaths, chore)?;
         *notes = path_notes(self.linked()?, detour.as_deref(), None);
         if let pathless @ 1.. = chosen - merged.branches[0].total.0 {

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hg_protocol::{
-    Address, Answer, ClassView, Grouping, OutlineView, Question, Reachability, RetainedSize, Selection,
-    Selector, Subject,
+    Address, Answer, ClassView, Grouping, OutlineView, Question, Reachability, RetainedSize, Scope,
+    Selection, Selector, Subject,
 };
 use hg_testkit::{Framing, Heap, Opened, ValueType};
 use proptest::prelude::*;
@@ -49,7 +49,11 @@ impl Case {
 
 fn selection(classes: &[&str], reachability: Option<Reachability>) -> Selection {
     let selectors = classes.iter().map(|&name| Selector::Name(name.into())).collect();
-    Selection { selectors, reachability, ..Selection::default() }
+    Selection { selectors, scope: held(reachability), ..Selection::default() }
+}
+
+fn held(reachability: Option<Reachability>) -> Scope {
+    Scope { reachability, ..Scope::default() }
 }
 
 proptest! {
@@ -62,7 +66,7 @@ proptest! {
             prop_assert_eq!(case.opened.report(object, &[]).summary.reachability, Some(strength));
         }
         for strength in Reachability::ALL {
-            let rows = case.opened.rows(ClassView { reachability: Some(strength), ..ClassView::default() });
+            let rows = case.opened.rows(ClassView { scope: held(Some(strength)), ..ClassView::default() });
             for class in CLASSES {
                 let expected = case.size(&case.instances(&[class], Some(strength)));
                 let found = rows.iter().find(|row| row.name == class).map(|row| (row.instances, row.shallow_bytes));
@@ -90,6 +94,32 @@ proptest! {
     }
 
     #[test]
+    fn queries_follow_references_and_retain_true_sets(tangle in tangle(), chosen in prop::sample::select(&CLASSES[..])) {
+        let case = Case::new(&tangle, Framing::default());
+        let found = |query: &str| -> BTreeSet<u64> {
+            let rows = case.opened.query_rows(query).into_iter();
+            rows.map(|row| row.parse::<Address>().unwrap().0).filter(|object| case.bytes.contains_key(object)).collect()
+        };
+        let (objects, edges) = (case.instances(&[chosen], None), || case.oracle.edges.iter());
+        let sources = edges().filter(|edge| objects.contains(&edge.target)).map(|edge| edge.source);
+        prop_assert_eq!(found(&format!("SELECT OBJECTS inbounds(x) FROM {chosen} x")), sources.collect());
+        let class = found(&format!("SELECT OBJECTS classof(x) FROM {chosen} x"));
+        let targets = edges().filter(|edge| objects.contains(&edge.source)).map(|edge| edge.target);
+        prop_assert_eq!(found(&format!("SELECT OBJECTS outbounds(x) FROM {chosen} x")), targets.chain(class).collect());
+
+        let (held, query) = (case.held().filter(|object| objects.contains(object)).collect(), format!("* FROM {chosen} WHERE @reachability != \"none\""));
+        let expected = case.oracle.retained(&held);
+        prop_assert_eq!(&found(&format!("SELECT AS RETAINED SET {query}")), &expected);
+        let scope = Scope { query: Some(format!("SELECT {query}")), ..Scope::default() };
+        let together = case.opened.ask(Question::Retained(Selection { selectors: vec![Selector::All], scope, ..Selection::default() }));
+        prop_assert_eq!(together, Answer::Retained(case.size(&expected)));
+        for object in held {
+            let children = found(&format!("SELECT OBJECTS dominators(x) FROM OBJECTS {object:#x} x"));
+            prop_assert_eq!(children, found(&format!("SELECT * FROM INSTANCEOF java.lang.Object x WHERE dominatorof(x) = {object:#x}")));
+        }
+    }
+
+    #[test]
     fn classes_packages_and_selections_retain_true_sets(tangle in tangle(), chosen in prop::sample::subsequence(&CLASSES, 1..5)) {
         let case = Case::new(&tangle, Framing::default());
         for strength in [None, Some(Reachability::Strong), Some(Reachability::Soft)] {
@@ -100,7 +130,7 @@ proptest! {
                 (are_held && !objects.is_empty()).then(|| case.size(&case.oracle.retained(&objects)))
             };
             let retained = |grouping, name: &str| {
-                let rows = case.opened.rows(ClassView { grouping, reachability: strength, ..ClassView::default() });
+                let rows = case.opened.rows(ClassView { grouping, scope: held(strength), ..ClassView::default() });
                 rows.iter().find(|row| row.name == name).and_then(|row| row.retained)
             };
             for class in CLASSES.into_iter().filter(|&class| expected(&[class]).is_some()) {

@@ -1,5 +1,6 @@
 //! The engine, on heaps whose answers are planted.
 
+mod android;
 mod assignable;
 mod counting;
 mod damage;
@@ -7,6 +8,7 @@ mod fixes;
 mod holding;
 mod memory;
 mod printouts;
+mod queries;
 mod random;
 mod sizes;
 mod stages;

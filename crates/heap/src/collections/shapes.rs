@@ -40,8 +40,8 @@ use Shape::{
     Array, Chain, Entries, Few, Keys, Ordinals, Pair, Pairs, Ring, Same, Segments, Sparse, Table, Tree,
 };
 
-/// Names are within `java.util`. Of a class's rows, the first whose field it declares applies.
-const SHAPES: [(&str, Shape); 52] = [
+/// Short names are within `java.util`. Of a class's rows, the first whose field it declares applies.
+const SHAPES: [(&str, Shape); 62] = [
     ("ArrayList", Array("elementData")),
     ("Vector", Array("elementData")),
     ("Arrays$ArrayList", Array("a")),
@@ -51,7 +51,7 @@ const SHAPES: [(&str, Shape); 52] = [
     ("LinkedList", Chain { first: "header.next", keeps_nulls: true }),
     ("HashMap", Table("table")),
     ("LinkedHashMap", Entries("head", "after")),
-    ("LinkedHashMap", Entries("header.after", "after")),
+    ("LinkedHashMap", Entries("header.after|nxt", "after|nxt")),
     ("Hashtable", Table("table")),
     ("Properties", Same("map")),
     ("WeakHashMap", Table("table")),
@@ -94,13 +94,37 @@ const SHAPES: [(&str, Shape); 52] = [
     ("concurrent.ConcurrentLinkedDeque", Chain { first: "head", keeps_nulls: false }),
     ("concurrent.LinkedTransferQueue", Chain { first: "head", keeps_nulls: false }),
     (THREAD_LOCAL_MAP, Table("table")),
+    // Android's own, and its java.util before 7.0.
+    ("ArrayList", Array("array")),
+    ("LinkedList", Chain { first: "voidLink.next", keeps_nulls: true }),
+    ("WeakHashMap", Table("elementData")),
+    ("HashSet", Keys("backingMap")),
+    ("TreeSet", Keys("backingMap")),
+    ("concurrent.CopyOnWriteArrayList", Array("elements")),
+    ("android.util.ArrayMap", Pairs("mArray")),
+    ("android.util.ArraySet", Array("mArray")),
+    ("android.util.SparseArray", Array("mValues")),
+    ("android.util.LongSparseArray", Array("mValues")),
 ];
 const THREAD_LOCAL_MAP: &str = "java.lang.ThreadLocal$ThreadLocalMap";
 /// Shares its superclass with the key set, but shows something else.
 const OTHER_VIEWS: [&str; 2] =
     ["concurrent.ConcurrentHashMap$ValuesView", "concurrent.ConcurrentHashMap$EntrySetView"];
-const NODES: [&str; 8] =
-    ["Node", "Entry", "HashEntry", "TreeNode", "TreeBin", "Segment", "Index", "HeadIndex"];
+const NODES: [&str; 13] = [
+    "HashMapEntry",
+    "HashtableEntry",
+    "LinkedEntry",
+    "LinkedHashMapEntry",
+    "Link",
+    "Node",
+    "Entry",
+    "HashEntry",
+    "TreeNode",
+    "TreeBin",
+    "Segment",
+    "Index",
+    "HeadIndex",
+];
 
 impl Shape {
     /// The field through which a collection holds its insides.
@@ -136,7 +160,9 @@ pub(crate) fn role_by_class(classes: &Classes) -> Vec<Role> {
     for (_, class) in classes.iter() {
         let inherited = class.superclass.map_or(Role::Plain, |superclass: ClassId| roles[superclass.index()]);
         let name = class.name.strip_prefix("java.util.");
-        let Some(name) = name.or(class.name.starts_with(THREAD_LOCAL_MAP).then_some(&class.name)) else {
+        let is_elsewhere =
+            [THREAD_LOCAL_MAP, "android.util."].iter().any(|start| class.name.starts_with(start));
+        let Some(name) = name.or(is_elsewhere.then_some(&class.name)) else {
             roles.push(inherited);
             continue;
         };

@@ -1,6 +1,6 @@
 //! What a stretch of a file holds. Stretches merge in file order, and the whole splits into dumps.
 
-use hg_hprof::{ClassDump, Id, IdSize, Root};
+use hg_hprof::{ClassDump, Header, Id, Root};
 use hg_protocol::{Grouped, Problem};
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +79,7 @@ impl Part {
     pub(super) fn exceeded(&self) -> Option<Limit> {
         let classes = self.classes.len().max(self.tally.instances.len()).max(self.class_names.len() / 2);
         [
-            (classes > Limit::MOST_CLASSES, Limit::Classes),
+            (classes.max(self.tally.invented.overheads.len()) > Limit::MOST_CLASSES, Limit::Classes),
             (self.tally.object_arrays.len() > Limit::MOST_ARRAY_CLASSES, Limit::ArrayClasses),
             (self.field_count > Limit::MOST_FIELDS, Limit::Fields),
             (self.symbols.memory() >> 20 >= Limit::MOST_SYMBOL_MIB, Limit::Symbols),
@@ -124,7 +124,7 @@ impl Census {
     }
 
     /// Each dump in the file, and what is wrong with the file as a whole.
-    pub fn into_heaps(self, id_size: IdSize) -> (Vec<Heap>, Vec<Problem>) {
+    pub fn into_heaps(self, header: Header) -> (Vec<Heap>, Vec<Problem>) {
         let mut wanted = Wanted::default();
         for part in &self.parts {
             wanted.class_symbols.extend(part.class_names.iter().map(|entry| entry.1));
@@ -143,7 +143,7 @@ impl Census {
         }
         let mut problems = self.damage.problems();
         let starts: Vec<u64> = self.parts.iter().filter_map(|part| part.first_record).collect();
-        let stack_size = self.watch.and_then(|watch| watch.stack_size);
+        let watch = self.watch.unwrap_or_default();
         let (mut heaps, mut stacks) = (Vec::new(), Stacks::default());
         for part in self.parts {
             names.learn(&part.symbols, &part.class_names, &wanted);
@@ -157,7 +157,7 @@ impl Census {
                 ));
             }
             if !part.classes.is_empty() || part.tally.first.is_some() {
-                let mut heap = Heap::new(id_size, start..end, &names, part.classes, part.tally, stack_size);
+                let mut heap = Heap::new(header, start..end, &names, part.classes, part.tally, &watch);
                 heap.frames_by_trace = stacks.of_threads(&part.roots, &names);
                 heap.roots = part.roots;
                 heaps.push(heap);

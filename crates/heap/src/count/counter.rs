@@ -5,6 +5,7 @@ use hg_hprof::{Boundary, ClassDump, Damage, Frame, Id, IdSize, Object, Root, Sha
 use super::census::{Census, Limit, Part};
 use super::tally::{InstanceTally, Lengths, Tally};
 use super::watch::Watch;
+use crate::android::Invented;
 use crate::id_table::IdTable;
 
 pub struct Counter {
@@ -13,6 +14,10 @@ pub struct Counter {
     slot_by_class: IdTable,
     slot_by_array_class: IdTable,
     id_size: IdSize,
+    /// Known from the first object on.
+    may_be_art: bool,
+    /// The latest string, on ART.
+    string: Option<Id>,
 }
 
 impl Counter {
@@ -24,6 +29,8 @@ impl Counter {
             slot_by_class: IdTable::default(),
             slot_by_array_class: IdTable::default(),
             id_size,
+            may_be_art: id_size == IdSize::Four,
+            string: None,
         }
     }
 
@@ -76,6 +83,10 @@ impl Counter {
 
     #[cold]
     fn watched(&mut self, id: Id, class: Id, fields: &[u8]) {
+        if self.watch().art.is_some_and(|art| art.string_class == class) {
+            self.string = Some(id);
+            return;
+        }
         let stack_size = self.watch().stack_size.filter(|field| field.class == class);
         let tally = &mut self.part.tally;
         match stack_size {
@@ -85,13 +96,24 @@ impl Counter {
             None => tally.loaders.push((id, class)),
         }
     }
+
+    /// Counts the array with its owner, if ART made it up.
+    #[cold]
+    fn folds(&mut self, array: Object, before: Id) -> bool {
+        self.may_be_art = self.watch().art.is_some();
+        let string = self.string.filter(|&string| string == before);
+        let invented = Invented::of(array, string).filter(|_| self.may_be_art);
+        invented.map(|invented| self.part.tally.invented.add(invented)).is_some()
+    }
 }
 
 impl Visitor for Counter {
     #[inline(always)]
     fn object(&mut self, Object { id, shape }: Object, _: u64, data: &[u8]) {
+        let before = self.part.tally.last;
         self.part.tally.step_to(id);
         match shape {
+            Shape::PrimitiveArray { .. } if self.may_be_art && self.folds(Object { id, shape }, before) => {}
             Shape::Instance { class, field_bytes } => {
                 let slot =
                     self.slot_by_class.get(class).unwrap_or_else(|| self.add_class(class, id, field_bytes));

@@ -7,6 +7,8 @@ use hg_hprof::{Id, Shape};
 use hg_protocol::Layout;
 use serde::{Deserialize, Serialize};
 
+use crate::android::InventedTally;
+
 /// A greater distance between two ids says nothing about a size.
 const NO_GAP: u64 = 1 << 31;
 const ARRAY_GAPS: usize = 1024;
@@ -52,11 +54,11 @@ pub(crate) struct Lengths {
 }
 
 impl Lengths {
-    pub(super) const PRIMITIVE_PERIOD: usize = 256;
+    pub(crate) const PRIMITIVE_PERIOD: usize = 256;
     pub(super) const REFERENCE_PERIOD: usize = 64;
 
     #[inline(always)]
-    pub(super) fn add(&mut self, length: u32, period: usize) {
+    pub(crate) fn add(&mut self, length: u32, period: usize) {
         self.sum += u64::from(length);
         let remainder = length as usize % period;
         if remainder >= self.count_by_remainder.len() {
@@ -70,7 +72,7 @@ impl Lengths {
         self.count_by_remainder.resize(length.max(self.count_by_remainder.len()), 0);
     }
 
-    fn absorb(&mut self, other: &Lengths) {
+    pub(crate) fn absorb(&mut self, other: &Lengths) {
         self.sum += other.sum;
         self.grow(other.count_by_remainder.len());
         self.count_by_remainder
@@ -109,6 +111,7 @@ pub(crate) struct Tally {
     pub(crate) chunks_by_stack_words: BTreeMap<u32, u64>,
     /// Each class loader, with its own class.
     pub(crate) loaders: Vec<(Id, Id)>,
+    pub(crate) invented: InventedTally,
     pub(super) first: Option<Id>,
     pub(super) last: Id,
     /// The last object's place in `instances`, or none of them if it is an array.
@@ -145,6 +148,7 @@ impl Tally {
 
     /// Adds the stretch of the file that comes right after this one.
     pub(super) fn absorb(&mut self, next: Tally) {
+        self.invented.absorb(next.invented);
         let Some(first) = next.first else { return };
         self.step_to(first);
         (self.last, self.last_array, self.last_slot) = (next.last, next.last_array, Self::NO_SLOT);

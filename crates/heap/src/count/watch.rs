@@ -5,6 +5,8 @@ use hg_hprof::{ClassDump, Id, IdSize, ValueType};
 use serde::{Deserialize, Serialize};
 
 use super::census::Part;
+use crate::android::{Art, SHADOW_CLASS};
+use crate::classes::STRING;
 
 pub(crate) const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 
@@ -26,18 +28,25 @@ impl StackSizeField {
 pub struct Watch {
     pub(crate) stack_size: Option<StackSizeField>,
     pub(super) loader_classes: HashSet<Id>,
+    pub(crate) art: Option<Art>,
 }
 
 impl Watch {
     pub(super) fn of(part: &Part, classes: &[ClassDump], id_size: IdSize) -> Watch {
-        let wanted = [&b"jdk/internal/vm/StackChunk"[..], b"java/lang/ClassLoader", b"size"];
-        let mut symbols = [None; 3];
+        let wanted = [
+            &b"jdk/internal/vm/StackChunk"[..],
+            b"java/lang/ClassLoader",
+            b"size",
+            STRING.as_bytes(),
+            SHADOW_CLASS.as_bytes(),
+        ];
+        let mut symbols = [None; 5];
         for (id, text) in part.symbols.iter() {
             if let Some(found) = wanted.iter().position(|name| *name == text) {
                 symbols[found] = Some(id);
             }
         }
-        let [chunk, loader, size] = symbols;
+        let [chunk, loader, size, dotted_string, shadow] = symbols;
         let class_named =
             |symbol| part.class_names.iter().find(|entry| Some(entry.1) == symbol).map(|entry| entry.0);
 
@@ -59,10 +68,18 @@ impl Watch {
             loader_classes.insert(class);
             pending.extend(subclasses.remove(&class).unwrap_or_default());
         }
-        Watch { stack_size, loader_classes }
+        let art = shadow.and(class_named(dotted_string)).map(|string_class| Art { string_class });
+        Watch { stack_size, loader_classes, art }
+    }
+
+    /// On ART, a record may be part of the one before it.
+    pub fn allows_splitting(&self) -> bool {
+        self.art.is_none()
     }
 
     pub(super) fn covers(&self, class: Id) -> bool {
-        self.loader_classes.contains(&class) || self.stack_size.is_some_and(|field| field.class == class)
+        self.loader_classes.contains(&class)
+            || self.art.is_some_and(|art| art.string_class == class)
+            || self.stack_size.is_some_and(|field| field.class == class)
     }
 }

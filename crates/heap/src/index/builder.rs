@@ -1,7 +1,9 @@
 //! Fills the index from a second walk over the heap records.
 
-use hg_graph::{OutOfMemory, Pace, Stop, with_room};
+use foldhash::HashMap;
+use hg_graph::{Node, OutOfMemory, Pace, Stop, push, with_room};
 use hg_hprof::{Id, Object, Shape, Visitor};
+use hg_protocol::Space;
 
 use super::column::{BLOCK, Column};
 use super::lookup::Lookup;
@@ -19,6 +21,7 @@ pub struct IndexBuilder {
     stack_size: Option<StackSizeField>,
     /// Address, extent and kind of each class object. They come last, in address order.
     class_objects: Vec<(Id, u32, u32)>,
+    pub(super) space_by_class: HashMap<Id, Space>,
     /// Addresses, data offsets and extents of the block being filled.
     block: [[u64; BLOCK]; 3],
     count: u32,
@@ -56,6 +59,7 @@ impl IndexBuilder {
             kind_by_primitive: classes.of_primitive_arrays.map(kind),
             stack_size: heap.stack_size,
             class_objects,
+            space_by_class: HashMap::default(),
             block: [[0; BLOCK]; 3],
             count: 0,
             expected,
@@ -73,6 +77,8 @@ impl IndexBuilder {
                 data_offset_by_object: column()?,
                 extent_by_object: column()?,
                 lookup: Lookup::default(),
+                spaces: Default::default(),
+                emptied_arrays: Vec::new(),
                 objects: expected,
                 first_class_object: expected,
             },
@@ -98,6 +104,22 @@ impl IndexBuilder {
         }
     }
 
+    pub(super) fn add_instance(&mut self, id: Id, class: Id, data_at: u64, extent: u32) {
+        let kind = self.kind_by_class.get(class);
+        self.push(id, kind.unwrap_or(u32::MAX), data_at, extent);
+    }
+
+    /// Of the next object.
+    pub(super) fn note_space(&mut self, space: Space) {
+        self.is_out_of_memory |= self.index.spaces.note(self.count, space).is_err();
+    }
+
+    /// The last object has no data.
+    pub(super) fn note_emptied(&mut self) {
+        self.is_out_of_memory |=
+            push(&mut self.index.emptied_arrays, Node(self.count.saturating_sub(1))).is_err();
+    }
+
     #[inline(never)]
     fn close_block(&mut self, filled: usize) {
         let index = &mut self.index;
@@ -112,6 +134,7 @@ impl IndexBuilder {
     pub async fn finish(mut self, pace: &dyn Pace) -> Result<Option<Index>, Stop> {
         self.index.first_class_object = self.count;
         for (id, extent, kind) in std::mem::take(&mut self.class_objects) {
+            self.note_space(self.space_by_class.get(&id).copied().unwrap_or(Space::App));
             self.push(id, kind, 0, extent);
         }
         self.close_block(self.count as usize % BLOCK);

@@ -60,7 +60,9 @@ impl Slots {
         };
         let mut by_class: Vec<ClassSlots> = heap.classes.iter().map(without_fields).collect();
         for (instances, &class) in heap.tally.instances.iter().zip(&heap.classes.of_instances) {
-            if heap.has_known_fields(class) && !matches!(heap.form(class), Form::Array(_)) {
+            if heap.has_known_fields(class)
+                && !matches!(heap.form(class), Form::Array(_) | Form::InlineString)
+            {
                 by_class[class.index()].find_fields(heap, class, instances.field_bytes);
             }
         }
@@ -132,12 +134,14 @@ impl ClassSlots {
         for declarer in heap.classes.ancestry(class) {
             let name = &*heap.classes[declarer].name;
             self.is_soft |= name == SOFT_REFERENCE;
-            for (Field { name: field_name, kind }, field) in heap.classes[declarer].fields.iter().zip(0..) {
+            for (Field { name: field_name, kind, is_hidden }, field) in
+                heap.classes[declarer].fields.iter().zip(0..)
+            {
                 let offset = end as u32;
                 end += kind.width(heap.id_size.bytes());
                 if end > data_bytes as usize {
                     return;
-                } else if *kind == ValueType::Reference {
+                } else if *kind == ValueType::Reference && !is_hidden {
                     let is_referent = name == REFERENCE && &**field_name == "referent";
                     self.fields.push(FieldSlot { offset, is_referent, declarer, field });
                     self.bytes = end;

@@ -56,6 +56,17 @@ impl Fit {
     }
 }
 
+impl Inference {
+    /// For a dump that states its sizes.
+    pub(crate) fn stated(layout: Layout, id_size: IdSize) -> Inference {
+        Inference {
+            rules: Rules { layout, packing: Packing::Holes, id_size },
+            ids_are_addresses: false,
+            is_packed: false,
+        }
+    }
+}
+
 pub(crate) fn infer(id_size: IdSize, classes: &Classes, hidden: &HiddenFields, tally: &Tally) -> Inference {
     let (modes, packings) = (modes(id_size, classes), packings(classes));
     let ids = (classes.iter().filter_map(|(_, class)| class.object))

@@ -11,7 +11,7 @@ use crate::linked::Linked;
 
 /// Each within `java.util`, with its array, and whether that is a hash table. The room in a bounded queue is its bound.
 const GROWING: [(&str, &str, bool); 11] = [
-    ("ArrayList", "elementData", false),
+    ("ArrayList", "elementData|array", false),
     ("Vector", "elementData", false),
     ("Stack", "elementData", false),
     ("PriorityQueue", "queue", false),
@@ -40,7 +40,7 @@ impl Container {
         let size = ["size", "elementCount", "count", "baseCount"]
             .into_iter()
             .find_map(|field| heap.field_place(class, field));
-        let array_slot = links.slot(heap, class, array);
+        let array_slot = array.split('|').find_map(|name| links.slot(heap, class, name));
         (size.is_some() || array_slot.is_some()).then(|| Container {
             size,
             array_slot,

@@ -4,7 +4,6 @@ use hg_graph::{OutOfMemory, Pace, Stop, push, with_room};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ledger::{Ledger, WastedGroup};
-use crate::classes::ClassId;
 use crate::index::ObjectId;
 use crate::linked::Linked;
 use crate::texts::Texts;
@@ -30,12 +29,12 @@ impl Fingerprints {
     pub(super) fn add(
         &mut self,
         array: ObjectId,
-        class: ClassId,
+        seed: u64,
         bytes: &[u8],
         is_last: bool,
     ) -> Result<(), OutOfMemory> {
         let earlier = self.partial.take().filter(|&(own, _)| own == array);
-        let hash = xxh3_64_with_seed(bytes, earlier.map_or(class.index() as u64, |(_, hash)| hash));
+        let hash = xxh3_64_with_seed(bytes, earlier.map_or(seed, |(_, hash)| hash));
         if !is_last {
             self.partial = Some((array, hash));
             return Ok(());
@@ -74,7 +73,7 @@ fn group_part(
     arrays: &mut Ledger,
 ) -> Result<(), OutOfMemory> {
     let Linked { heap, index, links } = linked;
-    let string_bytes = texts.class.map_or(0, |class| heap.object_bytes(class, 0));
+    let string_bytes = texts.string_bytes();
     // The same bytes are another text in another encoding.
     let kind = |array| (texts.is_text.has(array), texts.is_wide.has(array));
     let sharers = |array| {

@@ -84,6 +84,15 @@ impl Walker {
                 Root::decode(view.bytes, self.id_size).into_iter().for_each(|root| visitor.root(root));
                 self.skip(length, AfterSkip::Nothing);
             }
+            Ok((SubRecord::Remark, length)) => self.skip(length, AfterSkip::Nothing),
+            Ok((SubRecord::Space(code), length)) => {
+                visitor.space(code);
+                self.skip(length, AfterSkip::Nothing);
+            }
+            Ok((SubRecord::EmptiedArray(array), length)) => {
+                self.cursor.offset += length;
+                visitor.emptied_array(array, self.cursor.offset);
+            }
             Ok((SubRecord::Class(class), length)) => {
                 visitor.class(class);
                 self.cursor.offset += length;

@@ -38,6 +38,8 @@ pub(super) enum Measure {
     PageTreemap,
     PageWhatIf,
     PageWaste,
+    PageQuery,
+    Export,
 }
 
 impl Measure {
@@ -62,6 +64,8 @@ impl Measure {
             "page, then the treemap",
             "page, then a what-if",
             "page, then the waste",
+            "page, then a query of all strings",
+            "heapglass export",
         ][self as usize]
     }
 }
@@ -87,6 +91,7 @@ struct PageTimes {
     treemap: f64,
     what_if: Option<f64>,
     waste: f64,
+    query: f64,
 }
 
 pub(super) struct Medians {
@@ -107,8 +112,8 @@ pub(super) fn heapglass(arguments: &[&str], dump: &Path) -> Command {
 }
 
 impl Contenders {
-    /// They take turns, so that a slow spell of the machine hits them all. The peers run in the first
-    /// `peer_rounds` only.
+    /// They take turns, so that a slow spell of the machine hits them all. The peers and the export run
+    /// in the first `peer_rounds` only.
     pub(super) fn measure(
         &self,
         title: &str,
@@ -135,7 +140,7 @@ impl Contenders {
             let seconds = median(costs.iter().map(|cost| cost.seconds));
             let megabytes = median(costs.iter().map(|cost| cost.megabytes));
             let memory = if megabytes > 0.0 { format!("{megabytes:.0} MB") } else { String::new() };
-            println!("  {:32}{seconds:8.3} s {memory:>8}   median of {}", measure.title(), costs.len());
+            println!("  {:36}{seconds:8.3} s {memory:>8}   median of {}", measure.title(), costs.len());
             (measure, Cost { seconds, megabytes })
         };
         Ok(Medians { objects, costs: costs_by_measure.into_iter().map(summarise).collect() })
@@ -149,6 +154,12 @@ impl Contenders {
             (Measure::Waste, cost(&mut heapglass(&["waste"], dump))?),
         ];
         if has_peers {
+            let tables = root().join("target/bench-export");
+            costs.push((
+                Measure::Export,
+                cost(heapglass(&["export", "--values", "--to"], &tables).arg(dump))?,
+            ));
+            std::fs::remove_dir_all(tables)?;
             for (measure, peer) in [(Measure::Slurp, &self.slurp), (Measure::Analyzer, &self.analyzer)] {
                 match cost(command(peer, &[]).arg(dump)) {
                     Ok(cost) => costs.push((measure, cost)),
@@ -165,8 +176,8 @@ impl Contenders {
         costs.extend(
             Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
         );
-        let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste];
-        costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste].map(time)));
+        let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste, Measure::PageQuery];
+        costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste, page.query].map(time)));
         costs.extend(page.what_if.map(|seconds| (Measure::PageWhatIf, time(seconds))));
         Ok(costs)
     }

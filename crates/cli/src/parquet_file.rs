@@ -1,0 +1,127 @@
+//! Writes one table of one dump as Parquet, a group of rows at a time.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use hg_engine::{Column, Datum, Sink, Table};
+use parquet::basic::Compression;
+use parquet::data_type::{ByteArray, ByteArrayType, Int64Type};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use tempfile::NamedTempFile;
+
+/// Later versions may add tables and columns, and keep the meaning of those that there are.
+const FORMAT_VERSION: &str = "1";
+const GROUP_ROWS: usize = 1 << 17;
+const GROUP_TEXT_BYTES: usize = 24 << 20;
+
+/// The values of a column that are not null.
+#[derive(Default)]
+struct Values {
+    /// 1 for a row that has a value, and 0 for a null.
+    levels: Vec<i16>,
+    /// Integers, or the lengths of the texts.
+    numbers: Vec<i64>,
+    text: Vec<u8>,
+}
+
+pub(crate) struct ParquetFile {
+    writer: SerializedFileWriter<NamedTempFile>,
+    table: Table,
+    dump: ByteArray,
+    columns: Vec<Values>,
+    text_bytes: usize,
+    pub(crate) rows: u64,
+}
+
+impl ParquetFile {
+    /// The file is hidden, and has another ending, until it is whole.
+    pub(crate) fn new(folder: &Path, table: Table, dump: &str) -> io::Result<ParquetFile> {
+        let columns = table.columns().iter().map(|column| match column {
+            Column::Integer(name) => format!("OPTIONAL INT64 {name};"),
+            Column::Text(name) => format!("OPTIONAL BINARY {name} (STRING);"),
+        });
+        let schema = parse_message_type(&format!(
+            "message row {{ REQUIRED BINARY dump (STRING); {} }}",
+            columns.collect::<String>()
+        ))?;
+        let version = KeyValue::new("heapglass.export.version".into(), FORMAT_VERSION.to_string());
+        let mut properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_key_value_metadata(Some(vec![version]));
+        for address in ["address", "dominator", "source", "target"] {
+            properties = properties.set_column_dictionary_enabled(address.into(), false);
+        }
+        std::fs::create_dir_all(folder)?;
+        // Made as any other file is, so that other users can read it if the umask lets them.
+        let file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let writer = SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))?;
+        let columns = table.columns().iter().map(|_| Values::default()).collect();
+        Ok(ParquetFile { writer, table, dump: dump.into(), columns, text_bytes: 0, rows: 0 })
+    }
+
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let (rows, mut group) = (self.columns[0].levels.len(), self.writer.next_row_group()?);
+        if let Some(mut column) = group.next_column()? {
+            column.typed::<ByteArrayType>().write_batch(&vec![self.dump.clone(); rows], None, None)?;
+            column.close()?;
+        }
+        for (kind, values) in self.table.columns().iter().zip(&mut self.columns) {
+            let (Values { levels, numbers, text }, Some(mut column)) =
+                (std::mem::take(values), group.next_column()?)
+            else {
+                break;
+            };
+            if let Column::Integer(_) = kind {
+                column.typed::<Int64Type>().write_batch(&numbers, Some(&levels), None)?;
+            } else {
+                let (text, mut end) = (ByteArray::from(text), 0);
+                let next = |&length: &i64| {
+                    end += length as usize;
+                    text.slice(end - length as usize, length as usize)
+                };
+                column.typed::<ByteArrayType>().write_batch(
+                    &numbers.iter().map(next).collect::<Vec<_>>(),
+                    Some(&levels),
+                    None,
+                )?;
+            }
+            column.close()?;
+        }
+        self.text_bytes = 0;
+        group.close().map(drop)
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<NamedTempFile> {
+        if !self.columns[0].levels.is_empty() {
+            self.write_group()?;
+        }
+        Ok(self.writer.into_inner()?)
+    }
+}
+
+impl Sink for ParquetFile {
+    fn row(&mut self, data: &[Datum]) -> io::Result<()> {
+        for (datum, values) in data.iter().zip(&mut self.columns) {
+            let number = match *datum {
+                Datum::Integer(number) => number.map(|number| number as i64),
+                Datum::Text(text) => text.map(|text| {
+                    values.text.extend_from_slice(text.as_bytes());
+                    self.text_bytes += text.len();
+                    text.len() as i64
+                }),
+            };
+            values.levels.push(number.is_some().into());
+            values.numbers.extend(number);
+        }
+        self.rows += 1;
+        if self.columns[0].levels.len() == GROUP_ROWS || self.text_bytes > GROUP_TEXT_BYTES {
+            self.write_group()?;
+        }
+        Ok(())
+    }
+}

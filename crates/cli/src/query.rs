@@ -1,0 +1,114 @@
+//! `heapglass query`
+
+use std::io::{self, Write};
+
+use hg_engine::Engine;
+use hg_protocol::{Answer, Bytes, Cell, Grouped, Plural, Problem, QueryTable, Question, Rows};
+use serde_json::{Value, json};
+
+use crate::arguments::{Format, Query};
+use crate::input::Opened;
+use crate::output::{self, Align, Failure};
+
+const TABLE_ROWS: u32 = 100;
+/// Rows are worked out and printed this many at a time.
+const PAGE_ROWS: u32 = 1 << 15;
+const CELL_LETTERS: usize = 200;
+
+pub(crate) fn run(arguments: &Query) -> Result<(), Failure> {
+    let (text, format) = (&arguments.sql, arguments.input.format);
+    let failure = |fault| Failure::Query(text.clone(), fault, format);
+    let opened = Opened::new(&arguments.input, Some(Engine::stage_for_query(text).map_err(failure)?))?;
+    let page = |first, count| {
+        let question = Question::Query {
+            text: text.clone(),
+            rows: Rows { first, count },
+            has_previews: format == Format::Table,
+        };
+        let Answer::Query(table) = opened.ask(&question)? else {
+            unreachable!("an answer is of its question's kind")
+        };
+        table.map_err(failure)
+    };
+    let limit = arguments.limit.unwrap_or(if format == Format::Table { TABLE_ROWS } else { u32::MAX });
+    let mut table = page(0, if format == Format::Table { limit } else { limit.min(PAGE_ROWS) })?;
+    let problems: Vec<Problem> =
+        opened.problems.iter().cloned().chain(table.notes.iter().map(Problem::new)).collect();
+    output::warn(&problems);
+    if format == Format::Table {
+        return Ok(print_table(&table)?);
+    }
+    let later = (PAGE_ROWS..limit.min(table.row_count)).step_by(PAGE_ROWS as usize);
+    let later = later.map(|first| page(first, PAGE_ROWS.min(limit - first)).map(|table| table.rows));
+    let pages = [Ok(std::mem::take(&mut table.rows))].into_iter().chain(later);
+    if format == Format::Csv {
+        output::csv_records([table.columns].into_iter())?;
+        for rows in pages {
+            output::csv_records(rows?.iter().map(|row| row.cells.iter().map(Cell::plain).collect()))?;
+        }
+        return Ok(());
+    }
+    let mut out = output::stdout();
+    let head = json!({ "dump": opened.dump.name, "columns": table.columns, "row_count": table.row_count, "objects": table.objects, "problems": problems });
+    write!(out, "{},\n  \"rows\": [", format!("{head:#}").trim_end_matches('}').trim_end())?;
+    let mut comma = "";
+    for rows in pages {
+        for row in rows? {
+            write!(
+                out,
+                "{}\n    {}",
+                std::mem::replace(&mut comma, ","),
+                Value::from_iter(row.cells.into_iter().map(to_json))
+            )?;
+        }
+    }
+    writeln!(out, "\n  ]\n}}")?;
+    Ok(out.flush()?)
+}
+
+fn to_json(cell: Cell) -> Value {
+    match cell {
+        Cell::Null => Value::Null,
+        Cell::Boolean(flag) => flag.into(),
+        Cell::Integer(number) => number.into(),
+        Cell::Float(number) if number.is_finite() => number.into(),
+        Cell::Float(number) => number.to_string().replace("inf", "Infinity").into(),
+        Cell::Text(text) => text.into(),
+        Cell::Object { address, .. } => address.to_string().into(),
+        Cell::List { first, .. } => first.into_iter().map(to_json).collect(),
+    }
+}
+
+fn print_table(table: &QueryTable) -> io::Result<()> {
+    let mut out = output::stdout();
+    let is_number = |column: usize| {
+        table.rows.iter().any(|row| matches!(row.cells[column], Cell::Integer(_) | Cell::Float(_)))
+    };
+    let columns = table
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(column, name)| (&**name, if is_number(column) { Align::Right } else { Align::Left }));
+    let text = |cell: &Cell| {
+        let text = match cell {
+            Cell::Object { preview, .. } => format!("{cell}  {preview}").trim_end().into(),
+            _ => cell.to_string(),
+        };
+        text.char_indices().nth(CELL_LETTERS).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+    };
+    let mut columns: Vec<_> = columns.collect();
+    let mut rows: Vec<Vec<String>> =
+        table.rows.iter().map(|row| row.cells.iter().map(text).collect()).collect();
+    // An object's preview is long, so its sizes go before it.
+    if table.is_of_objects {
+        columns.rotate_left(1);
+        rows.iter_mut().for_each(|row| row.rotate_left(1));
+    }
+    output::table(&mut out, columns, rows.into_iter())?;
+    if let more @ 1.. = u64::from(table.row_count) - table.rows.len() as u64 {
+        writeln!(out, "… and {} more; raise --limit to list them.", Grouped(more))?;
+    }
+    let (rows, objects) = (Plural(table.row_count.into(), "row"), Plural(table.objects.instances, "object"));
+    writeln!(out, "\n{rows}, from {objects} of {}.", Bytes(table.objects.shallow_bytes))?;
+    out.flush()
+}

@@ -1,0 +1,113 @@
+//! Has a query run, and pages through its result.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use hg_graph::Stop;
+use hg_heap::{Bulk, BulkError, Sieve};
+use hg_protocol::{Cell, QueryFault, QueryRow, QueryTable, Rows, Stage, Totals};
+use hg_query::{Evaluator, Failure, Outcome, parse};
+
+use crate::chores::{Asker, Chore, Done};
+use crate::dump::Dump;
+use crate::engine::Engine;
+use crate::inspect::{Inspector, Trouble};
+use crate::words::root_note;
+
+/// Of a list in a cell that is to be read, not processed.
+const LISTED: usize = 5;
+
+impl From<BulkError> for Trouble {
+    fn from(error: BulkError) -> Trouble {
+        match error {
+            BulkError::Unreadable(error) => Trouble::Unreadable(error),
+            BulkError::Stop(Stop::OutOfMemory) => Trouble::OutOfMemory,
+            BulkError::Stop(Stop::Cancelled) => Trouble::Pending,
+        }
+    }
+}
+
+impl Engine {
+    /// How far a dump must be analysed for this query, unless it cannot be read.
+    pub fn stage_for_query(text: &str) -> Result<Stage, QueryFault> {
+        Ok(if parse(text)?.needs_dominators() { Stage::Dominators } else { Stage::Links })
+    }
+}
+
+impl Dump {
+    pub(crate) fn query_outcome(&self, text: &str) -> Result<Result<Rc<Outcome>, QueryFault>, Trouble> {
+        match Engine::stage_for_query(text) {
+            Ok(stage) => self.analysis.require(stage)?,
+            Err(fault) => return Ok(Err(fault)),
+        }
+        match self.analysis.chores.want(Asker::Query, Chore::Query(text.into()))? {
+            Some(Done::Query(outcome)) => Ok(outcome),
+            _ => Err(Trouble::Pending),
+        }
+    }
+}
+
+impl Inspector<'_> {
+    pub(crate) fn query_table(
+        &mut self,
+        text: &str,
+        wanted: Rows,
+        has_previews: bool,
+    ) -> Result<Result<QueryTable, QueryFault>, Trouble> {
+        let outcome = match self.dump.query_outcome(text)? {
+            Ok(outcome) => outcome,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let (linked, types) = (self.linked()?, self.dump.types());
+        let root_kind = |object| Some(root_note(linked, object)?.kind);
+        let bulk = Bulk::new(linked, self.dump.store.clone()?, None);
+        let mut evaluator =
+            Evaluator::new(bulk, self.retained.map(|retained| &retained.tree), &types, &root_kind);
+        let wanted = wanted.first as usize..wanted.first.saturating_add(wanted.count) as usize;
+        let rows = evaluator.rows(&outcome, wanted, if has_previews { LISTED } else { usize::MAX });
+        let mut rows = match rows.now_or_never().expect("without a pace, nothing waits") {
+            Ok(rows) => rows,
+            Err(Failure::Fault(fault)) => return Ok(Err(fault)),
+            Err(Failure::Bulk(error)) => return Err(error.into()),
+        };
+        let sizes = ["Shallow", "Retained"].into_iter().take(if has_previews {
+            1 + usize::from(self.retained.is_some())
+        } else {
+            0
+        });
+        for row in rows.iter_mut().filter(|_| has_previews) {
+            self.add_previews(row, outcome.columns().is_none())?;
+        }
+        let total = Sieve::Subset(outcome.objects.clone())
+            .total(self.heap, self.heap.classes.iter().map(|(class, _)| class));
+        Ok(Ok(QueryTable {
+            columns: outcome
+                .columns()
+                .unwrap_or_else(|| ["object"].into_iter().chain(sizes).map(String::from).collect()),
+            is_of_objects: outcome.columns().is_none(),
+            row_count: outcome.row_count().try_into().unwrap_or(u32::MAX),
+            rows,
+            objects: Totals { instances: total.instances, shallow_bytes: total.bytes },
+            notes: outcome.notes.clone(),
+        }))
+    }
+
+    /// A plain list of objects also gets their sizes.
+    fn add_previews(&mut self, row: &mut QueryRow, is_plain: bool) -> Result<(), Trouble> {
+        for cell in &mut row.cells {
+            if let Cell::Object { address, preview, .. } = cell
+                && self.index.described_class(self.find(*address)?).is_none()
+            {
+                *preview = self.reader.preview(self.find(*address)?)?;
+            }
+        }
+        if let Some(address) = row.object.filter(|_| is_plain) {
+            let object = self.find(address)?;
+            let sizes = [self.index.bytes(self.heap, object)]
+                .into_iter()
+                .chain(self.retained_size(object).map(|size| size.bytes));
+            row.cells.extend(sizes.map(|bytes| Cell::Integer(bytes as i64)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,40 @@
+//! Turns a view's scope into the objects that it counts.
+
+use std::rc::Rc;
+
+use hg_graph::{Node, OutOfMemory};
+use hg_heap::{Sieve, Subset};
+use hg_protocol::{Problem, Scope, Stage};
+
+use crate::dump::{Dump, strength};
+use crate::inspect::Trouble;
+
+impl Dump {
+    pub(crate) fn sieve(&self, scope: &Scope) -> Result<Sieve, Trouble> {
+        let analysis = &self.analysis;
+        scope.stage().map_or(Ok(()), |stage| analysis.require(stage))?;
+        let held = scope
+            .reachability
+            .zip(analysis.links.clone())
+            .map_or(Sieve::All, |(held, links)| Sieve::Held(strength(held), links));
+        let found = match &scope.query {
+            Some(text) => Sieve::Subset(
+                self.query_outcome(text)?.map_err(|fault| Problem::new(fault.to_string()))?.objects.clone(),
+            ),
+            None => Sieve::All,
+        };
+        if scope.space.is_none() && (held == Sieve::All || found == Sieve::All) {
+            return Ok(if held == Sieve::All { found } else { held });
+        }
+        let index = analysis.index.as_deref().ok_or_else(|| analysis.lack(Stage::Index))?;
+        let subset = analysis.scoped.get((scope.clone(), found.clone()), || {
+            let passes = |&object: &Node| {
+                found.has(object)
+                    && held.has(object)
+                    && scope.space.is_none_or(|space| space == index.space(object))
+            };
+            Subset::new(&self.heap, index, (0..index.objects()).map(Node).filter(passes)).map(Rc::new)
+        });
+        Ok(Sieve::Subset(Result::as_ref(&subset).or(Err(OutOfMemory))?.clone()))
+    }
+}

@@ -1,0 +1,31 @@
+//! Lists the nodes that one set retains.
+
+use crate::{Bits, Graph, Marks, Node, Pace, Stop, Stride, push};
+
+/// The members, and the nodes that every path to which meets one. In rising order.
+pub async fn retained_set(
+    graph: &Graph,
+    marks: &Marks,
+    members: &Bits,
+    pace: &dyn Pace,
+) -> Result<Vec<Node>, Stop> {
+    let (mut kept, mut pending, mut stride) = (Bits::new(graph.nodes())?, Vec::new(), Stride::new(pace));
+    for &top in &marks.tops {
+        pending.extend((!members.has(top) && kept.insert(top)).then_some(top));
+        while let Some(node) = pending.pop() {
+            for edge in graph
+                .edges(node)
+                .filter(|edge| marks.counts(marks.strength(node), edge.strength, edge.target))
+            {
+                if !members.has(edge.target) && kept.insert(edge.target) {
+                    push(&mut pending, edge.target)?;
+                }
+            }
+            if stride.step() {
+                stride.pause().await?;
+            }
+        }
+    }
+    kept.absent(graph.nodes()).try_for_each(|node| push(&mut pending, node))?;
+    Ok(pending)
+}

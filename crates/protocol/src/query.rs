@@ -1,0 +1,133 @@
+//! The result of a query, and help with writing one.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, Totals};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct QueryTable {
+    pub columns: Vec<String>,
+    /// Its rows are just objects, which are in the first column.
+    pub is_of_objects: bool,
+    pub row_count: u32,
+    pub rows: Vec<QueryRow>,
+    /// The objects behind the rows, each counted once.
+    pub objects: Totals,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryRow {
+    /// `None` for a group.
+    pub object: Option<Address>,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cell {
+    Null,
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    /// The preview is empty unless it was asked for.
+    Object {
+        address: Address,
+        class: String,
+        preview: String,
+    },
+    /// The first of `length`.
+    List {
+        length: u32,
+        first: Vec<Cell>,
+    },
+}
+
+impl Cell {
+    /// For CSV: objects are their addresses, and null is nothing.
+    pub fn plain(&self) -> String {
+        match self {
+            Cell::Null => String::new(),
+            Cell::Object { address, .. } => address.to_string(),
+            Cell::List { first, .. } => first.iter().map(Cell::plain).collect::<Vec<_>>().join(" "),
+            Cell::Boolean(_) | Cell::Integer(_) | Cell::Float(_) | Cell::Text(_) => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Cell::Null => out.write_str("null"),
+            Cell::Boolean(flag) => flag.fmt(out),
+            Cell::Integer(number) => number.fmt(out),
+            Cell::Float(number) => write!(out, "{number:?}"),
+            Cell::Text(text) => out.write_str(text),
+            Cell::Object { address, class, .. } => write!(out, "{class} {address}"),
+            Cell::List { length, first } => {
+                let more = (first.len() < *length as usize).then(|| format!("… {length} in all"));
+                write!(
+                    out,
+                    "[{}]",
+                    first.iter().map(Cell::to_string).chain(more).collect::<Vec<_>>().join(", ")
+                )
+            }
+        }
+    }
+}
+
+/// What is wrong with a query, and where.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryFault {
+    pub message: String,
+    /// In bytes of the query's text.
+    pub span: Range<usize>,
+    /// What to put there instead.
+    pub suggestion: Option<String>,
+}
+
+impl QueryFault {
+    /// The number of the line that it is in, and that line before, at and after it.
+    pub fn place<'a>(&self, query: &'a str) -> (usize, [&'a str; 3]) {
+        let (before, rest) = query.split_at_checked(self.span.start).unwrap_or((query, ""));
+        let line = rest.lines().next().unwrap_or_default();
+        let (at, after) = line.split_at_checked(self.span.len()).unwrap_or((line, ""));
+        (before.split('\n').count(), [before.rsplit('\n').next().unwrap_or_default(), at, after])
+    }
+
+    /// With a line of carets under the place.
+    pub fn pointed(&self, query: &str) -> String {
+        const CONTEXT: usize = 60;
+        let (number, parts) = self.place(query);
+        let [before, at, after] =
+            parts.map(|part| crate::printable(&part.replace('\t', " ")).chars().collect::<Vec<_>>());
+        let column = parts[0].chars().count() + 1;
+        let before = &before[before.len().saturating_sub(CONTEXT)..];
+        let line: String = before.iter().chain(at.iter().chain(&after).take(CONTEXT)).collect();
+        let (indent, carets) = (" ".repeat(before.len()), "^".repeat(at.len().clamp(1, CONTEXT)));
+        format!("Line {number}, column {column}: {self}\n  {line}\n  {indent}{carets}")
+    }
+}
+
+impl fmt::Display for QueryFault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message)?;
+        self.suggestion.as_ref().map_or(Ok(()), |near| write!(out, " Did you mean {near}?"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Completions {
+    /// The bytes of the query that a choice replaces.
+    pub span: Range<usize>,
+    pub choices: Vec<Completion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub text: String,
+    pub detail: String,
+}

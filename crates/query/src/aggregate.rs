@@ -1,0 +1,104 @@
+//! Sorts rows into groups, and sums each group up.
+
+use foldhash::HashMap;
+use hg_graph::push;
+use hg_heap::ObjectId;
+
+use crate::eval::{Batch, Evaluator, Row};
+use crate::syntax::{Arithmetic, Expr, Kind};
+use crate::value::Value;
+use crate::vocabulary::Aggregate;
+use crate::{Failure, fault};
+
+#[derive(Default)]
+pub(crate) struct Groups {
+    pub(crate) rows: Vec<Row>,
+    /// Each aggregate's value so far, and how many values went into it, by group.
+    running: Vec<Vec<(Value, u32)>>,
+    number_by_key: HashMap<u128, u32>,
+    /// Each object with its group.
+    pub(crate) members: Vec<(ObjectId, u32)>,
+}
+
+impl Groups {
+    /// Without keys there is one group, even of no rows.
+    pub(crate) fn new(keys: &[Expr], aggregates: &[Expr]) -> Groups {
+        let mut groups = Groups { running: vec![Vec::new(); aggregates.len()], ..Groups::default() };
+        if keys.is_empty() {
+            groups.rows.push(Row { object: None, group: 0 });
+            groups.number_by_key.insert(0, 0);
+        }
+        groups
+    }
+
+    pub(crate) async fn add(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        keys: &[Expr],
+        aggregates: &[Expr],
+        rows: &[Row],
+    ) -> Result<(), Failure> {
+        let (batch, first) = (Batch { rows, totals: &[] }, self.members.len());
+        self.number_by_key.try_reserve(if keys.is_empty() { 0 } else { rows.len() })?;
+        for (key, row) in evaluator.fingerprints(keys.iter(), batch).await?.into_iter().zip(rows) {
+            let group = *self.number_by_key.entry(key).or_insert(self.rows.len() as u32);
+            if group as usize == self.rows.len() {
+                push(&mut self.rows, Row { group, ..*row })?;
+            }
+            row.object.map_or(Ok(()), |object| push(&mut self.members, (object, group)))?;
+        }
+        for (expr, running) in aggregates.iter().zip(&mut self.running) {
+            let Kind::Aggregate(aggregate, _) = expr.kind else { continue };
+            running.try_reserve(self.rows.len() - running.len())?;
+            running.resize(self.rows.len(), Default::default());
+            let values = evaluator.values(&expr.operands[0], batch).await?;
+            for (value, &(_, group)) in
+                values.into_iter().zip(&self.members[first..]).filter(|pair| pair.0 != Value::Null)
+            {
+                let (total, count) = &mut running[group as usize];
+                match aggregate {
+                    Aggregate::Count => {}
+                    Aggregate::Min | Aggregate::Max if value.object().is_some() => {
+                        return Err(fault(
+                            expr.span.0.clone(),
+                            "Objects have no order. Use toString, a field or a size.",
+                        )
+                        .into());
+                    }
+                    Aggregate::Min if *count > 0 && value.order(total).is_ge() => {}
+                    Aggregate::Max if *count > 0 && value.order(total).is_le() => {}
+                    Aggregate::Min | Aggregate::Max => *total = value,
+                    Aggregate::Sum | Aggregate::Average => {
+                        let sum = if *count == 0 { &Value::Integer(0) } else { &*total }
+                            .combine(Arithmetic::Add, &value);
+                        *total = sum.ok_or_else(|| {
+                            fault(
+                                expr.span.0.clone(),
+                                format!("This adds up numbers, and was given {}.", value.kind()),
+                            )
+                        })?;
+                    }
+                }
+                *count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each aggregate's value, by group.
+    pub(crate) fn totals(&mut self, aggregates: &[Expr]) -> Vec<Vec<Value>> {
+        self.number_by_key = HashMap::default();
+        let column = |(expr, mut running): (&Expr, Vec<(Value, u32)>)| {
+            running.resize(self.rows.len(), Default::default());
+            let total = |(total, count): (Value, u32)| match expr.kind {
+                Kind::Aggregate(Aggregate::Count, _) => Value::Integer(count.into()),
+                Kind::Aggregate(Aggregate::Average, _) => {
+                    total.combine(Arithmetic::Divide, &Value::Integer(count.into())).unwrap_or_default()
+                }
+                _ => total,
+            };
+            running.into_iter().map(total).collect()
+        };
+        aggregates.iter().zip(std::mem::take(&mut self.running)).map(column).collect()
+    }
+}

@@ -1,0 +1,273 @@
+//! Turns a query's text into its tree.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+use std::ops::Range;
+
+use hg_protocol::{Grouped, QueryFault};
+use peg::error::ParseError;
+use peg::str::LineCol;
+
+use crate::limits::{MOST_BRACKETS, MOST_BYTES};
+use crate::syntax::{
+    Arithmetic, Column, Comparison, Expr, From, Kind, Pattern, Query, Select, Source, Span, Yield,
+};
+use crate::value::Value;
+use crate::vocabulary::{Aggregate, KEYWORDS, nearest};
+use crate::{fault, lacking};
+
+type Named<'a> = (&'a str, Range<usize>);
+/// Makes an expression of the one before it.
+type Step<'a> = Box<dyn FnOnce(Expr) -> Expr + 'a>;
+
+pub(crate) fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '$')
+}
+
+fn is_keyword(word: &str) -> bool {
+    KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
+
+fn joined(kind: Kind, mut operands: Vec<Expr>) -> Expr {
+    let span = operands[0].span.0.clone();
+    if operands.len() == 1 { operands.remove(0) } else { Expr::new(kind, operands, span) }
+}
+
+fn applied(first: Expr, steps: Vec<Step>) -> Expr {
+    steps.into_iter().fold(first, |expr, step| step(expr))
+}
+
+fn binary<'a>((kind, span): (Kind, Range<usize>), right: Expr) -> Step<'a> {
+    Box::new(move |left| Expr::new(kind, vec![left, right], span))
+}
+
+fn negated(is_negated: bool, expr: Expr) -> Expr {
+    let span = expr.span.0.clone();
+    if is_negated { Expr::new(Kind::Not, vec![expr], span) } else { expr }
+}
+
+fn faulty<'a>(fault: QueryFault) -> Step<'a> {
+    Box::new(|_| Expr::faulty(fault))
+}
+
+peg::parser! {
+    grammar oql() for str {
+        rule comment() = ("//" / "-- ") [^'\n']* / "/*" (!"*/" [_])* ("*/" / ![_])
+        rule _ = quiet!{([letter if letter.is_whitespace() || letter == '\u{feff}'] / comment())*}
+        rule at<T>(inner: rule<T>) -> (T, Range<usize>) = _ start:position!() found:inner() end:position!() { (found, start..end) }
+        rule letters() -> &'input str = $(!['0'..='9'] [letter if is_word_letter(letter)]+)
+        rule word() -> Named<'input> = _ word:(quiet!{at(<letters()>)} / expected!("a name")) { word }
+        rule name() -> Named<'input> = word:word() {? if is_keyword(word.0) { Err("a name") } else { Ok(word) } }
+        rule key(keyword: &'static str) -> () = _ (quiet!{word:letters() {? if word.eq_ignore_ascii_case(keyword) { Ok(()) } else { Err("") } }} / expected!(keyword))
+        rule comma() = _ ","
+        rule open() = _ "("
+        rule close() = _ ")"
+
+        /// As in MAT, a backslash stays in the text, so that patterns need no doubled ones.
+        rule quoted() -> String = "\"" text:$(quiet!{"\\" [_] / [^'"']}*) ("\"" / expected!("a closing quote")) { text.replace("\\\"", "\"") }
+            / "'" text:$(quiet!{"\\" [_] / [^'\'']}*) ("'" / expected!("a closing quote")) { text.replace("\\'", "'") }
+        rule text() -> (String, Range<usize>) = _ text:(&['"' | '\''] text:at(<quoted()>) { text } / expected!("a quoted text")) { text }
+        rule digits() -> &'input str = $(['0'..='9']+)
+        rule address() -> u64 = "0" ['x' | 'X'] digits:$(['0'..='9' | 'a'..='f' | 'A'..='F']+) ['l' | 'L']? {? u64::from_str_radix(digits, 16).or(Err("")) }
+        rule number() -> Value = address:address() { Value::Address(address) }
+            / text:$("-"? digits() ("." digits() exponent()? / exponent())) ['f' | 'F' | 'd' | 'D']? {? text.parse().map(Value::Float).or(Err("")) }
+            / text:$("-"? digits()) ['l' | 'L']? {? text.parse().map(Value::Integer).or(Err("")) }
+        rule exponent() = ['e' | 'E'] ['+' | '-']? digits()
+        rule literal() -> Value = quiet!{
+            number:number() ![letter if is_word_letter(letter)] { number }
+            / key("null") { Value::Null } / key("true") { Value::Boolean(true) } / key("false") { Value::Boolean(false) }
+            / "'" letter:[^'\\' | '\'' | '\u{10000}'..] "'" { Value::Char(letter as u16) }
+        }
+
+        rule arguments() -> Vec<Expr> = quiet!{open()} arguments:(expression() ** comma()) close() { arguments }
+        rule subquery() -> Query = quiet!{open() &key("SELECT")} query:query() close() { query }
+        rule snapshot() -> QueryFault = found:at(<"${" [^'}']* "}">) step()* { lacking(found.1, "${snapshot}", "Select from a class, a pattern or addresses.") }
+        rule primary() -> Expr = _ expr:(
+            literal:at(<literal()>) { Expr::new(Kind::Literal(literal.0), Vec::new(), literal.1) }
+            / &['"' | '\''] text:text() { Expr::new(Kind::Literal(Value::text(text.0)), Vec::new(), text.1) }
+            / fault:quiet!{snapshot()} { Expr::faulty(fault) }
+            / found:at(<subquery()>) { Expr::faulty(lacking(found.1, "A subquery as a value", "Use it after FROM or IN.")) }
+            / quiet!{open() !key("SELECT")} expr:expression() close() { expr }
+            / quiet!{"@"} name:word() { Expr::this(name.1.clone()).attribute(name.0, name.1) }
+            / found:quiet!{at(<key("COUNT") open() _ "*" close()>)} { Expr::new(Kind::Aggregate(Aggregate::Count, 0), vec![Expr::this(found.1.clone())], found.1) }
+            / name:quiet!{name()} arguments:arguments()? {
+                match arguments {
+                    Some(arguments) => Expr::function(name.0, arguments, name.1),
+                    None => Expr::new(Kind::Name(name.0.into()), Vec::new(), name.1),
+                }
+            }
+            / expected!("a value")
+        ) { expr }
+        rule step() -> Step<'input> = quiet!{"."} attribute:quiet!{"@"}? name:word() arguments:arguments()? {
+                Box::new(move |expr: Expr| match (arguments, attribute) {
+                    (Some(arguments), _) => expr.method(name.0, arguments, name.1),
+                    (None, Some(())) => expr.attribute(name.0, name.1),
+                    (None, None) => Expr::new(Kind::Field(name.0.into()), vec![expr], name.1),
+                })
+            }
+            / found:quiet!{at(<"[">)} place:expression() range:(quiet!{at(<":">)} expression())? _ "]" {
+                if range.is_some() { faulty(lacking(found.1, "A range of elements", "")) } else { binary((Kind::Element, found.1), place) }
+            }
+        rule path() -> Expr = first:primary() steps:step()* { applied(first, steps) }
+        rule signed() -> Expr = minus:quiet!{at(<"-" !['0'..='9']>)}? expr:path() {
+            match minus {
+                Some((_, span)) => binary((Kind::Arithmetic(Arithmetic::Subtract), span.clone()), expr)(Expr::new(Kind::Literal(Value::Integer(0)), Vec::new(), span)),
+                None => expr,
+            }
+        }
+        rule times() -> Kind = "*" { Kind::Arithmetic(Arithmetic::Multiply) } / "/" { Kind::Arithmetic(Arithmetic::Divide) }
+        rule plus() -> Kind = "+" { Kind::Arithmetic(Arithmetic::Add) } / "-" { Kind::Arithmetic(Arithmetic::Subtract) }
+        rule product() -> Expr = first:signed() steps:(operator:quiet!{at(<times()>)} right:signed() { binary(operator, right) })* { applied(first, steps) }
+        rule sum() -> Expr = first:product() steps:(operator:quiet!{at(<plus()>)} right:product() { binary(operator, right) })* { applied(first, steps) }
+
+        rule comparison() -> Kind = comparison:(
+            "<=" { Comparison::IsNot(Greater) } / ">=" { Comparison::IsNot(Less) } / ("!=" / "<>") { Comparison::IsNot(Equal) }
+            / "<" { Comparison::Is(Less) } / ">" { Comparison::Is(Greater) } / ("==" / "=") { Comparison::Is(Equal) }
+        ) { Kind::Compare(comparison) }
+        rule not() -> bool = not:quiet!{key("NOT")}? { not.is_some() }
+        rule within() -> (Kind, Vec<Expr>) = query:subquery() { (Kind::InQuery(query), Vec::new()) }
+            / quiet!{!(open() key("SELECT"))} values:arguments() { (Kind::In, values) }
+            / quiet!{!open()} list:sum() { (Kind::In, vec![list]) }
+        rule test() -> Step<'input> = operator:quiet!{at(<comparison()>)} right:sum() { binary(operator, right) }
+            / not:not() quiet!{key("LIKE")} text:text() {
+                match Pattern::new(&text.0, text.1.clone()) {
+                    Ok(pattern) => Box::new(move |expr| negated(not, Expr::new(Kind::Like(pattern), vec![expr], text.1))),
+                    Err(fault) => faulty(fault),
+                }
+            }
+            / not:not() found:quiet!{at(<key("IN")>)} within:within() {
+                Box::new(move |expr| negated(not, Expr::new(within.0, [expr].into_iter().chain(within.1).collect(), found.1)))
+            }
+            / found:quiet!{at(<key("IS")>)} not:not() key("NULL") {
+                let comparison = if not { Comparison::IsNot(Equal) } else { Comparison::Is(Equal) };
+                binary((Kind::Compare(comparison), found.1.clone()), Expr::new(Kind::Literal(Value::Null), Vec::new(), found.1))
+            }
+            / found:quiet!{at(<key("IMPLEMENTS")>)} _ class() { faulty(lacking(found.1, "IMPLEMENTS, which tests MAT's own model of an object,", "Use FROM INSTANCEOF.")) }
+        rule condition() -> Expr = nots:quiet!{key("NOT")}* first:sum() tests:test()* { negated(nots.len() % 2 == 1, applied(first, tests)) }
+        rule conjunction() -> Expr = all:(condition() ++ key("AND")) { joined(Kind::And, all) }
+        rule expression() -> Expr = any:(conjunction() ++ key("OR")) { joined(Kind::Or, any) }
+
+        rule class() -> &'input str = quiet!{$(!(key("WHERE") _) letters() ("." [letter if is_word_letter(letter)]+)* "[]"*)} / expected!("a class")
+        rule source() -> Source = query:subquery() { Source::Query(query) }
+            / &['"' | '\''] text:text() { Pattern::of_class_names(&text.0, text.1).map_or_else(Source::Faulty, Source::Pattern) }
+            / addresses:quiet!{(_ address:address() { address }) ++ comma()} { Source::Addresses(addresses) }
+            / found:quiet!{at(<digits() ++ (comma() _)>)} { Source::Faulty(lacking(found.1, "An object id", "Give an address, which starts with 0x.")) }
+            / fault:quiet!{snapshot()} { Source::Faulty(fault) }
+            / found:quiet!{at(<open() !key("SELECT") expression() close()>)} { Source::Faulty(lacking(found.1, "An expression after FROM", "Use a subquery with SELECT OBJECTS.")) }
+            / class:class() { Source::Class(class.into()) }
+        rule from() -> From = key("FROM") objects:key("OBJECTS")? subclasses:key("INSTANCEOF")? source:at(<source()>) alias:quiet!{key("AS")? name:name() { name }}? {
+            From { takes_objects: objects.is_some(), takes_subclasses: subclasses.is_some(), source: source.0, span: Span(source.1), alias: alias.map(|alias| alias.0.into()) }
+        }
+        rule column(query: &str) -> Column = found:at(<expression()>) name:(key("AS") name:(name:word() { name.0.into() } / text:text() { text.0 }) { name })? {
+            Column { is_named: name.is_some(), name: name.unwrap_or_else(|| query[found.1].into()), expr: found.0 }
+        }
+        rule yields() -> Yield = quiet!{key("AS")} key("RETAINED") key("SET") { Yield::RetainedSet } / quiet!{key("OBJECTS")} { Yield::Objects } / { Yield::Columns }
+        rule order() -> (Expr, bool) = key:expression() is_descending:(key("DESC") { true } / key("ASC")? { false }) { (key, is_descending) }
+        rule limit() -> u64 = _ limit:(digits:quiet!{digits()} { digits.parse().unwrap_or(u64::MAX) } / expected!("a number")) { limit }
+        rule whole() -> &'input str = #{|text, at| peg::RuleResult::Matched(at, text)}
+        rule select() -> Select = start:at(<key("SELECT")>) distinct:quiet!{key("DISTINCT")}? yields:yields() text:whole()
+            columns:(_ "*" { Vec::new() } / column(text) ++ comma()) from:from()
+            filter:(key("WHERE") filter:expression() { filter })?
+            group_by:(key("GROUP") key("BY") keys:(expression() ++ comma()) { keys })?
+            having:(key("HAVING") having:expression() { having })?
+            order_by:(key("ORDER") key("BY") keys:(order() ++ comma()) { keys })?
+            limit:(key("LIMIT") limit:limit() { limit })?
+        {
+            let (group_by, order_by) = (group_by.unwrap_or_default(), order_by.unwrap_or_default());
+            Select { span: Span(start.1), is_distinct: distinct.is_some(), yields, columns, from, filter, group_by, having, order_by, limit }
+        }
+        rule unordered() -> Select = select:select() {?
+            if select.order_by.is_empty() && select.limit.is_none() { Ok(select) } else { Err(ORDERED_UNION) }
+        }
+        rule refused() -> () = expected!(ORDERED_UNION)
+        rule united() -> Vec<Select> = key("UNION") selects:(
+            query:subquery() (!(quiet!{key("ORDER") / key("LIMIT")}) / _ refused()) { query.0 } / select:unordered() { vec![select] }
+        ) { selects }
+        rule query() -> Query = first:select() others:united()* { Query([first].into_iter().chain(others.into_iter().flatten()).collect()) }
+        pub(super) rule statement() -> Query = query:query() _ quiet!{";"}? _ (quiet!{![_]} / expected!("the end")) { query }
+
+        /// Where each bracket is, and whether it opens.
+        pub(super) rule brackets() -> Vec<Option<(usize, bool)>> =
+            ((comment() / quoted()) { None } / at:position!() letter:[_] { "([)]".contains(letter).then_some((at, "([".contains(letter))) })*
+    }
+}
+
+const ORDERED_UNION: &str =
+    "To sort or cut a union, select from it: SELECT * FROM OBJECTS (a UNION (b)) ORDER BY …";
+
+pub fn parse(text: &str) -> Result<Query, QueryFault> {
+    if text.len() > MOST_BYTES {
+        return Err(fault(
+            0..0,
+            format!("The query is longer than the limit of {} bytes.", Grouped(MOST_BYTES as u64)),
+        ));
+    }
+    let mut depth = 0_usize;
+    for (at, opens) in oql::brackets(text).unwrap_or_default().into_iter().flatten() {
+        depth = if opens { depth + 1 } else { depth.saturating_sub(1) };
+        if depth > MOST_BRACKETS {
+            return Err(fault(
+                at..at + 1,
+                format!("Brackets nest deeper than the limit of {MOST_BRACKETS}."),
+            ));
+        }
+    }
+    let query = oql::statement(text).map_err(|error| unexpected(text, &error))?;
+    for select in query.selects() {
+        let parts = select.expressions().flat_map(Expr::parts);
+        let own =
+            parts.filter_map(|part| if let Kind::Faulty(fault) = &part.kind { Some(fault) } else { None });
+        let source = if let Source::Faulty(fault) = &select.from.source { Some(fault) } else { None };
+        if let Some(fault) = source.into_iter().chain(own).next() {
+            return Err(fault.clone());
+        }
+    }
+    Ok(query)
+}
+
+fn unexpected(text: &str, error: &ParseError<LineCol>) -> QueryFault {
+    let (before, rest) = text.split_at(error.location.offset);
+    let letters = rest.split(|letter| !is_word_letter(letter)).next().unwrap_or_default();
+    let found =
+        if letters.is_empty() { &rest[..rest.chars().next().map_or(0, char::len_utf8)] } else { letters };
+    let span = before.len()..before.len() + found.len();
+    let mut expected: Vec<&str> = error
+        .expected
+        .tokens()
+        .filter(|token| !token.is_empty() && !token.starts_with(['[', '\'']))
+        .collect();
+    if expected.contains(&ORDERED_UNION) {
+        return fault(span, ORDERED_UNION);
+    } else if expected.contains(&"a closing quote") {
+        expected = vec!["a closing quote"];
+    }
+    let keywords = || expected.iter().copied().filter(|token| is_keyword(token)).chain(["LIKE"]);
+    // A misspelt keyword after the class reads as its alias, and the fault shows only after it.
+    let earlier = before.trim_end();
+    let previous = earlier
+        .rsplit(|letter| !is_word_letter(letter))
+        .next()
+        .filter(|word| word.len() > 3 && !is_keyword(word));
+    if let Some((word, near)) = previous.and_then(|word| Some((word, nearest(word, keywords())?))) {
+        return QueryFault {
+            suggestion: Some(near),
+            ..fault(earlier.len() - word.len()..earlier.len(), format!("{word} is no keyword."))
+        };
+    }
+    let wanted = match &expected[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        only => only.concat(),
+    };
+    let message = if found.is_empty() {
+        format!("The query ends, but {wanted} should follow.")
+    } else {
+        format!("Expected {wanted} here.")
+    };
+    QueryFault {
+        suggestion: nearest(letters, keywords())
+            .filter(|near| letters.len() > 1 && !near.eq_ignore_ascii_case(letters)),
+        ..fault(span, message)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,79 @@
+//! The lists of objects that an object refers to, is referred to by, or dominates.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use hg_graph::{Bits, Node, OutOfMemory, Stride, push};
+use hg_heap::{Linked, ObjectId};
+
+use crate::Failure;
+use crate::eval::{Evaluator, objects};
+use crate::value::Value;
+use crate::vocabulary::Function;
+
+/// As in MAT, an object refers to its class. One may come twice.
+fn outbounds(linked: Linked, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+    linked
+        .class_object(linked.index.class(object))
+        .into_iter()
+        .chain(linked.links.graph.edges(object).map(|edge| edge.target))
+}
+
+impl Evaluator<'_> {
+    pub(crate) async fn related(
+        &mut self,
+        function: Function,
+        values: &[Value],
+    ) -> Result<Vec<Value>, Failure> {
+        let linked = self.bulk.linked;
+        let (mut asked, mut pairs) = (Bits::new(linked.index.objects() as usize)?, Vec::new());
+        for (_, object) in
+            objects(values).filter(|&(_, object)| asked.insert(object) && function == Function::Outbounds)
+        {
+            outbounds(linked, object).try_for_each(|target| push(&mut pairs, (object, target)))?;
+        }
+        if function != Function::Outbounds && objects(values).next().is_some() {
+            self.turn_round(function, &asked, &mut pairs).await?;
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        let lists = pairs
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|same| (same[0].0, same.iter().map(|pair| pair.1).collect()));
+        let (lists, empty): (HashMap<ObjectId, Rc<[ObjectId]>>, Rc<[ObjectId]>) =
+            (lists.collect(), Rc::default());
+        let list = |object| Value::List(lists.get(&object).unwrap_or(&empty).clone());
+        Ok(values.iter().map(|value| value.object().map_or(Value::Null, list)).collect())
+    }
+
+    /// Only the ways from an object to its targets and its dominator are stored, so this is a pass over all.
+    async fn turn_round(
+        &mut self,
+        function: Function,
+        asked: &Bits,
+        pairs: &mut Vec<(ObjectId, ObjectId)>,
+    ) -> Result<(), Failure> {
+        let (linked @ Linked { heap, index, links }, tree) = (self.bulk.linked, self.tree);
+        let asked_classes: Vec<Option<ObjectId>> = heap
+            .classes
+            .iter()
+            .map(|(class, _)| linked.class_object(class).filter(|&class| asked.has(class)))
+            .collect();
+        let mut visit = |object: ObjectId| -> Result<(), OutOfMemory> {
+            let mut add =
+                |other: ObjectId| if asked.has(other) { push(pairs, (other, object)) } else { Ok(()) };
+            if function == Function::Dominators {
+                return tree.and_then(|tree| tree.dominator(&links.marks, object)).map_or(Ok(()), add);
+            }
+            asked_classes[index.class(object).index()].map_or(Ok(()), &mut add)?;
+            links.graph.edges(object).try_for_each(|edge| add(edge.target))
+        };
+        for first in (0..index.objects()).step_by(Stride::BATCH) {
+            (first..index.objects()).take(Stride::BATCH).map(Node).try_for_each(&mut visit)?;
+            self.bulk.pause().await?;
+        }
+        // It takes about as long as reading this much, and so larger batches pay as well.
+        self.bulk.passed_bytes += 64 * u64::from(index.objects());
+        Ok(())
+    }
+}
