@@ -32,11 +32,12 @@ fn the_heap_filter_needs_a_dump_that_has_heaps() {
 
 pub(crate) fn assert_known_answers() {
     let dialer = sample("public/android/dalvik_4.4.2_dialer.hprof.gz");
+    // Its makers count 42,839 as reachable. A plain search from all its roots, through all fields, finds 42,924.
     let totals = json(&["histogram", &dialer, "--totals"]);
     let pathless = totals["reachability"]["none"]["instances"].as_u64().unwrap();
     assert_eq!(
         (&totals["instances"], 43_687 - pathless, &totals["problems"]),
-        (&json!(43_687), 42_839, &json!([]))
+        (&json!(43_687), 42_924, &json!([]))
     );
     assert_eq!(
         ["zygote", "app"].map(|heap| json(&["histogram", &dialer, "--heap", heap])["instances"].clone()),
@@ -49,6 +50,12 @@ pub(crate) fn assert_known_answers() {
         rows("SELECT @length, dominatorof(x) != null FROM OBJECTS 0xB0D60401, 0xB0EDFFA0 x"),
         json!([[43_224, true], [null, false]])
     );
+
+    // Many of Dalvik's strings are parts of longer arrays.
+    let matches = rows(
+        r#"SELECT COUNT(*) FROM java.lang.String s WHERE @reachability != "none" AND s LIKE "(?s).*an.*""#,
+    );
+    assert_eq!(json(&["waste", &dialer, "--search", "an"])["count"], matches[0][0]);
 
     let leaks = json(&["leaks", &sample("public/android/dalvik_4.4.4_leak_service_binder.hprof.gz")]);
     let watched =

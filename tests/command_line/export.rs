@@ -30,7 +30,7 @@ fn sum(rows: &[Row], column: &str) -> i64 {
 fn the_tables_add_up_to_the_histogram_and_hold_text_only_when_asked() {
     let (folder, dump) = (tempfile::tempdir().unwrap(), fixture("jdk21-g1/heap.hprof.gz"));
     let (to, histogram) = (folder.path().to_str().unwrap(), json(&["histogram", &dump]));
-    let has_text = |rows: &[Row]| rows.iter().any(|row| row["value"] == Field::Str("session-1".into()));
+    let has_text = |rows: &[Row]| rows.iter().any(|row| row["value"] == Field::Str("session-11606".into()));
     // The second export replaces the first.
     for flags in [&[][..], &["--values"]] {
         json(&[&["export", &dump, "--to", to, "--name", "one"], flags].concat());

@@ -64,7 +64,11 @@ visit("an Android dump shows its heaps, native bytes, leak and bitmap, under its
   await lists(page, "classes", /^java\.lang\.String\|boot\|1\|40 B[^\n]*$/);
   await open(page, fixture("art/mapping.txt"));
   await follow(page, "See what to fix");
-  await shows(page, ".findings li", /^A destroyed activity, com\.shop\.Checkout, .*com\.shop\.Analytics\.context.*1\.0 MiB of native/);
+  await shows(
+    page,
+    ".findings li",
+    /^A destroyed activity, com\.shop\.Checkout, .*com\.shop\.Analytics\.context.*1\.0 MiB of native/,
+  );
   await ask(page, "SELECT OBJECTS banner FROM INSTANCEOF com.shop.Listener");
   await pick(page, "results", "mWidth");
   const pixel = () =>

@@ -89,10 +89,8 @@ fn print(threads: &[ThreadReport]) -> io::Result<()> {
         if thread.frames.is_empty() {
             writeln!(out, "    The dump has no stack for this thread.")?;
         }
-        thread
-            .other_locals
-            .iter()
-            .try_for_each(|local| writeln!(out, "    outside these frames: {}", mention(local)))?;
+        let place = if thread.frames.is_empty() { "local" } else { "outside these frames" };
+        thread.other_locals.iter().try_for_each(|local| writeln!(out, "    {place}: {}", mention(local)))?;
         for entry in &thread.thread_locals {
             let kind = if entry.key.is_some() { "thread local" } else { "stale thread local" };
             writeln!(out, "    {kind} {}", entry.value.as_ref().map_or("null".into(), mention))?;

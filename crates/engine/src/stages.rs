@@ -15,6 +15,7 @@ use hg_source::{BlockCache, Source, Window};
 
 use crate::analysis::Analysis;
 use crate::android::space_totals;
+use crate::dump::Dump;
 use crate::engine::Engine;
 use crate::host::{Cancelled, Host};
 use crate::open::{Store, cause};
@@ -92,7 +93,7 @@ impl Engine {
             return Err(Cancelled);
         }
         let mut state = self.0.borrow_mut();
-        let analysis = &mut state.dump(id).ok_or(Cancelled)?.analysis;
+        let Dump { analysis, heap, .. } = state.dump(id).ok_or(Cancelled)?;
         match outcome {
             Ok(keep) => keep(analysis),
             Err(Halt::Stop(Stop::Cancelled)) => return Err(Cancelled),
@@ -100,6 +101,11 @@ impl Engine {
                 analysis.failures.push((stage, too_big(stage, objects, host.memory_limit())))
             }
             Err(Halt::Problem(problem)) => analysis.failures.push((stage, problem)),
+        }
+        if let Some(index) =
+            analysis.index.as_ref().filter(|_| stage == Stage::Index && heap.runtime != Runtime::Jvm)
+        {
+            Rc::make_mut(heap).learn_loaders(index);
         }
         state.forget_answers();
         Ok(())

@@ -41,7 +41,7 @@ pub(crate) fn matcher(search: &Search) -> Result<impl Fn(&str) -> bool + use<>, 
 fn stretches_note(count: u64) -> Option<String> {
     (count > 0).then(|| {
         format!(
-            "This old JDK has {} that are parts of other arrays, and those are left out.",
+            "The dump has {} that are only parts of their arrays, and those are left out.",
             Plural(count, "string")
         )
     })
@@ -152,7 +152,7 @@ impl Inspector<'_> {
                 Bytes(Found::SEARCHED_BYTES)
             )
         });
-        let notes = cut.into_iter().chain(stretches_note(found.stretch_count)).collect();
+        let notes = Vec::from_iter(cut);
         Ok(Matches { count: found.count, row_count: found.strings.len() as u32, rows: listed, notes })
     }
 
@@ -175,8 +175,10 @@ impl Inspector<'_> {
                 text(entry.key)?.zip(text(entry.value)?).map(|(key, value)| (key.lossy(), value.lossy())),
             );
         }
+        // Android gives 0.
+        let version = properties.get("java.version").filter(|&version| version != "0");
         let (version, name) =
-            (properties.get("java.version").cloned(), properties.get("java.vm.name").cloned());
+            (version.or(properties.get("java.vm.version")).cloned(), properties.get("java.vm.name").cloned());
         Ok(Jvm { version, name, properties: properties.into_iter().collect() })
     }
 }

@@ -58,7 +58,7 @@ pub struct Class {
     pub(crate) statics: Vec<(Field, Value)>,
     /// See [`ClassDump::instance_bytes`].
     pub(crate) stated_bytes: u32,
-    /// On ART, what its class object takes beyond the stated size of a `Class`.
+    /// On Android, what its class object takes beyond the stated size of a `Class`.
     pub(crate) stated_class_bytes: Option<u64>,
     /// Whether it and all its superclasses have records.
     pub(crate) is_complete: bool,

@@ -11,6 +11,7 @@ use crate::android::{self, Art, Text};
 use crate::classes::{ClassId, Classes, NAMELESS, OBJECT, STRING};
 use crate::collections::{Role, role_by_class};
 use crate::count::{Names, STACK_CHUNK, StackFrame, StackSizeField, Tally, Watch};
+use crate::index::Index;
 use crate::rename::DumpedNames;
 use crate::sizes::{Caveat, HiddenFields, Inference, Rules, align, infer, instance_sizes, use_stated};
 
@@ -71,8 +72,11 @@ impl Heap {
     ) -> Heap {
         let mut classes = Classes::new(names, dumps, &tally);
         let runtime = android::runtime(&classes, is_android);
-        if runtime == Runtime::Art {
-            android::fold(&mut classes, &tally);
+        match runtime {
+            Runtime::Art => android::fold(&mut classes, &tally),
+            // Its statics are in the array that `$staticOverhead` holds.
+            Runtime::Dalvik => classes.iter_mut().for_each(|(_, class)| class.stated_class_bytes = Some(0)),
+            Runtime::Jvm => {}
         }
         let hidden = HiddenFields::of(&classes, &names.markers);
         let inference = match runtime {
@@ -320,6 +324,15 @@ impl Heap {
         let ending = plain(name);
         let near = self.classes.iter().filter(|(_, class)| plain(&class.name).ends_with(&ending));
         near.max_by_key(|&(id, _)| self.row(id).instances).map(|(_, class)| &*class.name)
+    }
+
+    /// Android writes classes among the objects, so counting cannot tell which of those are loaders.
+    pub fn learn_loaders(&mut self, index: &Index) {
+        let found = self
+            .classes
+            .iter()
+            .filter_map(|(_, class)| Some((class.loader, index.class(index.find(class.loader)?))));
+        self.class_by_loader.extend(found);
     }
 
     pub fn loader_class(&self, loader: Id) -> Option<ClassId> {

@@ -2,6 +2,7 @@
 
 use hg_graph::{Bits, Node, OutOfMemory, push};
 
+use crate::bulk::{Bulk, BulkError};
 use crate::index::ObjectId;
 use crate::linked::Linked;
 use crate::scan::{PIECE_BYTES, Scanner};
@@ -13,7 +14,6 @@ pub struct Found {
     pub strings: Vec<ObjectId>,
     /// How many arrays were longer than what is searched of each.
     pub cut_count: u64,
-    pub stretch_count: u64,
 }
 
 impl Found {
@@ -39,19 +39,21 @@ impl<'a, T: Fn(&str) -> bool> Searcher<'a, T> {
         Ok(Searcher { linked, texts, is_match, is_big_endian, matching, text: String::new(), cut_count: 0 })
     }
 
+    /// Strings that are only a stretch of their array are read one by one.
+    pub async fn search_stretches(&mut self, bulk: &mut Bulk<'_>) -> Result<(), BulkError> {
+        let stretches = self.texts.stretches.iter().map(|string| (string.0, string));
+        bulk.text(stretches, |string, text| _ = (self.is_match)(text) && self.matching.insert(Node(string)))
+            .await
+    }
+
     pub fn finish(self) -> Result<Found, OutOfMemory> {
         let texts = &self.texts;
-        let mut found = Found {
-            count: 0,
-            strings: Vec::new(),
-            cut_count: self.cut_count,
-            stretch_count: texts.stretch_count,
-        };
-        let strings = (0..self.linked.index.objects())
-            .map(Node)
-            .filter(|&object| texts.is_live_string(object) && !texts.stretches.has(object));
-        for string in
-            strings.filter(|&string| texts.array_of(string).is_some_and(|array| self.matching.has(array)))
+        let mut found = Found { count: 0, strings: Vec::new(), cut_count: self.cut_count };
+        let strings =
+            (0..self.linked.index.objects()).map(Node).filter(|&object| texts.is_live_string(object));
+        let text_of =
+            |string| if texts.stretches.has(string) { Some(string) } else { texts.array_of(string) };
+        for string in strings.filter(|&string| text_of(string).is_some_and(|array| self.matching.has(array)))
         {
             found.count += 1;
             if found.strings.len() < Found::LISTED {

@@ -7,7 +7,7 @@ mod ledger;
 use foldhash::HashSet;
 use hg_graph::{OutOfMemory, Pace, Stop, Strength};
 use hg_hprof::ValueType;
-use hg_protocol::WasteKind;
+use hg_protocol::{Runtime, WasteKind};
 
 use crate::classes::{ClassId, STRING};
 use crate::heap::Form;
@@ -71,7 +71,10 @@ impl<'a> WasteFinder<'a> {
     pub fn new(linked: Linked<'a>) -> Result<WasteFinder<'a>, OutOfMemory> {
         let heap = linked.heap;
         let cache = |(name, _): &(&str, u64)| {
-            linked.index.find(heap.boot_static(&format!("java.lang.{name}${name}Cache"), "cache")?.target()?)
+            let cache = heap.boot_static(&format!("java.lang.{name}${name}Cache"), "cache");
+            linked.index.find(
+                cache.or_else(|| heap.boot_static(&format!("java.lang.{name}"), "SMALL_VALUES"))?.target()?,
+            )
         };
         let cached_boxes =
             BOXES.iter().flat_map(|boxed| linked.elements(cache(boxed))).map(|(_, boxed)| boxed).collect();
@@ -105,6 +108,10 @@ impl Scanner for WasteFinder<'_> {
             _ if links.marks.strength(object) == Strength::None
                 || index.described_class(object).is_some() =>
             {
+                None
+            }
+            // Dalvik's stand-ins for the room of statics have odd addresses.
+            Plan::PrimitiveArray if heap.runtime == Runtime::Dalvik && index.address(object).0 % 2 == 1 => {
                 None
             }
             Plan::String => self.texts.wanted(object)?,

@@ -58,6 +58,7 @@ impl<H: Host> Run<'_, H> {
                 self.scan(&mut texts).await?;
                 let mut searcher = Searcher::new(linked, texts, is_match)?;
                 self.scan(&mut searcher).await?;
+                searcher.search_stretches(&mut self.bulk()?).await.map_err(|error| self.halt(error))?;
                 Done::Found(Rc::new(searcher.finish()?))
             }
             (Chore::Query(text), _) => return self.query(text).await,
@@ -87,21 +88,26 @@ impl<H: Host> Run<'_, H> {
 
     async fn query(&self, text: &str) -> Result<Option<Done>, Halt> {
         let Some((types, query)) = self.types.as_ref().zip(parse(text).ok()) else { return Ok(None) };
-        let (linked, store) = (self.linked, self.store.clone().map_err(Halt::Problem)?);
+        let linked = self.linked;
         let root_kind = |object| Some(root_note(linked, object)?.kind);
-        let pace =
-            self.pacer.begin(Phase::Query, u64::from(linked.index.objects()) * query.select_count() as u64);
-        let evaluator = Evaluator::new(
-            Bulk::new(linked, store, Some(pace)),
-            self.retained.map(|retained| &retained.tree),
-            types,
-            &root_kind,
-        );
+        self.pacer.begin(Phase::Query, u64::from(linked.index.objects()) * query.select_count() as u64);
+        let evaluator =
+            Evaluator::new(self.bulk()?, self.retained.map(|retained| &retained.tree), types, &root_kind);
         match evaluator.run(&query).await {
             Ok(outcome) => Ok(Some(Done::Query(Ok(Rc::new(outcome))))),
             Err(Failure::Fault(fault)) => Ok(Some(Done::Query(Err(fault)))),
-            Err(Failure::Bulk(BulkError::Stop(stop))) => Err(stop.into()),
-            Err(Failure::Bulk(BulkError::Unreadable(error))) => Err(changed(self.pacer.name, Some(error))),
+            Err(Failure::Bulk(error)) => Err(self.halt(error)),
+        }
+    }
+
+    fn bulk(&self) -> Result<Bulk<'_>, Halt> {
+        Ok(Bulk::new(self.linked, self.store.clone().map_err(Halt::Problem)?, Some(&self.pacer)))
+    }
+
+    fn halt(&self, error: BulkError) -> Halt {
+        match error {
+            BulkError::Stop(stop) => stop.into(),
+            BulkError::Unreadable(error) => changed(self.pacer.name, Some(error)),
         }
     }
 

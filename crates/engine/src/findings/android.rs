@@ -6,8 +6,8 @@ use std::iter::successors;
 
 use foldhash::HashSet;
 use hg_graph::Strength;
-use hg_heap::{ClassId, Holders, ObjectId};
-use hg_hprof::Value;
+use hg_heap::{ClassId, Holders, ObjectId, Tie};
+use hg_hprof::{RootKind, Value};
 use hg_protocol::{Bytes, FindingKind, Grouped, RankedFinding};
 
 use super::ranked;
@@ -89,6 +89,19 @@ impl Inspector<'_> {
             .collect()
     }
 
+    /// Native code holds a binder for as long as any process does, and a field may be what holds it here.
+    fn behind_native_root(&mut self, object: ObjectId, holders: &Holders) -> Result<Option<String>, Trouble> {
+        let links = self.linked()?.links;
+        let root = successors(Some(object), |&object| links.marks.holder(object)).last();
+        let Some(root) = root.filter(|&root| links.root_kind(root) == Some(RootKind::JniGlobal)) else {
+            return Ok(None);
+        };
+        let (holding, _) = holders.search(root, &self.dominators()?.tree)?;
+        (holding.tie > Tie::PlatformStatic)
+            .then(|| self.holder(holding).map(|holder| holder.prose))
+            .transpose()
+    }
+
     fn ended_finding(
         &mut self,
         kind: FindingKind,
@@ -120,12 +133,15 @@ impl Inspector<'_> {
         };
         let (holder, path) = (self.holder(holders.on_path(largest))?, self.short_path(largest, None)?);
         let summary = format!(
-            "{what}, `{}`, {is} still held by {} and {keeps} {} alive{}. The path is `{}`. {fix}",
+            "{what}, `{}`, {is} still held by {} and {keeps} {} alive{}. The path is `{}`.{} {fix}",
             self.class_name(largest),
             holder.prose,
             Bytes(bytes),
             native.map(|native| format!(", with {} of native memory", Bytes(native))).unwrap_or_default(),
             path.join("` → `"),
+            self.behind_native_root(largest, holders)?
+                .map(|also| format!(" That root is also held by {also}."))
+                .unwrap_or_default(),
         );
         let finding = ranked(kind, summary, self.object_evidence(largest), bytes);
         Ok(RankedFinding { contents: Some(self.address(largest)), cut: holder.cut, ..finding })

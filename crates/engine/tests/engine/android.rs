@@ -278,7 +278,8 @@ fn a_mapping_restores_names_everywhere_and_closing_it_undoes_that() {
             opened.query_rows("SELECT classof(context).@name, pages.@length FROM com.shop.Analytics"),
             ["com.shop.Checkout|3"]
         );
-        let Answer::Findings(diagnosis) = opened.ask(Question::Findings) else { panic!() };
+        let Answer::Findings(mut diagnosis) = opened.ask(Question::Findings) else { panic!() };
+        diagnosis.findings.sort_by_key(|ranked| ranked.finding.kind as u8);
         let found: Vec<_> = diagnosis
             .findings
             .iter()
