@@ -122,7 +122,10 @@ impl Dump {
             Selector::Loader(address) => {
                 those(self.loader(Id(address.0)).to_string(), &|id| classes[id].loader.0 == address.0)
             }
-            Selector::All if selection.filter.trim().is_empty() => those("All objects".into(), &|_| true),
+            Selector::All if selection.filter.trim().is_empty() => those(
+                if selection.scope.query.is_some() { "The query’s result" } else { "All objects" }.into(),
+                &|_| true,
+            ),
             Selector::All => those(format!("All that match “{}”", selection.filter.trim()), &|_| true),
         }
     }

@@ -40,8 +40,7 @@ impl Evaluator<'_> {
         let lists = pairs
             .chunk_by(|a, b| a.0 == b.0)
             .map(|same| (same[0].0, same.iter().map(|pair| pair.1).collect()));
-        let (lists, empty): (HashMap<ObjectId, Rc<[ObjectId]>>, Rc<[ObjectId]>) =
-            (lists.collect(), Rc::default());
+        let (lists, empty): (HashMap<_, _>, Rc<[ObjectId]>) = (lists.collect(), Rc::default());
         let list = |object| Value::List(lists.get(&object).unwrap_or(&empty).clone());
         Ok(values.iter().map(|value| value.object().map_or(Value::Null, list)).collect())
     }

@@ -120,7 +120,7 @@ impl Art {
     /// `is_converted` writes what `hprof-conv` makes of it.
     pub fn write(&self, is_converted: bool) -> Vec<u8> {
         let (mut symbols, mut loads) = (Symbols::default(), Vec::new());
-        let mut entries: Vec<(Option<(u64, Space)>, Vec<u8>)> =
+        let mut entries: Vec<(Option<(u64, Space)>, _)> =
             self.roots.iter().map(|root| (None, root.clone())).collect();
         let mut classes = Vec::new();
         for (place, class) in self.classes.iter().enumerate() {

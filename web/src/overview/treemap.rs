@@ -28,6 +28,13 @@ pub(super) fn Treemap(props: &Props) -> Html {
     let crumb = |one: &Icicle| html! { <li><a class="link" href={box_link(one, &props.navigator).0}>{ box_name(one) }</a></li> };
     let mut tiles = Vec::new();
     fill(&boxes[top..], WHOLE, &mut |one, tile| tiles.push(draw(one, tile, &props.navigator)));
+    // What is too small to draw leaves the last corner empty.
+    let children = boxes[top..].iter().filter(|one| one.depth == boxes[top].depth + 1);
+    let rest = boxes[top].bytes.saturating_sub(children.map(|one| one.bytes).sum());
+    if rest > boxes[top].bytes / 10 {
+        let what = if top == 0 { "Smaller ones" } else { "Its own bytes and smaller ones" };
+        tiles.push(html! { <text class="rest" x="99%" y={(WHOLE.height - 6.0).to_string()}>{ format!("{what}, {}", Bytes(rest)) }</text> });
+    }
     html! {
         <>
             <ul class="crumbs" aria-label="Zoom">{ for boxes[..top].iter().map(crumb) }<li>{ format!("{}, {}", box_name(&boxes[top]), Bytes(boxes[top].bytes)) }</li></ul>

@@ -33,7 +33,9 @@ pub(super) fn Editor(props: &Props) -> Html {
     // What is typed stays the box's own until it is run, since a run may read the whole file.
     let (area, typed, marked) =
         (use_node_ref(), use_state_eq(|| None::<(String, usize)>), use_state_eq(|| 0));
-    use_effect_with((area.clone(), navigator.query.clone()), |(area, text)| {
+    let close = typed.setter();
+    use_effect_with((area.clone(), navigator.query.clone()), move |(area, text)| {
+        close.set(None);
         area.cast::<HtmlTextAreaElement>()
             .filter(|area| area.value() != *text)
             .iter()
@@ -140,7 +142,7 @@ pub(super) fn Editor(props: &Props) -> Html {
             <div class="toolbar">
                 <button class="primary" onclick={run.reform(drop)}>{ "Run" }</button>
                 { select("Examples", [("Examples".into(), is_own)].into_iter().chain(titles), on_example) }
-                <span class="quiet">{ "Ctrl+Enter runs. Eclipse MAT’s OQL, with GROUP BY, ORDER BY and LIMIT." }</span>
+                <span class="quiet">{ "Ctrl+Enter runs. The language is Eclipse MAT’s OQL." }</span>
             </div>
         </>
     }

@@ -116,7 +116,7 @@ fn cell(cell: &Cell, is_of_objects: bool, navigator: &Navigator) -> Html {
     match cell {
         Cell::Null => html! { <span class="quiet">{ "null" }</span> },
         &Cell::Integer(bytes) if is_of_objects => size(bytes as u64),
-        &Cell::Integer(number @ 10_000..) => {
+        &Cell::Integer(number @ 1000..) => {
             html! { <span title={number.to_string()}>{ Grouped(number as u64).to_string() }</span> }
         }
         Cell::Object { address, class, preview } => {
