@@ -1,9 +1,11 @@
 //! Flags, output formats and exit statuses, which other programs rely on.
 
+use std::process::Command;
+
 use hg_testkit::{Framing, Heap, ValueType};
 use serde_json::json;
 
-use crate::run::{Saved, heapglass, instances, items, json};
+use crate::run::{Saved, fixture, heapglass, instances, items, json};
 
 fn hostile_dump() -> Saved {
     let mut heap = Heap::default();
@@ -69,4 +71,48 @@ fn wrong_usage_is_2_and_no_answer_is_1() {
     assert_eq!(wrong.map(|arguments| heapglass(arguments).status), [2; 5]);
     let outcome = heapglass(&["histogram", &Saved::new(b""), "--format", "json"]);
     assert!(outcome.status == 1 && outcome.stdout.contains("\"message\""));
+}
+
+#[test]
+fn the_gate_has_a_status_of_its_own() {
+    let dump = fixture("jdk8-parallel/heap.hprof.gz");
+    let largest = json(&["leaks", &dump])["suspects"][0]["retained_bytes"].as_u64().unwrap();
+    let status = |size: &str| heapglass(&["leaks", &dump, "--fail-above", size]).status;
+    assert_eq!(
+        [&*largest.to_string(), &(largest - 1).to_string(), "1MiB", "1 MB", "1g", "lots"].map(status),
+        [0, 3, 3, 3, 0, 2]
+    );
+    // Without a dump there is nothing to let through.
+    assert_eq!(heapglass(&["leaks", &fixture("jdk25-memory/gc.log.gz"), "--fail-above=1g"]).status, 1);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly_and_does_not_open_the_gate() {
+    let dump = fixture("jdk8-parallel/heap.hprof.gz");
+    let commands: [(&[&str], i32); 7] = [
+        (&["histogram", &dump], 0),
+        (&["histogram", &dump, "--format=json"], 0),
+        (&["waste", &dump, "--format=csv"], 0),
+        (&["query", &dump, "--sql=SELECT * FROM char[]", "--format=json"], 0),
+        (&["completions", "bash"], 0),
+        (&["--help"], 0),
+        (&["leaks", &dump, "--fail-above=1"], 3),
+    ];
+    for (arguments, status) in commands {
+        let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_heapglass")).args(arguments).stdout(closed).output().unwrap();
+        assert_eq!(
+            (output.status.code(), output.stderr.is_empty()),
+            (Some(status), status == 0),
+            "{arguments:?}"
+        );
+    }
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(heapglass(&["completions", shell]).stdout.contains("fail-above"));
+    }
 }

@@ -5,7 +5,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fixture, folder, saveHostile, saveMany } from "./dumps.js";
 import { marked } from "./site.js";
-import { eventually, go, lists, open, press, rows, shows, site, text, visit } from "./visit.js";
+import { eventually, go, lists, open, press, rows, shows, site, text, visit , saved } from "./visit.js";
+import { isFirefox } from "./site.js";
 
 const DUMP = fixture("jdk21-g1/heap.hprof.gz");
 
@@ -114,13 +115,10 @@ visit("hostile names stay text on the page, in a copy and in CSV", async (page) 
   assert.equal(await page.$("#evil"), null);
 
   const context = site.browser.defaultBrowserContext();
-  await context.overridePermissions(site.url, ["clipboard-read", "clipboard-sanitized-write"]);
+  if (!isFirefox) await context.overridePermissions(site.url, ["clipboard-read", "clipboard-sanitized-write"]);
   await press(page, "Copy");
   await eventually(() => page.evaluate(() => navigator.clipboard.readText()), /\n'=SUM\(A1:A999\)\t.*\t4095\t98280\t/);
 
-  const session = await site.browser.target().createCDPSession();
-  await session.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
   await press(page, "CSV");
-  const saved = join(folder, "classes.csv");
-  await eventually(() => (existsSync(saved) ? readFileSync(saved, "utf8") : ""), /\n'=SUM\(A1:A999\),.*,4095,98280,/);
+  await saved("classes.csv", /\n'=SUM\(A1:A999\),.*,4095,98280,/);
 });

@@ -20,6 +20,7 @@ const number = (value, bytes) => Buffer.from(value.toString(16).padStart(2 * byt
 const header = (tag, length) => Buffer.concat([number(tag, 1), number(0, 4), number(length, 4)]);
 const byteArray = (address, length) =>
   Buffer.concat([number(0x23, 1), number(address, 8), number(1, 4), number(length, 4), number(8, 1)]);
+const wide = (text) => Buffer.from(text, "utf16le").swap16().toString("latin1");
 const FILE_HEADER = Buffer.concat([Buffer.from("JAVA PROFILE 1.0.2\0"), number(8, 4), number(0, 8)]);
 
 /** Arrays of a mebibyte each, mostly holes in the file. Each starts with its number, over and over. */
@@ -46,11 +47,13 @@ export function saveMany(name, count) {
   return save(name, Buffer.concat([FILE_HEADER, header(0x1c, body.length), body, header(0x2c, 0)]));
 }
 
-/** A real dump in which two classes have other names of the same length. */
+/** A real dump in which two classes, a string and a thread have other names of the same length. */
 export function saveHostile(name) {
   const text = unpacked("jdk8-parallel")
     .toString("latin1")
     .replaceAll("shop/RequestContext", "<img src=x id=evil>")
-    .replaceAll("shop/TreeNode", "=SUM(A1:A999)");
+    .replaceAll("shop/TreeNode", "=SUM(A1:A999)")
+    .replaceAll(wide("Free shipping on all orders"), wide("=1+1</td><img src=x id=evil"))
+    .replaceAll(wide("Signal Dispatcher"), wide("=<i id=evil>x</i>"));
   return save(name, Buffer.from(text, "latin1"));
 }

@@ -1,10 +1,12 @@
 // Opening files: good, damaged, wrong and huge.
 
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { fixture, folder, save, saveHuge, unpacked } from "./dumps.js";
-import { choose, marked } from "./site.js";
+import { choose, isFirefox, launch, marked } from "./site.js";
 import { drop, eventually, go, lists, open, press, shows, text, visit } from "./visit.js";
 
 const LINKS = /^shop\.Link\|.*\|50,000\|/m;
@@ -16,12 +18,20 @@ const unpackedCopies = (page) =>
     return String((await Array.fromAsync(copies.keys())).length);
   });
 
+async function closeFirst(page) {
+  await page.click("header .menu:has(.files) summary");
+  await press(page, "Close");
+  await page.keyboard.press("Escape");
+}
+
 visit("a dump can be dropped anywhere, and wrong files leave it open", async (page) => {
   await drop(page, save("no-extension", unpacked("jdk25-zgc-compact")));
   await lists(page, "classes", LINKS);
   await shows(page, ".summary", /8\/8\/12\/8 inferred/);
-  await drop(page, folder, save("empty.hprof", ""), save("heap.hprof", "\0\x12portable heap dump"));
-  await shows(page, "[role=alert]", /is a folder.*empty\.hprof is empty.*heap\.hprof is an OpenJ9/);
+  // Only a drag from outside can hold a folder.
+  if (!isFirefox) await drop(page, folder).then(() => shows(page, "[role=alert]", /is a folder/));
+  await drop(page, save("empty.hprof", ""), save("heap.hprof", "\0\x12portable heap dump"));
+  await shows(page, "[role=alert]", /empty\.hprof is empty.*heap\.hprof is an OpenJ9/);
   await lists(page, "classes", LINKS);
   await press(page, "Dismiss");
   await page.waitForSelector("[role=alert]", { hidden: true });
@@ -48,13 +58,12 @@ visit("an unpacked copy goes when its file is closed, or at the next start", asy
   await open(page, fixture("jdk21-g1/heap.hprof.gz"));
   await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
   await eventually(() => unpackedCopies(page), /^2$/);
-  await page.click("header summary");
-  await press(page, "Close");
+  await closeFirst(page);
   await eventually(() => unpackedCopies(page), /^1$/);
   await lists(page, "classes", /^char\[\]\|boot\|[\d,]{5}/m);
   await eventually(async () => {
     await page.reload();
-    await page.waitForNetworkIdle();
+    await setTimeout(1000);
     return unpackedCopies(page);
   }, /^0$/);
 });
@@ -88,6 +97,42 @@ visit("a file that is deleted while open says so", async (page) => {
   rmSync(path);
   await go(page, "select=shop.Link");
   await shows(page, "[role=alert]", /gone\.hprof can no longer be read/);
+});
+
+visit("a file that is written over while open says so", async (page) => {
+  const path = save("changed.hprof", unpacked("jdk8-parallel"));
+  await open(page, path);
+  writeFileSync(path, unpacked("jdk21-g1"));
+  await go(page, "select=shop.Link");
+  await shows(page, "[role=alert]", /changed\.hprof can no longer be read.*Open it again/);
+  await open(page, path);
+  await shows(page, ".summary", /8\.6 MiB/);
+});
+
+test("with the browser's storage full, a packed dump gives its histogram and says how to go on", async () => {
+  const small = await launch({ storageBytes: 2 << 20 });
+  try {
+    const page = await small.browser.newPage();
+    await page.goto(small.url);
+    await open(page, fixture("jdk21-g1/heap.hprof.gz"));
+    await lists(page, "classes", LINKS);
+    await shows(page, "[role=alert]", /Only the histogram.*storage is full.*Unpack heap\.hprof\.gz/);
+    await eventually(() => unpackedCopies(page), /^0$/);
+  } finally {
+    await small.close();
+  }
+});
+
+visit("twenty dumps in turn do not grow the tab", async (page) => {
+  for (let turn = 1; turn <= 20; turn++) {
+    await open(page, fixture(`${turn % 2 ? "jdk21-g1" : "jdk8-parallel"}/heap.hprof.gz`));
+    await marked(page, "retained", turn);
+    await closeFirst(page);
+    await page.waitForSelector(".start");
+  }
+  const sizes = await page.evaluate(() => performance.getEntriesByName("heapglass:retained").map((mark) => mark.detail.wasm_bytes));
+  assert.ok(sizes[19] <= sizes[3] * 1.05, String(sizes));
+  await eventually(() => unpackedCopies(page), /^0$/);
 });
 
 visit("a worker that dies is replaced", async (page, errors) => {

@@ -2,10 +2,9 @@
 
 import assert from "node:assert/strict";
 import { fixture, saveHostile } from "./dumps.js";
-import { go, lists, open, pick, press, shows, visit } from "./visit.js";
+import { follow, go, lists, open, pick, press, shows, visit } from "./visit.js";
 
 const DUMP = fixture("jdk21-g1/heap.hprof.gz");
-const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
 
 visit("a finding names the field, and leads to its contents and to what a fix frees", async (page) => {
   await open(page, DUMP);

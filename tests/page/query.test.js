@@ -2,11 +2,9 @@
 
 import assert from "node:assert/strict";
 import { fixture, saveHostile } from "./dumps.js";
-import { eventually, go, lists, open, pick, press, shows, visit } from "./visit.js";
+import { ask, eventually, follow, go, lists, open, paste, pick, press, shows, visit } from "./visit.js";
 
 const DUMP = fixture("jdk21-g1/heap.hprof.gz");
-const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
-const ask = (page, query) => go(page, new URLSearchParams({ query }).toString(), "query");
 
 visit("a query is completed, put right and run by keyboard", async (page) => {
   await go(page, "", "query");
@@ -27,6 +25,14 @@ visit("a query is completed, put right and run by keyboard", async (page) => {
   assert.match(await page.$eval("textarea", (area) => area.value), /m\.threshold > 0 AND m\.size = 2000$/);
   await pick(page, "results", "size=");
   await shows(page, ".inspector .facts", /retained 2\.2 MiB/);
+});
+
+visit("a query that is pasted into the editor is not taken for a file", async (page) => {
+  await go(page, "", "query");
+  await open(page, DUMP);
+  await page.focus("textarea");
+  assert.equal(await paste(page, "textarea", "SELECT *\nFROM byte[]"), false);
+  assert.equal(await paste(page, "body", "SELECT *\nFROM byte[]"), true);
 });
 
 visit("a result is grouped by class, with its retained size and merged paths", async (page) => {

@@ -1,13 +1,16 @@
-// Serves the built site from a sub-path with no special headers, and opens it in Chromium.
+// Serves the site's archive from a sub-path with no special headers, and opens it in the browser that BROWSER names.
 
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { unzipSync } from "fflate";
 import puppeteer from "puppeteer-core";
 
+export const isFirefox = process.env.BROWSER === "Firefox";
+
 const BASE = "/some/sub/path/";
-const DIST = join(import.meta.dirname, "../../dist");
+const ARCHIVE = join(import.meta.dirname, "../../dist/heapglass-site.zip");
 
 /** @type {Record<string, string>} */
 const TYPES = {
@@ -19,34 +22,65 @@ const TYPES = {
 };
 
 async function serve() {
-  const server = createServer(async (request, response) => {
+  const entries = Object.entries(unzipSync(await readFile(ARCHIVE)));
+  const host = {
+    /** @type {Map<string, Uint8Array | import("node:http").RequestListener>} */
+    files: new Map(entries.map(([name, bytes]) => [name.replace("heapglass/", ""), bytes])),
+    /** @type {string[]} */
+    requests: [],
+    isDown: false,
+  };
+  const server = createServer((request, response) => {
+    if (host.isDown) return request.socket.destroy();
     const { pathname } = new URL(request.url ?? "", "http://localhost");
-    const name = pathname.slice(BASE.length) || "index.html";
-    const body = pathname.startsWith(BASE) && (await readFile(join(DIST, name)).catch(() => null));
-    response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
-    response.end(body || "");
+    const name = decodeURIComponent(pathname.slice(BASE.length)) || "index.html";
+    const file = pathname.startsWith(BASE) ? host.files.get(name) : undefined;
+    host.requests.push(name);
+    if (typeof file === "function") return file(request, response);
+    response.writeHead(file ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
+    response.end(file ?? "");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
+  return { server, host };
 }
 
-export async function launch() {
-  const server = await serve();
+/** @param {{ downloads?: string, storageBytes?: number }} options */
+async function start({ downloads, storageBytes }) {
+  // A large dump takes longer than one call is given otherwise.
+  const common = { protocolTimeout: 900_000, defaultViewport: { width: 1280, height: 720 } };
+  if (isFirefox) {
+    const extraPrefsFirefox = {
+      "dom.events.testing.asyncClipboard": true,
+      "browser.download.alwaysOpenPanel": false,
+      ...(downloads && { "browser.download.folderList": 2, "browser.download.dir": downloads }),
+      ...(storageBytes && { "dom.quotaManager.temporaryStorage.fixedLimit": storageBytes / 1024 }),
+    };
+    return puppeteer.launch({ ...common, browser: "firefox", executablePath: process.env.FIREFOX, extraPrefsFirefox });
+  }
   const flags = JSON.parse(await readFile(join(import.meta.dirname, "chromium-flags.json"), "utf8"));
-  const browser = await puppeteer.launch({
+  return puppeteer.launch({
+    ...common,
     executablePath: process.env.CHROMIUM,
     // Chromium will not start as root with its sandbox on.
     args: process.getuid?.() === 0 ? [...flags, "--no-sandbox"] : flags,
-    // A large dump takes longer than one call is given otherwise.
-    protocolTimeout: 900_000,
-    defaultViewport: { width: 1280, height: 720 },
+    downloadBehavior: downloads ? { policy: "allow", downloadPath: downloads } : undefined,
   });
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+}
+
+/** @param {Parameters<typeof start>[0]} options */
+export async function launch(options = {}) {
+  const [{ server, host }, browser] = [await serve(), await start(options)];
+  const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
+  if (options.storageBytes && !isFirefox) {
+    const session = await (await browser.newPage()).createCDPSession();
+    await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: options.storageBytes });
+  }
   const close = async () => {
     await browser.close();
     server.close();
+    server.closeAllConnections();
   };
-  return { browser, url: `http://127.0.0.1:${port}${BASE}`, close };
+  return { browser, host, url: origin + BASE, close };
 }
 
 /**

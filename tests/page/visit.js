@@ -1,11 +1,14 @@
 // One browser for each test file, and a new tab for each test, which fails on any error in the tab.
 
 import assert from "node:assert/strict";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { choose, launch, marked } from "./site.js";
+import { folder } from "./dumps.js";
+import { choose, isFirefox, launch, marked } from "./site.js";
 
-export const site = await launch();
+export const site = await launch({ downloads: folder });
 after(site.close);
 
 export function visit(title, body) {
@@ -31,8 +34,22 @@ export async function open(page, ...paths) {
   await marked(page, "opened", before + 1);
 }
 
+/** Firefox takes no drag from outside, so there the events are made in the page, with the real files in them. */
+async function dropInPage(page, files) {
+  const input = await page.evaluateHandle(() => Object.assign(document.createElement("input"), { type: "file", multiple: true }));
+  await input.uploadFile(...files);
+  await input.evaluate((input) => {
+    const dataTransfer = new DataTransfer();
+    for (const file of input.files) dataTransfer.items.add(file);
+    for (const type of ["dragenter", "dragover", "drop"]) {
+      document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+    }
+  });
+}
+
 /** Drags files onto the window, as the system does. */
 export async function drop(page, ...files) {
+  if (isFirefox) return dropInPage(page, files);
   const session = await page.createCDPSession();
   for (const type of ["dragEnter", "dragOver", "drop"]) {
     await session.send("Input.dispatchDragEvent", {
@@ -64,3 +81,23 @@ export const lists = (page, table, pattern) => eventually(() => rows(page, table
 export const press = (page, label) => page.locator(`button::-p-text(${label})`).click();
 export const go = (page, query, screen = "classes") => page.goto(`${site.url}#/${screen}?v=1&${query}`);
 export const pick = (page, table, words) => page.locator(`#${table} .name ::-p-text(${words})`).click();
+export const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
+export const ask = (page, query) => go(page, new URLSearchParams({ query }).toString(), "query");
+
+/** Waits for a download to match `pattern`, and gives its text. */
+export async function saved(name, pattern) {
+  const path = join(folder, name);
+  const read = () => (existsSync(path) ? readFileSync(path, "utf8") : "");
+  await eventually(read, pattern);
+  const text = read();
+  rmSync(path);
+  return text;
+}
+
+/** Says whether the page took the text for itself. */
+export const paste = (page, selector, text) =>
+  page.$eval(selector, (target, text) => {
+    const event = new ClipboardEvent("paste", { clipboardData: new DataTransfer(), bubbles: true, cancelable: true });
+    event.clipboardData.setData("text/plain", text);
+    return !target.dispatchEvent(event);
+  }, text);

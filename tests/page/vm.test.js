@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fixture, save } from "./dumps.js";
-import { eventually, go, lists, open, pick, press, rows, shows, text, visit } from "./visit.js";
+import { eventually, go, lists, open, pick, press, rows, shows, text, visit , paste } from "./visit.js";
 
 const compiled = (...names) => names.map((name) => fixture(`jdk25-compiled/${name}`));
 const CODE = compiled("codelist.txt", "codecache.txt", "perf.map", "analytics.txt.gz");
@@ -58,11 +58,7 @@ visit("an address is looked up, and leads to what its method cost the compiler",
 visit("pasted text opens as a file, and its torn line is named", async (page) => {
   await go(page, "blobs-by=package&blobs=hot.", "code");
   await shows(page, "h1", /Code needs/);
-  await page.evaluate((text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, `$ jcmd\n${LIST}999 4 0 hot.Torn.m(I)I [0x00007f`);
+  await paste(page, "body", `$ jcmd\n${LIST}999 4 0 hot.Torn.m(I)I [0x00007f`);
   await lists(page, "blobs", /^hot\|\|\|\|7\|/);
   await shows(page, "[role=alert]", new RegExp(`Pasted text 1 has 1 line .*line ${LIST.split("\n").length + 1}`));
 });

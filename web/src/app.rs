@@ -10,6 +10,7 @@ use crate::browser::painted;
 use crate::classes::PrintedHistogram;
 use crate::client::Client;
 use crate::compare::{CompareScreen, sides};
+use crate::download::linked_urls;
 use crate::file_drop::FileDrop;
 use crate::frame::{Header, Notices, WorkBar};
 use crate::heap::{HeapScreen, Idle};
@@ -28,13 +29,21 @@ pub(crate) fn App() -> Html {
     let controller = use_memo((), |()| {
         let events = dispatcher.clone();
         Controller {
-            client: Client::start(Callback::from(move |event| events.dispatch(Action::Engine(event)))),
+            client: Client::new(Callback::from(move |event| events.dispatch(Action::Engine(event)))),
             dispatcher,
+            downloads: Default::default(),
         }
     });
     let navigator = use_navigator();
     let dump = state.session.dumps.get(navigator.dump).or(state.session.dumps.last()).cloned();
 
+    use_start(&controller);
+    let (client, hides_values) = (controller.client.clone(), navigator.hides_values);
+    use_effect_with((hides_values, state.session.hides_values), move |&(wanted, own)| {
+        if wanted != own {
+            client.send(&Request::HideValues(wanted));
+        }
+    });
     use_arrival(&state.arrival, &navigator);
     use_layout_of_route(&controller, &state, dump.as_ref(), &navigator);
     // Comparing needs only the counts, so no analysis is waited for there.
@@ -142,6 +151,22 @@ pub(crate) fn App() -> Html {
             <FileDrop />
         </ContextProvider<Controller>>
     }
+}
+
+/// The worker is fetched only once the Start screen is there, and is warm by the time that a file arrives.
+#[hook]
+fn use_start(controller: &Controller) {
+    let controller = controller.clone();
+    use_effect_with((), move |()| {
+        Some(linked_urls())
+            .filter(|urls| !urls.is_empty())
+            .into_iter()
+            .for_each(|urls| controller.open_urls(urls));
+        spawn_local(async move {
+            select(Box::pin(painted()), TimeoutFuture::new(200)).await;
+            controller.client.start();
+        });
+    });
 }
 
 /// Shows files as soon as they are open. A link that was waiting for them keeps its view.

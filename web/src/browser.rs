@@ -23,8 +23,8 @@ pub(crate) async fn copy(text: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-pub(crate) fn save(name: &str, text: &str) {
-    let url = gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(text, Some("text/csv")));
+pub(crate) fn save(name: &str, media_type: &str, text: &str) {
+    let url = gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(text, Some(media_type)));
     if let Ok(link) = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) {
         link.set_href(&url);
         link.set_download(name);

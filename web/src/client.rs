@@ -36,13 +36,13 @@ impl PartialEq for Client {
 }
 
 impl Client {
-    /// Starts the worker at once, so that it is warm when a file arrives.
-    pub(crate) fn start(on_event: Callback<Event>) -> Rc<Client> {
+    pub(crate) fn new(on_event: Callback<Event>) -> Rc<Client> {
         let (connection, waiting, last_ticket) = Default::default();
-        let client =
-            Rc::new_cyclic(|this| Client { connection, waiting, last_ticket, on_event, this: this.clone() });
-        client.connection.replace(client.connect());
-        client
+        Rc::new_cyclic(|this| Client { connection, waiting, last_ticket, on_event, this: this.clone() })
+    }
+
+    pub(crate) fn start(&self) {
+        self.connection.replace(self.connection.take().or_else(|| self.connect()));
     }
 
     fn connect(&self) -> Option<Connection> {

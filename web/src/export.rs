@@ -172,7 +172,7 @@ async fn export(controller: &Controller, props: Props, is_copy: bool) -> Result<
         return browser::copy(&text).await;
     }
     // Without a byte order mark, Excel takes UTF-8 for a local encoding.
-    browser::save(&format!("{}.csv", props.what), &format!("\u{FEFF}{text}"));
+    browser::save(&format!("{}.csv", props.what), "text/csv", &format!("\u{FEFF}{text}"));
     Ok(())
 }
 

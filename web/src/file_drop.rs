@@ -4,7 +4,10 @@ use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
 use hg_protocol::Problem;
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, File, FileList, HtmlElement, HtmlInputElement};
+use web_sys::{
+    ClipboardEvent, DataTransfer, DragEvent, File, FileList, HtmlElement, HtmlInputElement,
+    HtmlTextAreaElement,
+};
 use yew::prelude::*;
 
 use crate::state::{Controller, use_controller};
@@ -27,7 +30,7 @@ fn folder_names(transfer: &DataTransfer) -> Vec<String> {
     entries.filter(|entry| entry.is_directory()).map(|entry| entry.name()).collect()
 }
 
-/// Opens pasted text as a file. One line in a box is meant for the box.
+/// Opens pasted text as a file. One line in a box is meant for the box, and any text in the query editor.
 #[hook]
 fn use_paste(controller: &Controller) {
     use_effect_with(controller.clone(), |controller| {
@@ -38,8 +41,9 @@ fn use_paste(controller: &Controller) {
             let (mut files, text) =
                 (files(transfer.files()), transfer.get_data("text/plain").unwrap_or_default());
             let is_in_box = event.target().is_some_and(|target| target.has_type::<HtmlInputElement>());
+            let is_in_editor = event.target().is_some_and(|target| target.has_type::<HtmlTextAreaElement>());
             if files.is_empty() {
-                if text.trim().is_empty() || (is_in_box && !text.trim().contains('\n')) {
+                if text.trim().is_empty() || is_in_editor || (is_in_box && !text.trim().contains('\n')) {
                     return;
                 }
                 pastes += 1;

@@ -8,6 +8,7 @@ use yew::prelude::*;
 use crate::file_drop::show_picker;
 use crate::navigator::Navigator;
 use crate::route::Screen;
+use crate::share::ShareMenu;
 use crate::state::{Action, Work, use_controller};
 use crate::widgets::{Menu, prose};
 
@@ -57,11 +58,12 @@ pub(crate) fn Header(HeaderProps { navigator, session }: &HeaderProps) -> Html {
             </span>
             <nav aria-label="Screens">{ for Screen::ALL.map(tab) }</nav>
             if !session.files.is_empty() {
-                <Menu title={html! { { format!("{} open", Plural(session.files.len() as u64, "file")) } }}>
+                <ShareMenu navigator={navigator.clone()} session={session.clone()} />
+                <Menu title={html! { { Plural(session.files.len() as u64, "file").to_string() } }}>
                     <ul class="files">{ for session.files.iter().map(file) }</ul>
                 </Menu>
             }
-            <button onclick={|_| show_picker()}>{ "Open files…" }</button>
+            <button aria-label="Open files" onclick={|_| show_picker()}>{ "Open…" }</button>
         </header>
     }
 }
@@ -110,6 +112,7 @@ pub(crate) fn WorkBar(WorkProps { work, children }: &WorkProps) -> Html {
     }
     let progress = work.progress.as_ref();
     let amount = |progress: &Progress| match progress.phase.is_opening() {
+        true if progress.total == 0 => Bytes(progress.done).to_string(),
         true => format!("{} of {}", Bytes(progress.done), Bytes(progress.total)),
         false => format!("{}%", progress.done * 100 / progress.total.max(1)),
     };
@@ -121,10 +124,10 @@ pub(crate) fn WorkBar(WorkProps { work, children }: &WorkProps) -> Html {
             <progress
                 aria-label="Progress"
                 max={progress.map(|progress| progress.total.max(1).to_string())}
-                value={progress.map(|progress| progress.done.to_string())}
+                value={progress.filter(|progress| progress.total > 0).map(|progress| progress.done.to_string())}
             />
             <span class="quiet amount">{ progress.map(amount) }</span>
-            <button onclick={controller.sends(Request::Cancel)}>{ "Cancel" }</button>
+            <button onclick={move |_| controller.cancel()}>{ "Cancel" }</button>
         </div>
     }
 }

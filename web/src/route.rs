@@ -130,6 +130,7 @@ pub(crate) struct Route {
     pub(crate) screen: Screen,
     /// The link comes from a later release, and may mean more than was understood.
     pub(crate) is_newer: bool,
+    pub(crate) hides_values: bool,
     /// Counted from 0, in the order of opening.
     pub(crate) dump: usize,
     /// A printed histogram that the Classes screen shows in place of the dump.
@@ -199,6 +200,7 @@ impl Route {
                 "histogram" => {
                     route.histogram = value.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
                 }
+                "hide" => route.hides_values = value == "1",
                 "layout" => route.layout = value.parse().ok(),
                 "filter" => route.filter = value.into(),
                 "group" => route.grouping = named(&GROUPINGS, &value),
@@ -238,6 +240,7 @@ impl Route {
             ("v", Some(VERSION.to_string())),
             ("dump", (self.dump > 0).then(|| (self.dump + 1).to_string())),
             ("histogram", self.histogram.map(|place| (place + 1).to_string())),
+            ("hide", flag(self.hides_values)),
             ("layout", self.layout.map(|layout| layout.to_string())),
             ("filter", (!self.filter.is_empty()).then(|| self.filter.clone())),
             ("group", name_of(&GROUPINGS, self.grouping)),
@@ -428,10 +431,13 @@ mod tests {
             space: Some(Space::Zygote),
             query: "SELECT *\nFROM \"a&b\"".into(),
             is_within_query: true,
+            hides_values: true,
             ..Route::default()
         };
         assert_eq!(
-            Route::parse("#/query?v=1&sort=native&heap=zygote&query=SELECT+*%0AFROM+%22a%26b%22&in-query=1"),
+            Route::parse(
+                "#/query?v=1&sort=native&heap=zygote&query=SELECT+*%0AFROM+%22a%26b%22&in-query=1&hide=1"
+            ),
             route
         );
         assert_eq!(Route::parse(&route.href()), route);

@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use gloo::net::http::Request;
-use hg_protocol::{Problem, Session};
-use wasm_bindgen_futures::spawn_local;
+use hg_protocol::Session;
 use yew::prelude::*;
 
 use crate::compare::sides;
@@ -84,12 +82,6 @@ const COMPILER_CAPTURES: [Capture; 2] = [
     ("Then print it", "From JDK 25 on, add verbose for the phases.", "jcmd PID Compiler.memory > memory.txt"),
 ];
 
-async fn fetch_sample() -> Option<web_sys::File> {
-    let response = Request::get(SAMPLE).send().await.ok().filter(|response| response.ok())?;
-    let file = gloo::file::File::new(SAMPLE, &response.binary().await.ok()?[..]);
-    Some(AsRef::<web_sys::File>::as_ref(&file).clone())
-}
-
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
     /// The one that the link is to.
@@ -101,21 +93,7 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn StartScreen(props: &Props) -> Html {
     let controller = use_controller();
-    let is_fetching = use_state(|| false);
-    let try_sample = {
-        let is_fetching = is_fetching.clone();
-        move |_| {
-            let (controller, is_fetching) = (controller.clone(), is_fetching.clone());
-            is_fetching.set(true);
-            spawn_local(async move {
-                match fetch_sample().await {
-                    Some(file) => controller.open(&[file], Vec::new()),
-                    None => controller.alert(Problem::new("The sample could not be loaded from this site.")),
-                }
-                is_fetching.set(false);
-            });
-        }
-    };
+    let try_sample = move |_| controller.open_urls(vec![SAMPLE.into()]);
     let session = &props.session;
     let has_only_additions = session.dumps.is_empty()
         && !session.files.is_empty()
@@ -174,7 +152,7 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
                 <div class="actions">
                     <WorkBar work={props.opening.clone()}>
                         <button class="primary" onclick={|_| show_picker()}>{ "Choose files" }</button>
-                        <button onclick={try_sample} disabled={*is_fetching}>{ "Try a sample" }</button>
+                        <button onclick={try_sample}>{ "Try a sample" }</button>
                     </WorkBar>
                 </div>
                 <p class="quiet">{ "Nothing is uploaded. The file is read in this tab, and the page may not contact any other site." }</p>

@@ -1,12 +1,15 @@
 //! What the page knows of the engine, and the handle through which components reach both.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use hg_protocol::{DumpId, Event, Problem, ProcessSummary, Progress, Request, Session};
-use web_sys::File;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{File, XmlHttpRequest};
 use yew::prelude::*;
 
 use crate::client::Client;
+use crate::download::download;
 use crate::route::Screen;
 use crate::vm::processes;
 
@@ -90,6 +93,8 @@ pub(crate) struct State {
 pub(crate) enum Action {
     Engine(Event),
     OpenStarted(Vec<Problem>),
+    DownloadStarted,
+    DownloadEnded,
     AnalysisStarted(DumpId),
     Alert(Problem),
     Dismiss,
@@ -107,6 +112,8 @@ impl Reducible for State {
                 state.drops += 1;
                 state.alerts = refusals;
             }
+            Action::DownloadStarted => state.opening.pending += 1,
+            Action::DownloadEnded => state.opening.end_one(),
             Action::AnalysisStarted(dump) => {
                 state.analysing.pending += 1;
                 state.analysis_target = Some(dump);
@@ -147,8 +154,8 @@ impl State {
             }
             Event::Crashed(problem) => {
                 let message = format!(
-                    "The analysis stopped, and its files were closed. Open them again to retry; if the dump is too \
-                     big for this tab, use the heapglass command line. The cause: {}",
+                    "The analysis stopped, and its files were closed. Open them again to retry, or else reload. If the dump \
+                     is too big for this tab, use the heapglass command line. The cause: {}",
                     problem.message
                 );
                 *self = State { drops: self.drops, alerts: vec![Problem::new(message)], ..State::default() };
@@ -178,6 +185,7 @@ impl State {
 pub(crate) struct Controller {
     pub(crate) client: Rc<Client>,
     pub(crate) dispatcher: UseReducerDispatcher<State>,
+    pub(crate) downloads: Rc<RefCell<Vec<XmlHttpRequest>>>,
 }
 
 impl Controller {
@@ -185,6 +193,36 @@ impl Controller {
     pub(crate) fn open(&self, files: &[File], refusals: Vec<Problem>) {
         self.dispatcher.dispatch(Action::OpenStarted(refusals));
         self.client.open(files);
+    }
+
+    /// They open together, once all are here.
+    pub(crate) fn open_urls(&self, urls: Vec<String>) {
+        let this = self.clone();
+        self.dispatcher.dispatch(Action::DownloadStarted);
+        spawn_local(async move {
+            let (mut files, mut refusals) = (Vec::new(), Vec::new());
+            for (url, request) in urls.iter().zip(std::iter::from_fn(|| XmlHttpRequest::new().ok())) {
+                this.downloads.borrow_mut().push(request.clone());
+                let dispatcher = this.dispatcher.clone();
+                let outcome = download(&request, url, move |progress| {
+                    dispatcher.dispatch(Action::Engine(Event::Progress(progress)))
+                })
+                .await;
+                this.downloads.borrow_mut().retain(|other| *other != request);
+                match outcome {
+                    Ok(Some(file)) => files.push(file),
+                    Ok(None) => break,
+                    Err(refusal) => refusals.push(refusal),
+                }
+            }
+            this.open(&files, refusals);
+            this.dispatcher.dispatch(Action::DownloadEnded);
+        });
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.downloads.take().iter().for_each(|request| drop(request.abort()));
+        self.client.send(&Request::Cancel);
     }
 
     pub(crate) fn analyse(&self, dump: DumpId) {

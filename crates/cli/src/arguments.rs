@@ -11,9 +11,15 @@ use hg_protocol::{Address, BlobType, Layout, Reachability, Space};
 /// Files are recognised by content, plain, gzipped or zipped: HPROF dumps of a JVM or Android and their
 /// mapping.txt, JFR recordings, GC logs,
 /// the output of jcmd and jstat, perf maps and crash reports. The exit status is 0 when there is an
-/// answer, even from a damaged file, 1 when there is none, and 2 for wrong usage.
+/// answer, even from a damaged file, 1 when there is none, 2 for wrong usage, and 3 past `--fail-above`.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  heapglass leaks heap.hprof
+  heapglass histogram heap.hprof --retained --limit 20
+  heapglass report heap.hprof gc.log --to report.html"
+)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -24,7 +30,8 @@ pub(crate) enum Command {
     /// Say what to fix: the fields that keep the heap alive, known patterns, and what a fix would free
     #[command(after_help = "Examples:
   heapglass leaks heap.hprof gc.log
-  heapglass leaks heap.hprof --cut shop.SessionCache.SESSIONS")]
+  heapglass leaks heap.hprof --cut shop.SessionCache.SESSIONS
+  heapglass leaks heap.hprof --fail-above 50MiB")]
     Leaks(Leaks),
     /// Show duplicate strings and arrays, empty and sparse collections and boxed numbers, or search strings
     #[command(after_help = "Examples:
@@ -51,7 +58,7 @@ pub(crate) enum Command {
     /// Show an object's fields, what it retains, and the path that keeps it alive
     #[command(after_help = "Examples:
   heapglass object heap.hprof --static shop.SessionCache.SESSIONS
-  heapglass object heap.hprof --at 0x7ff81c28 --exclude shop.Diamond.left")]
+  heapglass object heap.hprof --at 0xf8400468 --exclude shop.Diamond.left")]
     Object(Object),
     /// Show each thread's stack, locals and thread locals, those that retain most first
     #[command(after_help = "Examples:
@@ -91,6 +98,15 @@ pub(crate) enum Command {
   heapglass capture 4242 --to capture.zip
   heapglass capture 4242 --to capture.zip --no-dump")]
     Capture(Capture),
+    /// Write the findings, charts and top tables as one HTML file
+    #[command(after_help = "Examples:
+  heapglass report heap.hprof gc.log --to report.html")]
+    Report(Report),
+    /// Print the completions for a shell
+    #[command(after_help = "Examples:
+  source <(heapglass completions bash)
+  heapglass completions fish > ~/.config/fish/completions/heapglass.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -126,6 +142,28 @@ pub(crate) struct Leaks {
     /// Tell what would be freed without a field (pkg.Class.field), a class, or one reference (0xFROM-0xTO)
     #[arg(long, value_name = "NAME")]
     pub(crate) cut: Vec<String>,
+    /// End with status 3 if a suspect or finding keeps more than this, such as 50MiB or 2g
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub(crate) fail_above: Option<u64>,
+}
+
+/// A lone letter is binary, as in the JVM's own flags.
+fn size(text: &str) -> Result<u64, parse_size::Error> {
+    let is_decimal = text.to_lowercase().ends_with('b') && !text.to_lowercase().ends_with("ib");
+    let config = parse_size::Config::new();
+    if is_decimal { config } else { config.with_binary() }.parse_size(text)
+}
+
+#[derive(Args)]
+pub(crate) struct Report {
+    #[command(flatten)]
+    pub(crate) input: Input,
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    pub(crate) to: PathBuf,
+    /// Include the values of strings and the keys of maps, which may hold secrets
+    #[arg(long)]
+    pub(crate) values: bool,
 }
 
 #[derive(Args)]

@@ -39,32 +39,35 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
         [&session.code_caches, &session.compiler_statistics, &session.timelines, &session.loader_lists]
             .iter()
             .any(|all| !all.is_empty());
-    let (findings, what_if, dump, mut problems) =
-        if session.dumps.is_empty() && has_others && arguments.cut.is_empty() {
-            (
-                ask(&engine, None, &Question::Findings)
-                    .map_err(|problem| Failure::NoAnswer(vec![problem], input.format))?,
-                None,
-                None,
-                problems,
-            )
-        } else {
-            let opened = Opened::among((engine, problems), input, goal)?;
-            if !opened.dump.has(Stage::Dominators) {
-                return Err(Failure::NoAnswer(opened.problems, input.format));
-            }
-            let what_if = (!arguments.cut.is_empty())
-                .then(|| opened.ask(&Question::WhatIf(arguments.cut.clone())))
-                .transpose()?;
-            (opened.ask(&Question::Findings)?, what_if, Some(opened.dump.name), opened.problems)
-        };
+    let (findings, what_if, dump, mut problems) = if session.dumps.is_empty()
+        && has_others
+        && arguments.cut.is_empty()
+        && arguments.fail_above.is_none()
+    {
+        (
+            ask(&engine, None, &Question::Findings)
+                .map_err(|problem| Failure::NoAnswer(vec![problem], input.format))?,
+            None,
+            None,
+            problems,
+        )
+    } else {
+        let opened = Opened::among((engine, problems), input, goal)?;
+        if !opened.dump.has(Stage::Dominators) {
+            return Err(Failure::NoAnswer(opened.problems, input.format));
+        }
+        let what_if = (!arguments.cut.is_empty())
+            .then(|| opened.ask(&Question::WhatIf(arguments.cut.clone())))
+            .transpose()?;
+        (opened.ask(&Question::Findings)?, what_if, Some(opened.dump.name), opened.problems)
+    };
     let what_if = if let Some(Answer::WhatIf(what_if)) = &what_if { Some(what_if) } else { None };
     let Answer::Findings(diagnosis) = findings else { unreachable!("an answer is of its question's kind") };
     problems.extend(what_if.iter().flat_map(|what_if| &what_if.notes).map(Problem::new));
 
     output::warn(&problems);
-    match input.format {
-        Format::Table => print(&diagnosis, what_if)?,
+    let printed = match input.format {
+        Format::Table => print(&diagnosis, what_if),
         Format::Json => {
             let findings = diagnosis.findings.iter().map(|ranked| FindingReport {
                 finding: &ranked.finding,
@@ -77,7 +80,7 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
                 findings: findings.collect(),
                 what_if,
                 problems: &problems,
-            })?
+            })
         }
         Format::Csv => output::csv(
             &["held_by", "retained_bytes", "instances", "class", "address", "summary"],
@@ -91,9 +94,21 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
                     one.summary.clone(),
                 ]
             }),
-        )?,
-    }
-    Ok(())
+        ),
+    };
+    // A reader that has left must not open the gate.
+    arguments.fail_above.map_or(Ok(()), |most| gate(&diagnosis, most))?;
+    Ok(printed?)
+}
+
+fn gate(diagnosis: &Diagnosis, most: u64) -> Result<(), Failure> {
+    let suspects = diagnosis.suspects.iter().map(|suspect| (suspect.retained_bytes, &suspect.summary));
+    let findings =
+        diagnosis.findings.iter().filter_map(|ranked| Some((ranked.bytes?, &ranked.finding.summary)));
+    let largest = suspects.chain(findings).max_by_key(|found| found.0).filter(|found| found.0 > most);
+    largest.map_or(Ok(()), |(_, summary)| {
+        Err(Failure::Gate(format!("This is above {}: {summary}", Bytes(most))))
+    })
 }
 
 fn print(diagnosis: &Diagnosis, what_if: Option<&WhatIf>) -> io::Result<()> {

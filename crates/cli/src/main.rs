@@ -19,15 +19,17 @@ mod output;
 mod parquet_file;
 mod process;
 mod query;
+mod report;
 mod samples;
 mod threads;
 mod timeline;
 mod waste;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use output::Failure;
 
 fn main() -> ExitCode {
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Query(arguments) => query::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Completions { shell } => completions(shell),
         Command::Code(arguments) => code::run(&arguments),
         Command::Compiler(arguments) => compiler::run(&arguments),
         Command::Metaspace(arguments) => metaspace::run(&arguments),
@@ -51,4 +55,11 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => Failure::report(failure),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "heapglass", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

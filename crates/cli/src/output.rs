@@ -15,6 +15,8 @@ pub(crate) enum Failure {
     /// With the query's text.
     Query(String, QueryFault, Format),
     Output(io::Error),
+    /// With what is above the size.
+    Gate(String),
 }
 
 impl From<io::Error> for Failure {
@@ -29,6 +31,10 @@ impl Failure {
             // The reader, such as `head`, has all that it wanted.
             Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
             Failure::Output(error) => complain("error", &format!("the answer cannot be written: {error}")),
+            Failure::Gate(message) => {
+                complain("error", &message);
+                return ExitCode::from(3);
+            }
             Failure::Usage(message) => {
                 complain("error", &message);
                 return ExitCode::from(2);

@@ -241,7 +241,7 @@ impl Engine {
                 _ => None,
             };
             let types = matches!(*chore, Chore::Query(_)).then(|| dump.types());
-            Some((dump.name.clone(), dump.store.clone(), asker, chore, parts, detour, types))
+            Some((dump.name.clone(), dump.readable_store(), asker, chore, parts, detour, types))
         };
         let Some((name, store, asker, chore, (heap, index, links, retained), detour, types)) =
             self.0.borrow_mut().dump(id).and_then(start)

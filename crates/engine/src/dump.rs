@@ -2,12 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::io;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use hg_graph::Strength;
 use hg_heap::{ClassId, Heap, Interfaces, Links, ObjectId, ObjectSet, Sieve, Types};
-use hg_hprof::Id;
+use hg_hprof::{Header, Id};
 use hg_protocol::{
     Address, ClassView, Diagnosis, DumpId, DumpSummary, FileId, InstanceView, Loader, Plural, Problem,
     Reachability, Stage, Totals,
@@ -43,7 +44,8 @@ pub(crate) struct Dump {
     pub(crate) id: DumpId,
     pub(crate) file: FileId,
     pub(crate) name: String,
-    pub(crate) epoch_millis: u64,
+    pub(crate) header: Header,
+    pub(crate) hides_values: bool,
     damage: Vec<Problem>,
     pub(crate) heap: Rc<Heap>,
     pub(crate) hierarchy: Rc<Interfaces>,
@@ -59,13 +61,14 @@ pub(crate) struct Dump {
 
 impl Dump {
     pub(crate) fn new(id: DumpId, file: FileId, found: FoundDump) -> Dump {
-        let FoundDump { name, epoch_millis, heap, store, damage } = found;
+        let FoundDump { name, header, heap, store, damage } = found;
         let (hierarchy, analysis, name_by_loader, remembered) = Default::default();
         Dump {
             id,
             file,
             name,
-            epoch_millis,
+            header,
+            hides_values: false,
             damage,
             heap: Rc::new(heap),
             hierarchy,
@@ -101,7 +104,7 @@ impl Dump {
             id: self.id,
             file: self.file,
             name: self.name.clone(),
-            epoch_millis: self.epoch_millis,
+            epoch_millis: self.header.epoch_millis,
             objects: total.instances,
             shallow_bytes: total.bytes,
             classes: heap.classes.iter().filter(|&(class, _)| heap.row(class).instances > 0).count() as u32,
@@ -131,6 +134,20 @@ impl Dump {
                 .chain(partial)
                 .collect(),
         }
+    }
+
+    /// Not every system fails a read of a file that was written over. A new dump has another time in its header.
+    pub(crate) fn check_unchanged(&self) -> io::Result<()> {
+        let (Ok(store), mut bytes) = (&self.store, [0; Header::BYTES]) else { return Ok(()) };
+        store.fill(0, &mut bytes)?;
+        (Header::decode(&bytes) == Ok(self.header))
+            .then_some(())
+            .ok_or_else(|| io::Error::other("it is not as it was when counted"))
+    }
+
+    /// For a pass over the file that is about to start.
+    pub(crate) fn readable_store(&self) -> Store {
+        self.settle(self.check_unchanged().map_err(Into::into)).and_then(|_| self.store.clone())
     }
 
     /// The dump's own tables say more than any file beside it.

@@ -29,6 +29,7 @@ pub struct Engine(pub(crate) RefCell<State>);
 pub(crate) struct State {
     pub(crate) revision: u32,
     next_id: u32,
+    hides_values: bool,
     files: Vec<OpenFile>,
     pub(crate) dumps: Vec<Dump>,
     /// Joined when first asked for, so once for all the files of a drop.
@@ -162,7 +163,8 @@ impl Engine {
         let state = &mut *self.0.borrow_mut();
         let id = FileId(state.take_id());
         for found in found.dumps {
-            let dump = Dump::new(DumpId(state.take_id()), id, found);
+            let mut dump = Dump::new(DumpId(state.take_id()), id, found);
+            dump.hides_values = state.hides_values;
             state.dumps.push(dump);
         }
         let summary = FileSummary { id, name: name.into(), holds, problems: found.problems };
@@ -193,10 +195,18 @@ impl Engine {
         state.forget_answers();
     }
 
+    pub fn hide_values(&self, hides_values: bool) {
+        let mut state = self.0.borrow_mut();
+        state.hides_values = hides_values;
+        state.dumps.iter_mut().for_each(|dump| dump.hides_values = hides_values);
+        state.forget_answers();
+    }
+
     pub fn session(&self) -> Session {
         let state = self.0.borrow();
         Session {
             revision: state.revision,
+            hides_values: state.hides_values,
             files: state.files.iter().map(|file| file.summary.clone()).collect(),
             dumps: state.dumps.iter().map(Dump::summary).collect(),
             code_caches: state.printouts().code_caches(),
@@ -209,7 +219,11 @@ impl Engine {
 
     /// Takes no pass over the references. What needs one is left out, and noted for [`Engine::do_chore`].
     pub fn answer(&self, dump: impl Into<Option<DumpId>>, question: &Question) -> Result<Answer, Problem> {
-        let (mut state, dump) = (self.0.borrow_mut(), dump.into());
+        let dump = dump.into();
+        if let &Question::Html { has_values } = question {
+            return Ok(self.html(dump, has_values));
+        }
+        let mut state = self.0.borrow_mut();
         let open = state.dumps.iter().find(|open| Some(open.id) == dump);
         match question {
             Question::Vm(process, question) => return state.printouts().answer(*process, question, open),
@@ -277,7 +291,9 @@ impl Engine {
                 dump.analysis.chores.want(Asker::Holders, Chore::Holders)?;
                 Answer::Pending
             }
-            Question::Vm(..) | Question::Findings | Question::Compare(..) => unreachable!("it needs no dump"),
+            Question::Vm(..) | Question::Findings | Question::Compare(..) | Question::Html { .. } => {
+                unreachable!("it needs no dump")
+            }
         })
     }
 }

@@ -118,7 +118,12 @@ impl Engine {
                 Table::Classes => inspector.export_classes(sink),
                 Table::Holders => dump.holder_totals.iter().flat_map(|totals| totals.iter()).try_for_each(
                     |(name, &(instances, bytes))| {
-                        sink.row(&[number(dump.epoch_millis), text(name), number(instances), number(bytes)])
+                        sink.row(&[
+                            number(dump.header.epoch_millis),
+                            text(name),
+                            number(instances),
+                            number(bytes),
+                        ])
                     },
                 ),
             })
@@ -175,7 +180,7 @@ impl Inspector<'_> {
         classes.iter().try_for_each(|(id, class)| {
             let row = self.heap.row(id);
             sink.row(&[
-                number(self.dump.epoch_millis),
+                number(self.dump.header.epoch_millis),
                 Datum::Integer(class.object.map(|id| id.0)),
                 text(&class.name),
                 text(&stable_name(&class.name)),

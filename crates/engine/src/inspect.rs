@@ -58,7 +58,12 @@ impl Dump {
             .as_deref()
             .zip(analysis.file.as_ref())
             .ok_or_else(|| analysis.lack(Stage::Index))?;
-        let reader = Reader { heap, index, links: analysis.links.as_deref(), file: &mut file.borrow_mut() };
+        let file = &mut *file.borrow_mut();
+        let reader = Reader {
+            hides_values: self.hides_values,
+            ..Reader::new(heap, index, analysis.links.as_deref(), file)
+        };
+        self.settle(self.check_unchanged().map_err(Trouble::from))?;
         self.settle(look(&mut Inspector {
             dump: self,
             heap,

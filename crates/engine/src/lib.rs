@@ -15,6 +15,7 @@ mod export;
 mod filter;
 mod findings;
 mod host;
+mod html;
 mod icicle;
 mod inspect;
 mod instances;

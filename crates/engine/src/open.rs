@@ -25,7 +25,7 @@ pub(crate) type Store = Result<Rc<dyn Source>, Problem>;
 
 pub(crate) struct FoundDump {
     pub(crate) name: String,
-    pub(crate) epoch_millis: u64,
+    pub(crate) header: Header,
     pub(crate) heap: Heap,
     pub(crate) store: Store,
     pub(crate) damage: Vec<Problem>,
@@ -200,7 +200,7 @@ impl<H: Host> Opening<'_, H> {
         for (heap, number) in heaps.into_iter().zip(1..) {
             let name = if total == 1 { name.into() } else { format!("{name} (dump {number} of {total})") };
             let (store, damage) = (store.clone(), damage.clone());
-            self.found.dumps.push(FoundDump { name, epoch_millis: header.epoch_millis, heap, store, damage });
+            self.found.dumps.push(FoundDump { name, header, heap, store, damage });
         }
         Ok(())
     }

@@ -64,7 +64,12 @@ impl Inspector<'_> {
         let mut evaluator =
             Evaluator::new(bulk, self.retained.map(|retained| &retained.tree), &types, &root_kind);
         let wanted = wanted.first as usize..wanted.first.saturating_add(wanted.count) as usize;
-        let rows = evaluator.rows(&outcome, wanted, if has_previews { LISTED } else { usize::MAX });
+        let rows = evaluator.rows(
+            &outcome,
+            wanted,
+            if has_previews { LISTED } else { usize::MAX },
+            self.dump.hides_values,
+        );
         let mut rows = match rows.now_or_never().expect("without a pace, nothing waits") {
             Ok(rows) => rows,
             Err(Failure::Fault(fault)) => return Ok(Err(fault)),

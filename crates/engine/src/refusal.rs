@@ -32,6 +32,7 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
         Foreign::OldJfr => {
             "is a JFR recording in the format 0.9 of Oracle JDK 7 and 8. Open it in JDK Mission Control.".into()
         }
+Foreign::WebPage => "is a web page. A server may have sent its login or error page in place of the file: sign in, and fetch it again.".into(),
         Foreign::Archive(format) => {
             format!("is packed as {format}. Unpack it first: dumps are read plain, gzipped or zipped.")
         }

@@ -80,7 +80,7 @@ impl Engine {
                 dump.name.clone(),
                 token.clone(),
                 dump.heap.clone(),
-                dump.store.clone(),
+                dump.readable_store(),
                 index.clone(),
                 links.clone(),
             )
@@ -153,8 +153,8 @@ impl<H: Host> Run<'_, H> {
         let (heap, unreadable) = (&*self.heap, |error| changed(self.pacer.name, Some(error)));
         let Some(index) = &self.index else {
             let (index, mut file) = (Rc::new(self.index(&store).await?), BlockCache::new(store));
-            let if_tables = IfTables::read(&mut Reader { heap, index: &index, links: None, file: &mut file })
-                .map_err(unreadable)?;
+            let if_tables =
+                IfTables::read(&mut Reader::new(heap, &index, None, &mut file)).map_err(unreadable)?;
             let spaces = space_totals(heap, &index);
             return Ok(Box::new(move |analysis| {
                 (analysis.index, analysis.file) = (Some(index), Some(RefCell::new(file)));
@@ -166,7 +166,8 @@ impl<H: Host> Run<'_, H> {
             let room =
                 self.pacer.host.memory_limit().map(|limit| (limit - objects * 13).min(i32::MAX as u64));
             let links = Rc::new(self.link(&store, index, room.unwrap_or(u64::MAX) / 4).await?);
-            let mut reader = Reader { heap, index, links: Some(&links), file: &mut BlockCache::new(store) };
+            let mut file = BlockCache::new(store);
+            let mut reader = Reader::new(heap, index, Some(&links), &mut file);
             let natives =
                 NativeSizes::read(Linked { heap, index, links: &links }, &mut reader).map_err(unreadable)?;
             return Ok(Box::new(|analysis| (analysis.links, analysis.natives) = (Some(links), natives)));

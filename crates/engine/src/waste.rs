@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use hg_heap::{Found, Holders, ObjectId, Wasted, WastedGroup};
+use hg_heap::{Found, Holders, ObjectId, Reader, Wasted, WastedGroup};
 use hg_protocol::{
     Bound, Bytes, Jvm, Match, Matches, Plural, Problem, Rows, Search, Size, WasteKind, WasteRow, WasteTable,
     WasteView,
@@ -165,15 +165,18 @@ impl Inspector<'_> {
         let table = table.map(|table| self.reader.collection(table)).transpose()?.flatten();
         let mut properties = BTreeMap::new();
         for entry in table.into_iter().flat_map(|table| table.entries(linked)).take(MOST_PROPERTIES) {
-            let mut text = |string: Option<ObjectId>| {
-                string
-                    .map(|string| self.reader.string(string, PROPERTY_UNITS))
-                    .transpose()
-                    .map(Option::flatten)
+            let text = |reader: &mut Reader, string: Option<ObjectId>| {
+                string.map(|string| reader.string(string, PROPERTY_UNITS)).transpose().map(Option::flatten)
             };
-            properties.extend(
-                text(entry.key)?.zip(text(entry.value)?).map(|(key, value)| (key.lossy(), value.lossy())),
-            );
+            let Some(key) = self.reader.unhidden(|reader| text(reader, entry.key))?.map(|key| key.lossy())
+            else {
+                continue;
+            };
+            let value = match ["java.version", "java.vm.version", "java.vm.name"].contains(&&*key) {
+                true => self.reader.unhidden(|reader| text(reader, entry.value))?,
+                false => text(&mut self.reader, entry.value)?,
+            };
+            properties.extend(value.map(|value| (key, value.lossy())));
         }
         // Android gives 0.
         let version = properties.get("java.version").filter(|&version| version != "0");

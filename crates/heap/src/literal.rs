@@ -1,7 +1,7 @@
 //! Spells values as Java source does, on one line.
 
 use hg_hprof::Value;
-use hg_protocol::printable;
+use hg_protocol::{HIDDEN, printable};
 
 /// Text from the heap, which may be only the start of it and need not be valid UTF-16.
 pub struct Text {
@@ -10,6 +10,10 @@ pub struct Text {
 }
 
 impl Text {
+    pub(crate) fn hidden() -> Text {
+        Text { units: HIDDEN.encode_utf16().collect(), is_cut: false }
+    }
+
     pub fn lossy(&self) -> String {
         String::from_utf16_lossy(&self.units)
     }

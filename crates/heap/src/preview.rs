@@ -3,7 +3,7 @@
 use std::io;
 
 use hg_hprof::{Value, ValueType};
-use hg_protocol::{Grouped, printable};
+use hg_protocol::{Grouped, HIDDEN, printable};
 
 use crate::classes::STRING;
 use crate::heap::Form;
@@ -35,6 +35,7 @@ impl Reader<'_> {
         let mut parts = Vec::new();
         if let Some(length) = self.index.length(self.heap, object) {
             let contents = match self.array_text(object, units)? {
+                _ if self.hides_elements(object) => HIDDEN.into(),
                 Some(text) => text.literal(),
                 None => {
                     for value in self.elements(object, 0, VALUES as u32)? {
@@ -70,6 +71,9 @@ impl Reader<'_> {
     /// A few words for a map's key: its value if it stands for one, or else its class.
     pub fn key(&mut self, key: Option<ObjectId>) -> io::Result<String> {
         let Some(key) = key else { return Ok("null".into()) };
+        if self.hides_values {
+            return Ok(HIDDEN.into());
+        }
         self.brief(Value::Reference(self.index.address(key)), &mut 1)
     }
 
@@ -98,6 +102,8 @@ impl Reader<'_> {
             return Ok(name.map(|name| printable(&format!("{}.{name}", class.simple_name())).into_owned()));
         }
         Ok(match self.fields(object)?[..] {
+            // A box may be a key.
+            [_] if self.hides_values => Some(HIDDEN.into()),
             [found] if found.field.kind != ValueType::Reference => Some(literal(found.value)),
             _ => self.string(object, units)?.map(|text| text.literal()),
         })

@@ -24,9 +24,27 @@ pub struct Reader<'a> {
     pub index: &'a Index,
     pub links: Option<&'a Links>,
     pub file: &'a mut BlockCache,
+    /// Of strings, primitive arrays and keys. The names of threads, loaders and constants stay.
+    pub hides_values: bool,
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(heap: &'a Heap, index: &'a Index, links: Option<&'a Links>, file: &'a mut BlockCache) -> Self {
+        Reader { heap, index, links, file, hides_values: false }
+    }
+
+    /// For a text that is a name, and no value.
+    pub fn unhidden<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let hides_values = std::mem::take(&mut self.hides_values);
+        let found = read(self);
+        self.hides_values = hides_values;
+        found
+    }
+
+    pub fn hides_elements(&self, array: ObjectId) -> bool {
+        self.hides_values && !self.heap.is_object_array(self.index.class(array))
+    }
+
     pub fn linked(&self) -> Option<Linked<'a>> {
         Some(Linked { heap: self.heap, index: self.index, links: self.links? })
     }
@@ -115,6 +133,9 @@ impl<'a> Reader<'a> {
 
     /// The start of a string's array. The bytes of a wide one are UTF-16.
     pub fn array_as_text(&mut self, array: ObjectId, is_wide: bool, most: u32) -> io::Result<Text> {
+        if self.hides_values {
+            return Ok(Text::hidden());
+        }
         let length = self.index.elements(self.heap, array).map_or(0, |(_, length)| length);
         if !is_wide {
             return Ok(Text { units: self.units(array, 0, most)?, is_cut: length > most });
@@ -127,7 +148,7 @@ impl<'a> Reader<'a> {
 
     /// `None` unless it is a string whose array is in the dump.
     pub fn string(&mut self, string: ObjectId, most: u32) -> io::Result<Option<Text>> {
-        if self.form(string) == Form::InlineString {
+        if self.hides_values || self.form(string) == Form::InlineString {
             return self.array_as_text(string, false, most).map(Some);
         }
         let fields = self.fields(string)?;
@@ -158,8 +179,10 @@ impl<'a> Reader<'a> {
         let name = self.fields(object)?.iter().rfind(is_name).and_then(|found| self.target(found.value));
         let text = match name {
             // Up to JDK 8, a thread's name is a bare array.
-            Some(name) if matches!(self.form(name), Form::Array(_)) => self.array_text(name, UNITS)?,
-            Some(name) => self.string(name, UNITS)?,
+            Some(name) if matches!(self.form(name), Form::Array(_)) => {
+                self.unhidden(|reader| reader.array_text(name, UNITS))?
+            }
+            Some(name) => self.unhidden(|reader| reader.string(name, UNITS))?,
             None => None,
         };
         Ok(text.map(|text| text.lossy()).filter(|name| !name.is_empty()))

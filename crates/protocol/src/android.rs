@@ -62,6 +62,7 @@ pub struct Bitmap {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pixels {
+    Hidden,
     /// Possibly a smaller copy.
     Rgba {
         width: u32,

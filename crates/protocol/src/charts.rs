@@ -74,3 +74,20 @@ pub enum Role {
     /// The class at this place among those drawn.
     Class(u8),
 }
+
+impl Role {
+    /// The top of a chart of these figures. A gigabyte of reserved addresses would flatten all the rest, so it and a
+    /// far limit are left above the top.
+    pub fn top(figures: impl Iterator<Item = (Role, f64)> + Clone, shows_all: bool) -> f64 {
+        let most = |is_wanted: &dyn Fn(Role, f64) -> bool| {
+            figures
+                .clone()
+                .filter(|&(role, value)| is_wanted(role, value))
+                .fold(1.0, |most: f64, (_, value)| most.max(value))
+        };
+        let measured = most(&|role, _| !matches!(role, Role::Reserved | Role::Limit));
+        most(&|role, value| {
+            shows_all || measured == 1.0 || value <= measured * if role == Role::Limit { 6.0 } else { 1.5 }
+        })
+    }
+}

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+/// Stands for a value that is hidden, whatever its length.
+pub const HIDDEN: &str = "•••";
+
 /// `1,234,567`
 pub struct Grouped(pub u64);
 

@@ -39,7 +39,7 @@ pub use compiler::{
     ARENA_TITLES, Arenas, Compilation, CompilationSort, CompilationTable, CompilationView, Compiler,
     CompilerSummary, Outcome, PhaseStep, PhaseUsage, Point, SelectedCompilation,
 };
-pub use display::{Bytes, Elapsed, Grouped, Plural, Signed, cell, printable, spreadsheet_text};
+pub use display::{Bytes, Elapsed, Grouped, HIDDEN, Plural, Signed, cell, printable, spreadsheet_text};
 pub use finding::{Evidence, Finding, FindingKind};
 pub use instances::{
     InstanceRow, InstanceSort, InstanceTable, InstanceView, Listing, Scope, Selection, Selector,

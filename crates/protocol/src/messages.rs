@@ -21,6 +21,7 @@ pub enum Request {
     Cancel,
     Close(FileId),
     SetLayout(DumpId, Option<Layout>),
+    HideValues(bool),
     Ask {
         ticket: u32,
         /// Only questions about a heap need one.
@@ -72,6 +73,10 @@ pub enum Question {
     Complete(String, usize),
     /// Has the dump add up what each field holds, for comparing once its analysis is gone.
     Holders,
+    /// A report on all open files, and on the dump that comes with the question, if one does.
+    Html {
+        has_values: bool,
+    },
     /// Before and after.
     Compare([Side; 2], CompareView, Rows),
     /// About the process at this place in the session's list for that kind of question.
@@ -128,6 +133,7 @@ pub enum Answer {
     Query(Result<QueryTable, QueryFault>),
     Completions(Completions),
     Changes(Changes),
+    Html(String),
     Done,
     /// It takes a pass over the whole heap, after which the session has a new revision.
     Pending,

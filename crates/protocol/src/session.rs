@@ -16,6 +16,8 @@ pub struct DumpId(pub u32);
 pub struct Session {
     /// Rises whenever an earlier answer may have become stale.
     pub revision: u32,
+    /// No answer has the contents of a string or of a primitive array, nor a map's key.
+    pub hides_values: bool,
     pub files: Vec<FileSummary>,
     pub dumps: Vec<DumpSummary>,
     pub code_caches: Vec<ProcessSummary>,
@@ -148,6 +150,7 @@ pub struct Progress {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
+    Download,
     Count,
     Unpack,
     Read,
@@ -163,13 +166,14 @@ pub enum Phase {
 
 impl Phase {
     pub fn is_opening(self) -> bool {
-        matches!(self, Phase::Count | Phase::Unpack | Phase::Read)
+        matches!(self, Phase::Download | Phase::Count | Phase::Unpack | Phase::Read)
     }
 }
 
 impl fmt::Display for Phase {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
+            Phase::Download => "Downloading",
             Phase::Count => "Counting",
             Phase::Unpack => "Unpacking and counting",
             Phase::Read => "Reading",

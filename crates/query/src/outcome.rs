@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use hg_graph::{OutOfMemory, push};
 use hg_heap::{Linked, ObjectId, Subset};
-use hg_protocol::{Address, Cell, QueryRow};
+use hg_protocol::{Address, Cell, HIDDEN, QueryRow};
 
 use crate::Failure;
 use crate::eval::{Batch, Evaluator, Row};
@@ -132,10 +132,21 @@ impl Evaluator<'_> {
         outcome: &Outcome,
         mut wanted: Range<usize>,
         listed: usize,
+        hides_values: bool,
     ) -> Result<Vec<QueryRow>, Failure> {
         let (index, mut rows) = (self.bulk.linked.index, Vec::new());
         for part in &outcome.parts {
-            let columns = self.columns(part, wanted.clone()).await?;
+            let mut columns = self.columns(part, wanted.clone()).await?;
+            let secret = columns
+                .iter_mut()
+                .zip(&part.select.columns)
+                .filter(|(_, column)| hides_values && column.expr.reads_values());
+            for value in secret
+                .flat_map(|(values, _)| values)
+                .filter(|value| !matches!(value, Value::Null | Value::Object(_) | Value::List(_)))
+            {
+                *value = Value::text(HIDDEN);
+            }
             rows.extend((0..columns[0].len()).map(|row| QueryRow {
                 object: match &part.rows {
                     Rows::Objects(objects) => Some(Address(index.address(objects[wanted.start + row]).0)),

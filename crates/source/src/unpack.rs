@@ -14,11 +14,13 @@ use crate::{Kind, Source};
 pub struct SourceReader {
     source: Rc<dyn Source>,
     position: Rc<Cell<u64>>,
+ /// By all its layers and entries together.
+ unpacked: Rc<Cell<u64>>,
 }
 
 impl SourceReader {
     pub fn new(source: Rc<dyn Source>) -> Self {
-        SourceReader { source, position: Rc::default() }
+        SourceReader { source, position: Rc::default(), unpacked: Rc::default() }
     }
 
     pub fn position(&self) -> u64 {
@@ -31,6 +33,11 @@ impl SourceReader {
         BufReader::with_capacity(1 << 20, self.clone())
     }
 
+fn guard<R>(&self, reader: R) -> Guarded<R> {
+let limit = self.source.size().saturating_mul(MOST_GROWTH).max(ALWAYS_UNPACKED_BYTES);
+Guarded { reader, unpacked: self.unpacked.clone(), limit }
+}
+
     /// What the source is, and its first bytes.
     pub fn sniff(&self) -> io::Result<(Kind, Vec<u8>)> {
         let mut head = vec![0; Kind::HEAD_BYTES];
@@ -40,7 +47,7 @@ impl SourceReader {
     }
 
     pub fn content(&self) -> io::Result<Content<'static>> {
-        Content::of(self.rewound())
+        Content::of(self.rewound(), self)
     }
 
     /// The first entry of a zip file that has lost its directory, which is at the end.
@@ -51,8 +58,8 @@ impl SourceReader {
         let field = |at: usize| u16::from_le_bytes([header[at], header[at + 1]]);
         reader.seek_relative(i64::from(field(26)) + i64::from(field(28)))?; // name and extra field
         match field(8) {
-            0 => Content::of(reader),
-            8 => Content::of(DeflateDecoder::new(reader)),
+            0 => Content::of(reader, self),
+            8 => Content::of(DeflateDecoder::new(reader), self),
             _ => Err(io::Error::other("the zip file has no directory")),
         }
     }
@@ -88,8 +95,8 @@ pub struct Content<'a> {
 impl<'a> Content<'a> {
     const MOST_LAYERS: usize = 4;
 
-    fn of(reader: impl Read + 'a) -> io::Result<Self> {
-        let mut reader: Box<dyn Read + 'a> = Box::new(reader);
+    fn of(reader: impl Read + 'a, source: &SourceReader) -> io::Result<Self> {
+let mut reader: Box<dyn Read + 'a> = Box::new(reader);
         for _ in 0..=Self::MOST_LAYERS {
             let mut head = Vec::new();
             // What came before a failure is still worth reading, so the failure waits its turn.
@@ -101,7 +108,7 @@ impl<'a> Content<'a> {
                 };
             let whole = Cursor::new(head.clone()).chain(rest);
             match Kind::of(&head) {
-                Kind::Gzip => reader = Box::new(gunzip(BufReader::with_capacity(64 << 10, whole))),
+                Kind::Gzip => reader = { let unpacked = gunzip(BufReader::with_capacity(64 << 10, whole)); Box::new(source.guard(unpacked)) }
                 kind => return Ok(Content { kind, head, reader: Box::new(whole) }),
             }
         }
@@ -114,6 +121,22 @@ fn gunzip(reader: impl BufRead) -> impl Read {
     MultiGzDecoder::new(reader)
 }
 
+/// One layer of deflate cannot pass 1,032 times, so only nested or overlapping packing comes near.
+const MOST_GROWTH: u64 = 2000;
+const ALWAYS_UNPACKED_BYTES: u64 = 256 << 20;
+
+/// Stops a compression bomb.
+struct Guarded<R> { reader: R, unpacked: Rc<Cell<u64>>, limit: u64 }
+
+impl<R: Read> Read for Guarded<R> {
+fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+if self.unpacked.get() > self.limit {
+return Err(io::Error::other("it unpacks to more than the limit of 2,000 times its size"));
+}
+self.reader.read(buffer).inspect(|&count| self.unpacked.update(|unpacked| unpacked + count as u64))
+}
+}
+
 struct Failed(Option<io::Error>);
 
 impl Read for Failed {
@@ -122,11 +145,11 @@ impl Read for Failed {
     }
 }
 
-pub struct Archive(ZipArchive<BufReader<SourceReader>>);
+pub struct Archive(ZipArchive<BufReader<SourceReader>>, SourceReader);
 
 impl Archive {
     pub fn open(reader: &SourceReader) -> io::Result<Archive> {
-        Ok(Archive(ZipArchive::new(reader.rewound())?))
+        Ok(Archive(ZipArchive::new(reader.rewound())?, reader.clone()))
     }
 
     /// The number and name of each entry, less folders and the attribute files that macOS adds.
@@ -139,6 +162,6 @@ impl Archive {
     }
 
     pub fn content(&mut self, entry: usize) -> io::Result<Content<'_>> {
-        Content::of(self.0.by_index(entry)?)
+        Content::of(self.1.guard(self.0.by_index(entry)?), &self.1)
     }
 }

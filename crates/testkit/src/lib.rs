@@ -2,11 +2,13 @@
 //! It knows each object's size by the obvious formula, and shares no code with the reader for it.
 
 mod art;
+mod everything;
 mod heap;
 mod host;
 mod write;
 
 pub use art::Art;
+pub use everything::ask_everything;
 pub use heap::{Class, Heap};
 pub use hg_hprof::ValueType;
 pub use host::{MemoryHost, Opened};

@@ -89,6 +89,10 @@ impl Lead {
                 self.engine.set_layout(dump, layout);
                 post(&Event::Changed(self.engine.session()));
             }
+            Request::HideValues(hides_values) => {
+                self.engine.hide_values(hides_values);
+                post(&Event::Changed(self.engine.session()));
+            }
             Request::Ask { ticket, dump, question } => {
                 post(&Event::Answered { ticket, answer: self.engine.answer(dump, &question) });
                 if let Some(dump) = dump {

@@ -26,7 +26,11 @@ enum Bound {
 
 /// Printed at the end, also of a run that fails on the way.
 #[derive(Default)]
-struct Targets(Vec<String>);
+struct Targets {
+    lines: Vec<String>,
+    /// What stands for "Page" in the lines that are added.
+    browser: &'static str,
+}
 
 impl Targets {
     fn add(&mut self, what: &str, figure: f64, bound: Bound) {
@@ -34,24 +38,28 @@ impl Targets {
             AtLeast(least) => (figure >= least, format!(">= {least}")),
             AtMost(most) => (figure <= most, format!("<= {most}")),
         };
-        self.0.push(format!(
-            "{what:64}{figure:8.2}  target {bound:7} {}",
-            if is_met { "met" } else { "MISSED" }
-        ));
+        let what = what.replace("Page", self.browser).replace("the page", self.browser);
+        let line =
+            format!("{what:68}{figure:8.2}  target {bound:7} {}", if is_met { "met" } else { "MISSED" });
+        // A command's figures come with those of each browser.
+        if !self.lines.contains(&line) {
+            self.lines.push(line);
+        }
     }
 }
 
 impl Drop for Targets {
     fn drop(&mut self) {
         let processors = std::thread::available_parallelism().map_or(1, usize::from);
-        println!("\nOn {processors} processors\n{}", self.0.join("\n"));
+        println!("\nOn {processors} processors\n{}", self.lines.join("\n"));
     }
 }
 
 /// Only what needs no heap dump, and so none of the peers that take long to build.
 pub(crate) fn time_logs() -> Result<()> {
     build()?;
-    logs_and_recordings(&Browser::set_up()?, &mut Targets::default())
+    let mut targets = Targets::default();
+    Browser::set_up()?.both().iter().try_for_each(|browser| logs_and_recordings(browser, &mut targets))
 }
 
 fn build() -> Result<()> {
@@ -69,42 +77,54 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
     build()?;
     let mut targets = Targets::default();
     listing(&mut targets)?;
-    code_lists(&contenders.browser, &mut targets)?;
+    let browsers = contenders.browser.both();
+    browsers.iter().try_for_each(|browser| code_lists(browser, &mut targets))?;
 
     let plain = dump("10m", "BigHeap.java", &["-Xmx2g"], &["10"])?;
     let small = contenders.measure("A server's heap", &plain, 5, 5)?;
+    small.iter().for_each(|small| beside_peers(small, &mut targets));
+
+    if !is_quick {
+        let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
+        contenders.measure("The same from ZGC, unsorted", &unsorted, 3, 1)?;
+        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 3, 1)?;
+        hard_shapes(&contenders, &mut targets)?;
+        let large = contenders.measure(
+            "Ten times as large",
+            &dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?,
+            1,
+            1,
+        )?;
+        small.iter().zip(&large).for_each(|(small, large)| ten_times_as_large(small, large, &mut targets));
+        browsers.iter().try_for_each(|browser| logs_and_recordings(browser, &mut targets))?;
+    }
+    Ok(())
+}
+
+fn beside_peers(small: &Medians, targets: &mut Targets) {
+    targets.browser = small.browser;
     let lead = |ours: Measure, peer: Measure| small.seconds(peer) / small.seconds(ours);
-    targets.add("Page's histogram, times as fast as hprof-slurp", lead(PageHistogram, Slurp), AtLeast(1.0));
-    targets.add("histogram, times as fast as hprof-slurp", lead(Histogram, Slurp), AtLeast(3.0));
+    targets.add("Page's histogram, times as fast as hprof-slurp", lead(PageHistogram, Slurp), AtLeast(1.5));
+    targets.add("histogram, times as fast as hprof-slurp", lead(Histogram, Slurp), AtLeast(5.0));
     targets.add("histogram, peak MB", small.costs[&Histogram].megabytes, AtMost(100.0));
     targets.add(
         "Page's retained sizes, times as fast as hprof-analyzer",
         lead(PageRetained, Analyzer),
-        AtLeast(3.0),
+        AtLeast(5.0),
     );
     targets.add(
         "histogram --retained, times as fast as hprof-analyzer",
         lead(Retained, Analyzer),
-        AtLeast(6.0),
+        AtLeast(10.0),
     );
 
-    fixes("10 million", &small, &mut targets);
+    fixes("10 million", small, targets);
     targets.add(
         "Page's query of all strings over its histogram",
         lead(PageHistogram, Measure::PageQuery),
         AtMost(2.0),
     );
-    export("10 million", &small, &mut targets);
-
-    if !is_quick {
-        logs_and_recordings(&contenders.browser, &mut targets)?;
-        let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
-        contenders.measure("The same from ZGC, unsorted", &unsorted, 3, 1)?;
-        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 3, 1)?;
-        hard_shapes(&contenders, &mut targets)?;
-        ten_times_as_large(&contenders, &small, &mut targets)?;
-    }
-    Ok(())
+    export("10 million", small, targets);
 }
 
 fn fixes(size: &str, medians: &Medians, targets: &mut Targets) {
@@ -140,6 +160,7 @@ fn listing(targets: &mut Targets) -> Result<()> {
 }
 
 fn code_lists(browser: &Browser, targets: &mut Targets) -> Result<()> {
+    targets.browser = browser.name;
     let (small, large) = (code::measure(browser, 50_000)?, code::measure(browser, 500_000)?);
     targets.add("code, 500,000 blobs over 50,000", large.command / small.command, AtMost(12.0));
     targets.add("Page's Code screen, 500,000 blobs over 50,000", large.page / small.page, AtMost(12.0));
@@ -148,6 +169,7 @@ fn code_lists(browser: &Browser, targets: &mut Targets) -> Result<()> {
 }
 
 fn logs_and_recordings(browser: &Browser, targets: &mut Targets) -> Result<()> {
+    targets.browser = browser.name;
     let recording = memory::recording(500)?;
     let pairs = [
         ("GC log", memory::gc_log(100, true)?, memory::gc_log(1000, true)?),
@@ -174,33 +196,34 @@ fn logs_and_recordings(browser: &Browser, targets: &mut Targets) -> Result<()> {
 /// Four times the size would take 16 times as long in quadratic time.
 fn hard_shapes(contenders: &Contenders, targets: &mut Targets) -> Result<()> {
     for (shape, millions) in HARD_SHAPES {
-        let seconds = |millions: f64| -> Result<f64> {
+        let measure = |millions: f64| {
             let name = format!("{shape}-{millions}m");
             let dump = dump(&name, "HardShape.java", &["-Xmx2g"], &[shape, &millions.to_string()])?;
-            Ok(contenders.measure(&name, &dump, 1, 0)?.seconds(PageRetained))
+            contenders.measure(&name, &dump, 1, 0)
         };
-        let growth = seconds(millions)? / seconds(millions / 4.0)?;
-        targets.add(&format!("Page's retained sizes, {shape} over a quarter of it"), growth, AtMost(6.0));
+        for (whole, quarter) in measure(millions)?.iter().zip(measure(millions / 4.0)?) {
+            targets.browser = whole.browser;
+            let growth = whole.seconds(PageRetained) / quarter.seconds(PageRetained);
+            targets.add(&format!("Page's retained sizes, {shape} over a quarter of it"), growth, AtMost(6.0));
+        }
     }
     Ok(())
 }
 
-fn ten_times_as_large(contenders: &Contenders, small: &Medians, targets: &mut Targets) -> Result<()> {
-    let dump = dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?;
-    let large = contenders.measure("Ten times as large", &dump, 3, 1)?;
+fn ten_times_as_large(small: &Medians, large: &Medians, targets: &mut Targets) {
+    targets.browser = small.browser;
     let growth = |measure| large.seconds(measure) / small.seconds(measure);
     targets.add("Page's histogram, 100 million over 10 million", growth(PageHistogram), AtMost(12.0));
     targets.add("histogram, 100 million over 10 million", growth(Histogram), AtMost(12.0));
     targets.add("Page's retained sizes, 100 million over 10 million", growth(PageRetained), AtMost(15.0));
     let bytes = large.costs[&PageRetained].megabytes * 1e6 / large.objects;
     targets.add("Page's wasm bytes per object, 100 million", bytes, AtMost(40.0));
-    fixes("100 million", &large, targets);
-    export("100 million", &large, targets);
+    fixes("100 million", large, targets);
+    export("100 million", large, targets);
     let slowest = Measure::VIEWS.map(|view| large.seconds(view)).into_iter().fold(0.0, f64::max);
     targets.add(
         "Page's analysis over its slowest view, 100 million",
         large.seconds(PageRetained) / slowest,
         AtLeast(200.0),
     );
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Chromium, its driver, and the Node.js packages that the browser tests use.
+//! Chromium, its driver, Firefox, and the Node.js packages that the browser tests use.
 
 use std::ffi::OsString;
 use std::fs;
@@ -9,10 +9,14 @@ use anyhow::{Context, Result};
 
 use crate::shell::{command, find_or_install, output, path_with, root, run, say};
 
-const PACKAGES: [&str; 2] = ["chromium", "chromium-driver"];
+const PACKAGES: [&str; 3] = ["chromium", "chromium-driver", "firefox-esr"];
 
+#[derive(Clone)]
 pub(crate) struct Browser {
+    /// The one to drive, as the tests' setting `BROWSER` names it.
+    pub(crate) name: &'static str,
     pub(crate) chromium: PathBuf,
+    firefox: PathBuf,
     /// With Node.js on it.
     path: OsString,
 }
@@ -28,7 +32,7 @@ fn find(setting: &str, names: &[&str]) -> Result<PathBuf> {
             && output(&mut command("id", &["-u"])).is_ok_and(|id| id == "0")
     };
     if on_path().is_none() && can_install() {
-        say("Installing Chromium and its driver with apt-get");
+        say("Installing the browsers with apt-get");
         run(&mut command("apt-get", &["update", "--quiet"]))?;
         run(command("apt-get", &["install", "--yes", "--quiet"])
             .args(PACKAGES)
@@ -36,7 +40,7 @@ fn find(setting: &str, names: &[&str]) -> Result<PathBuf> {
     }
     on_path().with_context(|| {
         let install = match std::env::consts::OS {
-            "macos" => "brew install --cask google-chrome chromedriver".into(),
+            "macos" => "brew install --cask google-chrome chromedriver firefox".into(),
             _ => format!("sudo apt-get install {}", PACKAGES.join(" ")),
         };
         format!("{} is not on PATH. Set {setting} to its path, or run: {install}", names[0])
@@ -51,9 +55,15 @@ impl Browser {
     pub(crate) fn set_up() -> Result<Browser> {
         let mac_chrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
         let chromium = find("CHROMIUM", &["chromium", "chromium-browser", "google-chrome", mac_chrome])?;
+        let firefox =
+            find("FIREFOX", &["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"])?;
         let node = find_or_install("node", "nodejs=22")?;
-        let browser =
-            Browser { chromium, path: path_with(&Vec::from_iter(node.parent().map(PathBuf::from)))? };
+        let browser = Browser {
+            name: "Chromium",
+            chromium,
+            firefox,
+            path: path_with(&Vec::from_iter(node.parent().map(PathBuf::from)))?,
+        };
 
         let lock = fs::read(root().join("package-lock.json"))?;
         let installed = root().join("node_modules/.installed-lock.json");
@@ -65,10 +75,18 @@ impl Browser {
         Ok(browser)
     }
 
-    /// `node` or `npm`, knowing where Chromium is.
+    pub(crate) fn both(&self) -> [Browser; 2] {
+        ["Chromium", "Firefox"].map(|name| Browser { name, ..self.clone() })
+    }
+
+    /// `node` or `npm`, knowing where the browsers are.
     pub(crate) fn command(&self, program: &str, arguments: &[&str]) -> Result<Command> {
         let mut command = command(which::which_in(program, Some(&self.path), root())?, arguments);
-        command.env("PATH", &self.path).env("CHROMIUM", &self.chromium);
+        command
+            .env("BROWSER", self.name)
+            .env("PATH", &self.path)
+            .env("CHROMIUM", &self.chromium)
+            .env("FIREFOX", &self.firefox);
         Ok(command)
     }
 }

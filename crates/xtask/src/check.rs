@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::browser::{Browser, chromedriver};
-use crate::shell::{command, jdk_tool, root, run, say};
-use crate::site;
+use crate::shell::{command, find_or_install, jdk_tool, root, run, say};
 use crate::toolchain::{Toolchain, WASM};
+use crate::{package, site};
 
 const BROWSER_CRATES: [&str; 6] = ["--package", "hg-web", "--package", "hg-worker", "--target", WASM];
 const DENY_WARNINGS: [&str; 5] = ["--locked", "--all-targets", "--", "--deny", "warnings"];
@@ -20,6 +20,8 @@ pub(crate) fn run_all(samples: Option<PathBuf>) -> Result<()> {
     run(&mut command("cargo", &["fmt", "--all", "--check"]))?;
     say("Linting and type-checking JavaScript");
     run(&mut browser.command("npm", &["run", "--silent", "check"])?)?;
+    say("Checking the workflow");
+    run(&mut command(find_or_install("actionlint", "actionlint")?, &[".github/workflows/pages.yml"]))?;
     say("Running clippy, native");
     run(command("cargo", &["clippy", "--workspace"]).args(DENY_WARNINGS))?;
     say("Running clippy, wasm32");
@@ -55,10 +57,14 @@ pub(crate) fn run_all(samples: Option<PathBuf>) -> Result<()> {
     run(tests.env("WASM_BINDGEN_TEST_TIMEOUT", "120").args(BROWSER_CRATES))?;
 
     site::build(&toolchain)?;
-    say("Running the page's tests in Chromium");
-    run(browser
-        .command("node", &["--test", "--test-concurrency=1", "--test-reporter=spec"])?
-        .args(page_tests()?))?;
+    for browser in browser.both() {
+        say(format!("Running the page's tests in {}", browser.name));
+        let mut tests =
+            browser.command("node", &["--test", "--test-concurrency=1", "--test-reporter=spec"])?;
+        run(tests.args(page_tests()?))?;
+    }
+    say("Installing the command line from git and from its package");
+    package::check_installs()?;
 
     left_out.iter().for_each(|(_, what)| say(format!("Left out: the tests on {what}")));
     say("All checks passed");

@@ -1,9 +1,12 @@
-//! Set-up, serve, dist, test, interop and bench. Knows the tools, and installs those that are missing.
+//! Builds, serves, packs, tests, fuzzes and times the project. Knows the tools, and installs those that are missing.
 
+mod archive;
 mod bench;
 mod browser;
 mod check;
+mod fuzz;
 mod interop;
+mod package;
 mod serve;
 mod shell;
 mod site;
@@ -23,8 +26,18 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
-    /// Build the site into dist/
+    /// Build the site into dist/, and pack it
     Dist,
+    /// Pack the command line for this platform, with its completions
+    Package,
+    /// Fuzz the parsers
+    Fuzz {
+        /// For each target
+        #[arg(long, default_value_t = 60)]
+        seconds: u32,
+        /// One of those in fuzz/targets [default: all]
+        target: Option<String>,
+    },
     /// Run every check
     Test {
         /// A folder with the larger samples, in corpus/ and public/
@@ -49,6 +62,8 @@ fn main() -> Result<()> {
         Task::Serve { port } => serve::serve(&site::build(&Toolchain::set_up()?)?, port),
         Task::Dist => site::build(&Toolchain::set_up()?).map(drop),
         Task::Test { samples } => check::run_all(samples),
+        Task::Package => package::build(),
+        Task::Fuzz { seconds, target } => fuzz::run_all(seconds, target.as_deref()),
         Task::Interop => interop::check(),
         Task::Bench { logs: true, .. } => bench::time_logs(),
         Task::Bench { quick, .. } => bench::compare(quick),

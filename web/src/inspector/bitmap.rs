@@ -15,6 +15,10 @@ pub(super) struct Props {
 async fn draw(canvas: HtmlCanvasElement, pixels: Pixels) -> Result<(), JsValue> {
     let window = gloo::utils::window();
     let decoding = match pixels {
+        Pixels::Hidden => {
+            canvas.set_width(0);
+            return Ok(());
+        }
         Pixels::Rgba { width, rgba } => window.create_image_bitmap_with_image_data(
             &ImageData::new_with_u8_clamped_array(Clamped(&rgba), width)?,
         )?,
@@ -40,6 +44,7 @@ pub(super) fn BitmapPreview(Props { bitmap }: &Props) -> Html {
     });
     let note = match &bitmap.pixels {
         None => ". They are not in the dump. From Android 15 on, `am dumpheap -b png` adds them.",
+        Some(Pixels::Hidden) => ", hidden",
         Some(_) if *is_broken => ". The picture in the dump cannot be decoded.",
         Some(_) => "",
     };

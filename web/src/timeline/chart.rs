@@ -39,20 +39,6 @@ fn class_of(role: Role) -> String {
     format!("series {name}")
 }
 
-/// A gigabyte of reserved addresses would flatten all the rest, so it and a far limit are left above the top.
-fn top(figures: impl Iterator<Item = (Role, f64)> + Clone, shows_all: bool) -> f64 {
-    let most = |is_wanted: &dyn Fn(Role, f64) -> bool| {
-        figures
-            .clone()
-            .filter(|&(role, value)| is_wanted(role, value))
-            .fold(1.0, |most: f64, (_, value)| most.max(value))
-    };
-    let measured = most(&|role, _| !matches!(role, Role::Reserved | Role::Limit));
-    most(&|role, value| {
-        shows_all || measured == 1.0 || value <= measured * if role == Role::Limit { 6.0 } else { 1.5 }
-    })
-}
-
 fn figure(chart: &Chart, value: f64) -> Html {
     if chart.is_bytes { size(value as u64) } else { Grouped(value as u64).to_string().into() }
 }
@@ -118,7 +104,7 @@ fn backdrop(charts: &Charts, chart: &Chart, view: View, top: f64) -> Html {
 }
 
 pub(super) fn bars(chart: &Chart, shows_all: bool) -> Html {
-    let top = top(chart.bars.iter().map(|&(_, role, value)| (role, value)), shows_all);
+    let top = Role::top(chart.bars.iter().map(|&(_, role, value)| (role, value)), shows_all);
     let row = |(text, role, value): &(String, Role, f64)| {
         html! {
             <tr>
@@ -157,7 +143,7 @@ pub(super) fn ChartFigure(props: &Props) -> Html {
             .lines
             .iter()
             .flat_map(|line| line.points.iter().filter_map(|&(_, value)| Some((line.role, value?))));
-        let top = top(values, shows_all) * 1.08;
+        let top = Role::top(values, shows_all) * 1.08;
         (top, backdrop(charts, chart, view, top))
     });
     let (top, backdrop) = &*drawn;

@@ -29,9 +29,11 @@ impl Inspector<'_> {
         if let Some(length) = self.index.length(self.heap, object) {
             let elements: Stretch = Rc::new(move |inspector, first, count| {
                 let values = inspector.reader.elements(object, first, count)?.into_iter().zip(first..);
-                Ok(values
-                    .map(|(value, place)| inspector.value_item(value).labelled(format!("[{place}]")))
-                    .collect())
+                let item = |value| match inspector.reader.hides_elements(object) {
+                    true => Item::default().with(|row| row.value = hg_protocol::HIDDEN.into()),
+                    false => inspector.value_item(value),
+                };
+                Ok(values.map(|(value, place)| item(value).labelled(format!("[{place}]"))).collect())
             });
             return self.ranges(0, length, &elements);
         }

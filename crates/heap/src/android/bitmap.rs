@@ -25,6 +25,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         let pixels = match self.object_in(object, "mBuffer")? {
+            _ if self.hides_values => Some(Pixels::Hidden),
             Some(buffer) => self.raw_pixels(buffer, width, height)?,
             None => self.encoded_pixels(object)?,
         };

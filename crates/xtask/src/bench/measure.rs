@@ -77,6 +77,13 @@ pub(super) struct Cost {
     pub(super) megabytes: f64,
 }
 
+impl std::fmt::Display for Cost {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let memory = if self.megabytes > 0.0 { format!("{:.0} MB", self.megabytes) } else { String::new() };
+        write!(out, "{:8.3} s {memory:>8}", self.seconds)
+    }
+}
+
 /// What `time.js` prints.
 #[derive(Deserialize)]
 struct PageTimes {
@@ -94,7 +101,9 @@ struct PageTimes {
     query: f64,
 }
 
+/// Those of the commands, and of the page in one browser.
 pub(super) struct Medians {
+    pub(super) browser: &'static str,
     pub(super) objects: f64,
     pub(super) costs: BTreeMap<Measure, Cost>,
 }
@@ -120,7 +129,7 @@ impl Contenders {
         dump: &Path,
         rounds: usize,
         peer_rounds: usize,
-    ) -> Result<Medians> {
+    ) -> Result<[Medians; 2]> {
         say(format!("Timing {}", dump.display()));
         let bytes = io::copy(&mut File::open(dump)?, &mut io::sink())?; // into the page cache
         let counted: serde_json::Value = serde_json::from_str(&output(&mut heapglass(
@@ -129,24 +138,40 @@ impl Contenders {
         ))?)?;
         let objects = counted["instances"].as_f64().context("the histogram has no total")?;
 
-        let mut costs_by_measure = BTreeMap::<Measure, Vec<Cost>>::new();
+        let browsers = self.browser.both();
+        let mut all: [BTreeMap<Measure, Vec<Cost>>; 2] = Default::default();
         for round in 0..rounds {
-            for (measure, cost) in self.round(dump, round < peer_rounds)? {
-                costs_by_measure.entry(measure).or_default().push(cost);
+            let commands = self.commands(dump, round < peer_rounds)?;
+            for (browser, costs_by_measure) in browsers.iter().zip(&mut all) {
+                for (measure, cost) in commands.iter().copied().chain(page(browser, dump)?) {
+                    costs_by_measure.entry(measure).or_default().push(cost);
+                }
             }
         }
-        println!("\n{title}: {objects} objects, {} MB", bytes / 1_000_000);
-        let summarise = |(measure, costs): (Measure, Vec<Cost>)| {
-            let seconds = median(costs.iter().map(|cost| cost.seconds));
-            let megabytes = median(costs.iter().map(|cost| cost.megabytes));
-            let memory = if megabytes > 0.0 { format!("{megabytes:.0} MB") } else { String::new() };
-            println!("  {:36}{seconds:8.3} s {memory:>8}   median of {}", measure.title(), costs.len());
-            (measure, Cost { seconds, megabytes })
+        let summarise = |(&measure, costs): (&Measure, &Vec<Cost>)| {
+            let of = |figure: fn(&Cost) -> f64| median(costs.iter().map(figure));
+            (measure, Cost { seconds: of(|cost| cost.seconds), megabytes: of(|cost| cost.megabytes) })
         };
-        Ok(Medians { objects, costs: costs_by_measure.into_iter().map(summarise).collect() })
+        let medians = [0, 1].map(|place| Medians {
+            browser: browsers[place].name,
+            objects,
+            costs: all[place].iter().map(summarise).collect(),
+        });
+        println!(
+            "\n{title}: {objects} objects, {} MB. Rounds: {rounds}. The page in Chromium, then Firefox",
+            bytes / 1_000_000
+        );
+        for &measure in all[0].keys() {
+            let shown = medians
+                .iter()
+                .take(if measure.title().starts_with("page") { 2 } else { 1 })
+                .filter_map(|each| each.costs.get(&measure));
+            println!("  {:36}{}", measure.title(), shown.map(Cost::to_string).collect::<String>());
+        }
+        Ok(medians)
     }
 
-    fn round(&self, dump: &Path, has_peers: bool) -> Result<Vec<(Measure, Cost)>> {
+    fn commands(&self, dump: &Path, has_peers: bool) -> Result<Vec<(Measure, Cost)>> {
         let mut costs = vec![
             (Measure::Histogram, cost(&mut heapglass(&["histogram"], dump))?),
             (Measure::Retained, cost(&mut heapglass(&["histogram", "--retained"], dump))?),
@@ -167,20 +192,24 @@ impl Contenders {
                 }
             }
         }
-        let page: PageTimes =
-            serde_json::from_str(&output(self.browser.command("node", &["tests/page/time.js"])?.arg(dump))?)?;
-        let time = |seconds| Cost { seconds, megabytes: 0.0 };
-        costs.push((Measure::PageHistogram, time(page.histogram)));
-        costs
-            .push((Measure::PageRetained, Cost { seconds: page.retained, megabytes: page.wasm_bytes / 1e6 }));
-        costs.extend(
-            Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
-        );
-        let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste, Measure::PageQuery];
-        costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste, page.query].map(time)));
-        costs.extend(page.what_if.map(|seconds| (Measure::PageWhatIf, time(seconds))));
         Ok(costs)
     }
+}
+
+fn page(browser: &Browser, dump: &Path) -> Result<Vec<(Measure, Cost)>> {
+    let mut costs = Vec::new();
+    let page: PageTimes =
+        serde_json::from_str(&output(browser.command("node", &["tests/page/time.js"])?.arg(dump))?)?;
+    let time = |seconds| Cost { seconds, megabytes: 0.0 };
+    costs.push((Measure::PageHistogram, time(page.histogram)));
+    costs.push((Measure::PageRetained, Cost { seconds: page.retained, megabytes: page.wasm_bytes / 1e6 }));
+    costs.extend(
+        Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
+    );
+    let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste, Measure::PageQuery];
+    costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste, page.query].map(time)));
+    costs.extend(page.what_if.map(|seconds| (Measure::PageWhatIf, time(seconds))));
+    Ok(costs)
 }
 
 pub(super) fn median(figures: impl Iterator<Item = f64>) -> f64 {

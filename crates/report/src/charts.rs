@@ -1,0 +1,76 @@
+//! The icicle of retained sizes, and figures over time.
+
+use std::fmt::Write;
+
+use hg_protocol::{Bytes, Chart, ChartLine, Charts, Elapsed, Grouped, Icicle, Role, printable};
+use maud::{Markup, html};
+
+use crate::parts::{table, text};
+
+const LEVELS: u32 = 8;
+const LEVEL_PIXELS: u32 = 22;
+/// Lines differ by their dashes too.
+const DASHES: [&str; 5] = ["none", "7 2", "2 3", "4 4", "8 2 2 2"];
+
+pub(crate) fn icicle(boxes: &[Icicle]) -> Markup {
+    let whole = boxes.first().map_or(1, |top| top.width.max(1)) as f64;
+    let (shown, share) = (
+        || boxes.iter().filter(|one| one.depth < LEVELS),
+        |bytes: u64| format!("{:.2}%", 100.0 * bytes as f64 / whole),
+    );
+    html! {
+        figure {
+            figcaption { "What keeps the heap alive: each box holds those below it" }
+            svg.icicle width="100%" height=(shown().map(|one| (one.depth + 1) * LEVEL_PIXELS).max().unwrap_or(0)) role="img" aria-label="Icicle of retained sizes" {
+                @for one in shown() {
+                    @let simple = one.class.rsplit('.').next().unwrap_or_default();
+                    svg x=(share(one.start)) y=(one.depth * LEVEL_PIXELS) width=(share(one.width)) height=(LEVEL_PIXELS) {
+                        title { (printable(&one.label)) " " (printable(&one.class)) ", " (Bytes(one.bytes)) }
+                        rect width="100%" height="100%" {}
+                        @if one.width as f64 > whole / 25.0 { text x="4" y="15" { (printable(&one.label)) " " (printable(simple)) " " (Bytes(one.bytes)) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(crate) fn over_time(all: &Charts, chart: &Chart) -> Markup {
+    let figure = |value: f64| {
+        if chart.is_bytes { Bytes(value as u64).to_string() } else { Grouped(value as u64).to_string() }
+    };
+    let values = chart
+        .lines
+        .iter()
+        .flat_map(|line| line.points.iter().filter_map(|point| Some((line.role, point.1?))));
+    let (top, length) = (Role::top(values, false), all.whole.length().max(1.0));
+    let path = |line: &ChartLine| {
+        let (mut path, mut pen) = (String::new(), 'M');
+        for &(at, value) in &line.points {
+            let _ = value.map(|value| {
+                write!(
+                    path,
+                    "{pen}{:.1} {:.1}h0",
+                    1000.0 * (at - all.whole.from) / length,
+                    (1.0 - value / top).max(-9.0) * 100.0
+                )
+            });
+            pen = if value.is_some() { 'L' } else { 'M' };
+        }
+        path
+    };
+    let stroke = |place: usize| (format!("line line-{}", place % DASHES.len()), DASHES[place % DASHES.len()]);
+    html! {
+        @if !chart.lines.is_empty() { figure {
+            figcaption { (chart.title) ", from 0 to " (figure(top)) @if all.is_timed { ", over " (Elapsed(length / 1000.0)) } }
+            svg.plot viewBox="0 -2 1000 104" preserveAspectRatio="none" role="img" aria-label=(chart.title) {
+                @for (place, line) in chart.lines.iter().enumerate() { path class=(stroke(place).0) stroke-dasharray=(stroke(place).1) d=(path(line)) {} }
+            }
+            ul.legend { @for (place, line) in chart.lines.iter().enumerate() { li {
+                svg width="26" height="8" aria-hidden="true" { path class=(stroke(place).0) stroke-dasharray=(stroke(place).1) d="M0 4h26" {} }
+                " " (printable(&line.name)) @if let Some(last) = line.points.iter().rev().find_map(|point| point.1) { ", last " (figure(last)) }
+            } } }
+        } }
+        (table(&chart.title, ["Figure", "#Value"], chart.bars.iter().map(|(name, _, value)| [text(name), html! { td.number { (figure(*value)) } }])))
+    }
+}

@@ -1,0 +1,97 @@
+//! The sections about a heap dump.
+
+use hg_protocol::{
+    Answer, Bytes, Certainty, ClassRow, ClassSort, ClassView, DumpSummary, OutlineRow, Plural, Question,
+    Reachability, Subject, WasteKind, WasteView, printable,
+};
+use maud::{Markup, html};
+
+use crate::parts::{TOP, count, lack, size, table, text};
+use crate::{Ask, charts};
+
+const VALUE_UNITS: u32 = 200;
+
+pub(crate) fn sections(dump: &DumpSummary, has_values: bool, ask: Ask) -> Markup {
+    let whole = dump.shallow_bytes;
+    let strengths = dump.reachability.into_iter().flatten().zip(Reachability::ALL);
+    html! {
+        h2 { "The heap" }
+        p {
+            (Plural(dump.objects, "object")) " take " (Bytes(whole)) "."
+            @if let Some(native) = dump.native_bytes { " They declare " (Bytes(native)) " of native memory." }
+            @if let Ok(Answer::Jvm(jvm)) = ask(Question::Jvm) { @if let Some(version) = jvm.version {
+                " The VM was " (printable(&jvm.name.unwrap_or_default())) " " (printable(&version)) "."
+            } }
+        }
+        @match ask(Question::Icicle(None)) {
+            Ok(Answer::Icicle(boxes)) => (charts::icicle(&boxes)),
+            other => (lack(other)),
+        }
+        (table("By reachability", ["Kind", "#Objects", "#Bytes"], strengths.map(|(totals, kind)| [text(&kind.to_string()), count(totals.instances), size(totals.shallow_bytes, whole)])))
+        (classes("Classes by their own bytes", ClassSort::Bytes, whole, ask))
+        (outline("What retains most", Subject::Dominated(None), whole, ask))
+        (outline("Threads by what they retain", Subject::Threads, whole, ask))
+        (waste(has_values, ask))
+    }
+}
+
+fn classes(caption: &str, sort: ClassSort, whole: u64, ask: Ask) -> Markup {
+    match ask(Question::Classes(ClassView { sort, ..ClassView::default() }, TOP)) {
+        Ok(Answer::Classes(found)) => class_table(caption, &found.rows, whole),
+        other => lack(other),
+    }
+}
+
+pub(crate) fn class_table(caption: &str, rows: &[ClassRow], whole: u64) -> Markup {
+    let cells = |row: &ClassRow| {
+        let name =
+            format!("{}{}", row.name, if row.certainty == Certainty::Exact { "" } else { " (an estimate)" });
+        [
+            text(&name),
+            count(row.instances),
+            size(row.shallow_bytes, whole),
+            size(row.retained.map(|size| size.bytes), whole),
+        ]
+    };
+    table(caption, ["Class", "#Instances", "#Shallow", "#Retained"], rows.iter().map(cells))
+}
+
+fn outline(caption: &str, subject: Subject, whole: u64, ask: Ask) -> Markup {
+    let Ok(Answer::Outline(found)) = ask(Question::Outline(subject.into(), TOP)) else { return html! {} };
+    let cells = |row: &OutlineRow| {
+        let times =
+            row.count.filter(|&count| count > 1).map(|count| format!("× {count}")).unwrap_or_default();
+        let what = [&row.label, &row.class, &times, &row.flag].into_iter().filter(|part| !part.is_empty());
+        [
+            text(&what.cloned().collect::<Vec<_>>().join(" · ")),
+            size(row.retained.map(|size| size.bytes), whole),
+        ]
+    };
+    table(caption, ["What", "#Retained"], found.rows.iter().filter(|row| row.depth == 0).map(cells))
+}
+
+fn waste(has_values: bool, ask: Ask) -> Markup {
+    let of_kind = |kind| match ask(Question::Waste(WasteView { kind, units: VALUE_UNITS }, TOP)) {
+        Ok(Answer::Waste(found)) => Some((kind, found)),
+        _ => None,
+    };
+    let kinds: Vec<_> = WasteKind::ALL.into_iter().filter_map(of_kind).collect();
+    let totals = kinds.iter().map(|(kind, found)| {
+        [
+            text(kind.title()),
+            size(found.totals[*kind as usize], 0),
+            text(found.holders.first().map_or("", |holder| &holder.0)),
+        ]
+    });
+    let strings = kinds
+        .iter()
+        .filter(|(kind, _)| has_values && *kind == WasteKind::Strings)
+        .flat_map(|(_, found)| &found.rows);
+    let strings = strings.map(|row| {
+        [text(row.value.as_deref().unwrap_or_default()), count(row.count), size(row.wasted_bytes, 0)]
+    });
+    html! {
+        (table("Waste", ["Kind", "#Could be saved", "Most is held by"], totals))
+        (table("Duplicate strings", ["Text", "#Copies", "#Could be saved"], strings))
+    }
+}

@@ -1,0 +1,56 @@
+//! Input past the stated limits, under a cap on memory.
+
+#![cfg(target_os = "linux")]
+
+use std::io::{Cursor, Write};
+use std::process::Command;
+
+use hg_testkit::{Framing, Heap, gzip, record};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::run::Saved;
+
+const MIB: usize = 1 << 20;
+
+/// With 200 MB of data, and half a minute of a processor.
+fn complaint(bytes: &[u8], more: &[&str]) -> String {
+    let (file, script) = (Saved::new(bytes), r#"ulimit -d 200000 && ulimit -t 30 && exec "$@""#);
+    let mut capped = Command::new("sh");
+    let output = capped
+        .args(["-c", script, "sh", env!("CARGO_BIN_EXE_heapglass"), "histogram", "--threads=2", &file])
+        .args(more)
+        .output()
+        .unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// `head`, and then so many mebibytes of one byte.
+fn bomb(head: &[u8], filler: u8, mebibytes: usize) -> Vec<u8> {
+    [gzip(head, usize::MAX), gzip(&vec![filler; MIB], usize::MAX).repeat(mebibytes)].concat()
+}
+
+#[test]
+fn each_limit_is_named() {
+    let dump = Heap::default().write(Framing::default()).bytes;
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    (0..10_001).for_each(|entry| {
+        zip.start_file(entry.to_string(), SimpleFileOptions::default())
+            .and_then(|()| Ok(zip.write_all(b"x")?))
+            .unwrap()
+    });
+    let nested = |layers, bytes: Vec<u8>| (0..layers).fold(bytes, |bytes, _| gzip(&bytes, usize::MAX));
+    for (bytes, words) in [
+        (nested(2, bomb(&dump, 0, 4000)), "2,000 times its size"),
+        (nested(5, dump.clone()), "more than 4 times"),
+        (zip.finish().unwrap().into_inner(), "10,000 entries"),
+        (bomb(b"x", b'x', 400), "256 MiB of text"),
+        (bomb(b"a.B -> a.a:\n", b'x', 400), "cannot be read: line 2"),
+        ([&dump[..31], &record(0x0C, &[0x05, 0, 0, 0, 0, 0, 0, 0, 8]).repeat(1002)].concat(), "1,000 dumps"),
+    ] {
+        let complaint = complaint(&bytes, &[]);
+        assert!(complaint.contains(words), "{words}: {complaint}");
+    }
+    assert!(complaint(&dump, &["--sql", &"(".repeat(60_000)]).contains("limit of 32"));
+}

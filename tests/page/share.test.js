@@ -1,0 +1,65 @@
+// The saved report, and hiding values on screen.
+
+import assert from "node:assert/strict";
+import { fixture, saveHostile } from "./dumps.js";
+import { ask, go, lists, open, press, saved, shows, site, text, visit } from "./visit.js";
+
+const SECRET = /session-\d|Free shipping/;
+const choose = (page, label) => page.locator(`label::-p-text(${label})`).click();
+const openMenu = (page) => page.click("header .menu:has(.share-menu) summary");
+
+visit("a report has values only if asked, fetches nothing, and keeps markup as text", async (page) => {
+  await open(page, saveHostile("<b id=evil>.hprof"));
+  await openMenu(page);
+  await press(page, "Save report");
+  assert.doesNotMatch(await saved("heapglass-report.html", /SESSIONS.*<\/html>/s), /session-\d|=1\+1/);
+  await choose(page, "Include those values");
+  await press(page, "Save report");
+  site.host.files.set("report.html", Buffer.from(await saved("heapglass-report.html", /<\/html>/)));
+
+  await page.goto(`${site.url}report.html`);
+  for (const hostile of ["<b id=evil>.hprof", "=SUM(A1:A999)", "=1+1</td><img src=x id=evil", "=<i id=evil>x</i>"]) {
+    assert.ok((await text(page, "main")).includes(hostile), hostile);
+  }
+  assert.equal(await page.$("#evil, script, [src], [href]"), null);
+});
+
+visit("hostile strings and thread names stay text on the page and in CSV", async (page) => {
+  await open(page, saveHostile("hostile.hprof"));
+  for (const [screen, table, cell] of [
+    ["threads", "threads", /,'=<i id=evil>x<\/i>,/],
+    ["waste", "waste", /,'=1\+1<\/td><img src=x id=evil,/],
+  ]) {
+    await go(page, "", screen);
+    await lists(page, table, /id=evil/);
+    assert.equal(await page.$("#evil"), null);
+    await press(page, "CSV");
+    await saved(`${table}.csv`, cell);
+  }
+});
+
+visit("the switch hides values on every screen, and a link keeps it on", async (page) => {
+  await open(page, fixture("jdk21-g1/heap.hprof.gz"));
+  await ask(page, "SELECT OBJECTS SESSIONS FROM OBJECTS shop.SessionCache");
+  await page.locator("#results-0").click();
+  await lists(page, "contents", SECRET);
+  await openMenu(page);
+  await choose(page, "Hide values on screen");
+  await lists(page, "contents", /\[•••\]/);
+  assert.match(page.url(), /hide=1/);
+
+  const query = (query) => new URLSearchParams({ query });
+  for (const [screen, view, table] of [
+    ["classes", "select=shop.Session", "instances"],
+    ["classes", "select=java.lang.String", "instances"],
+    ["classes", "select=byte%5B%5D", "instances"],
+    ["waste", "", "waste"],
+    ["waste", "search=session", "waste"],
+    ["query", query("SELECT s, toString(s), s.value[0] FROM java.lang.String s"), "results"],
+  ]) {
+    await go(page, `hide=1&${view}`, screen);
+    await lists(page, table, /•••/);
+    assert.doesNotMatch(await page.content(), SECRET);
+  }
+  await shows(page, "header", /Values hidden/);
+});
