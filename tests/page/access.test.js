@@ -48,8 +48,13 @@ const overflows = (page) =>
   page.evaluate(() => {
     const { scrollWidth, scrollHeight } = document.documentElement;
     const controls = [...document.querySelectorAll("header a, summary, button, select, input")];
-    const cut = controls.filter((control) => control.checkVisibility() && control.getBoundingClientRect().right > innerWidth);
-    return [...(scrollWidth > innerWidth || scrollHeight > innerHeight ? ["the window scrolls"] : []), ...cut.map((control) => control.outerHTML)];
+    const cut = controls.filter(
+      (control) => control.checkVisibility() && control.getBoundingClientRect().right > innerWidth,
+    );
+    return [
+      ...(scrollWidth > innerWidth || scrollHeight > innerHeight ? ["the window scrolls"] : []),
+      ...cut.map((control) => control.outerHTML),
+    ];
   });
 
 /** Presses Tab until the focus comes round, and gives the controls that it never met. */
@@ -57,7 +62,9 @@ async function unreached(page) {
   const count = await page.evaluate(() => {
     const all = document.querySelectorAll("a[href], button:enabled, select, input, textarea, summary, .table, .plots");
     // A row's own links are reached through its table.
-    window.waiting = new Set([...all].filter((control) => control.checkVisibility() && !control.closest(".row[id], svg")));
+    window.waiting = new Set(
+      [...all].filter((control) => control.checkVisibility() && !control.closest(".row[id], svg")),
+    );
     addEventListener("focusin", (event) => window.waiting.delete(event.target));
     document.querySelector("nav a").focus();
     window.waiting.delete(document.activeElement);
@@ -66,7 +73,9 @@ async function unreached(page) {
   for (let presses = 0; presses < count + 20 && (await page.evaluate(() => window.waiting.size)); presses++) {
     await page.keyboard.press("Tab");
   }
-  return page.evaluate(() => [...window.waiting].filter((control) => control.isConnected).map((control) => `not reached: ${control.outerHTML}`));
+  return page.evaluate(() =>
+    [...window.waiting].filter((control) => control.isConnected).map((control) => `not reached: ${control.outerHTML}`),
+  );
 }
 
 visit("every screen fits, works by keyboard, and has no serious violation in either theme", async (page) => {
@@ -93,7 +102,8 @@ visit("a finding is followed to its path by keyboard alone", async (page) => {
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await page.waitForSelector(".findings a");
-  for (let presses = 0; presses < 50 && (await text(page, ":focus")) !== "Path"; presses++) await page.keyboard.press("Tab");
+  for (let presses = 0; presses < 50 && (await text(page, ":focus")) !== "Path"; presses++)
+    await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await lists(page, "path", /thread|class/);
   assert.match(await text(page, ".inspector [aria-pressed=true]"), /Path/);

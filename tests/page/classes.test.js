@@ -1,12 +1,9 @@
 // The Classes screen, on the Shop program's planted heap.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { fixture, folder, saveHostile, saveMany } from "./dumps.js";
-import { marked } from "./site.js";
-import { eventually, go, lists, open, press, rows, shows, site, text, visit , saved } from "./visit.js";
-import { isFirefox } from "./site.js";
+import { fixture, saveHostile, saveMany } from "./dumps.js";
+import { isFirefox, marked } from "./site.js";
+import { eventually, go, lists, open, press, rows, saved, shows, site, text, visit } from "./visit.js";
 
 const DUMP = fixture("jdk21-g1/heap.hprof.gz");
 

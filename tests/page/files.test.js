@@ -130,7 +130,9 @@ visit("twenty dumps in turn do not grow the tab", async (page) => {
     await closeFirst(page);
     await page.waitForSelector(".start");
   }
-  const sizes = await page.evaluate(() => performance.getEntriesByName("heapglass:retained").map((mark) => mark.detail.wasm_bytes));
+  const sizes = await page.evaluate(() =>
+    performance.getEntriesByName("heapglass:retained").map((mark) => mark.detail.wasm_bytes),
+  );
   assert.ok(sizes[19] <= sizes[3] * 1.05, String(sizes));
   await eventually(() => unpackedCopies(page), /^0$/);
 });

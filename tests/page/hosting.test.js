@@ -20,7 +20,10 @@ visit("the Start screen needs at most 500 KB, compressed", async (page) => {
   const bytes = needed.reduce((sum, [, file]) => sum + gzipSync(file).length, 0);
   assert.ok(bytes <= 500_000, `${bytes} bytes`);
   await shows(page, "h1", /Drop a heap dump/);
-  assert.ok(requests.findIndex(isLater) === -1 || requests.findIndex(isLater) > requests.findIndex((name) => /^hg-web.*wasm$/.test(name)));
+  assert.ok(
+    requests.findIndex(isLater) === -1 ||
+      requests.findIndex(isLater) > requests.findIndex((name) => /^hg-web.*wasm$/.test(name)),
+  );
 });
 
 visit("after one visit the page works offline, and a new version replaces it", async (page, errors) => {
@@ -38,7 +41,10 @@ visit("after one visit the page works offline, and a new version replaces it", a
   for (const [name, file] of [...files].filter(([name]) => name.includes(build) || /^(index|offline)\./.test(name))) {
     files.delete(name);
     const isStamped = !name.includes(build);
-    files.set(name.replace(build, "next"), isStamped ? Buffer.from(Buffer.from(file).toString().replaceAll(build, "next")) : file);
+    files.set(
+      name.replace(build, "next"),
+      isStamped ? Buffer.from(Buffer.from(file).toString().replaceAll(build, "next")) : file,
+    );
   }
   await page.goto(site.url);
   assert.equal(await page.$eval("script[data-build]", (script) => script.dataset.build), "next");

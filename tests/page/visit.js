@@ -36,7 +36,9 @@ export async function open(page, ...paths) {
 
 /** Firefox takes no drag from outside, so there the events are made in the page, with the real files in them. */
 async function dropInPage(page, files) {
-  const input = await page.evaluateHandle(() => Object.assign(document.createElement("input"), { type: "file", multiple: true }));
+  const input = await page.evaluateHandle(() =>
+    Object.assign(document.createElement("input"), { type: "file", multiple: true }),
+  );
   await input.uploadFile(...files);
   await input.evaluate((input) => {
     const dataTransfer = new DataTransfer();
@@ -96,8 +98,12 @@ export async function saved(name, pattern) {
 
 /** Says whether the page took the text for itself. */
 export const paste = (page, selector, text) =>
-  page.$eval(selector, (target, text) => {
-    const event = new ClipboardEvent("paste", { clipboardData: new DataTransfer(), bubbles: true, cancelable: true });
-    event.clipboardData.setData("text/plain", text);
-    return !target.dispatchEvent(event);
-  }, text);
+  page.$eval(
+    selector,
+    (target, text) => {
+      const event = new ClipboardEvent("paste", { clipboardData: new DataTransfer(), bubbles: true, cancelable: true });
+      event.clipboardData.setData("text/plain", text);
+      return !target.dispatchEvent(event);
+    },
+    text,
+  );

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fixture, save } from "./dumps.js";
-import { eventually, go, lists, open, pick, press, rows, shows, text, visit , paste } from "./visit.js";
+import { eventually, go, lists, open, paste, pick, press, rows, shows, text, visit } from "./visit.js";
 
 const compiled = (...names) => names.map((name) => fixture(`jdk25-compiled/${name}`));
 const CODE = compiled("codelist.txt", "codecache.txt", "perf.map", "analytics.txt.gz");

@@ -27,7 +27,7 @@ pub enum Foreign {
     ElfCore,
     Perfetto,
     OldJfr,
- WebPage,
+    WebPage,
     /// An archive or compression format, by its usual name.
     Archive(&'static str),
     Unknown,
@@ -75,7 +75,12 @@ impl Kind {
         Kind::Foreign(match first_line {
             _ if text.starts_with("JAVA PROFILE 1.0.") => Foreign::RecodedHprof,
             _ if controls > 0 && is_perfetto(head) => Foreign::Perfetto,
-line if ["<!doctype html", "<html"].iter().any(|start| line.to_ascii_lowercase().starts_with(start)) => Foreign::WebPage,
+            line if ["<!doctype html", "<html"]
+                .iter()
+                .any(|start| line.to_ascii_lowercase().starts_with(start)) =>
+            {
+                Foreign::WebPage
+            }
             line if line.starts_with("0SECTION") => Foreign::Javacore,
             line if line.starts_with('{') && text.contains("\"node_fields\"") => Foreign::V8Snapshot,
             _ if controls * 100 > text.len() => Foreign::Unknown,

@@ -14,8 +14,8 @@ use crate::{Kind, Source};
 pub struct SourceReader {
     source: Rc<dyn Source>,
     position: Rc<Cell<u64>>,
- /// By all its layers and entries together.
- unpacked: Rc<Cell<u64>>,
+    /// By all its layers and entries together.
+    unpacked: Rc<Cell<u64>>,
 }
 
 impl SourceReader {
@@ -33,10 +33,10 @@ impl SourceReader {
         BufReader::with_capacity(1 << 20, self.clone())
     }
 
-fn guard<R>(&self, reader: R) -> Guarded<R> {
-let limit = self.source.size().saturating_mul(MOST_GROWTH).max(ALWAYS_UNPACKED_BYTES);
-Guarded { reader, unpacked: self.unpacked.clone(), limit }
-}
+    fn guard<R>(&self, reader: R) -> Guarded<R> {
+        let limit = self.source.size().saturating_mul(MOST_GROWTH).max(ALWAYS_UNPACKED_BYTES);
+        Guarded { reader, unpacked: self.unpacked.clone(), limit }
+    }
 
     /// What the source is, and its first bytes.
     pub fn sniff(&self) -> io::Result<(Kind, Vec<u8>)> {
@@ -96,7 +96,7 @@ impl<'a> Content<'a> {
     const MOST_LAYERS: usize = 4;
 
     fn of(reader: impl Read + 'a, source: &SourceReader) -> io::Result<Self> {
-let mut reader: Box<dyn Read + 'a> = Box::new(reader);
+        let mut reader: Box<dyn Read + 'a> = Box::new(reader);
         for _ in 0..=Self::MOST_LAYERS {
             let mut head = Vec::new();
             // What came before a failure is still worth reading, so the failure waits its turn.
@@ -108,7 +108,9 @@ let mut reader: Box<dyn Read + 'a> = Box::new(reader);
                 };
             let whole = Cursor::new(head.clone()).chain(rest);
             match Kind::of(&head) {
-                Kind::Gzip => reader = { let unpacked = gunzip(BufReader::with_capacity(64 << 10, whole)); Box::new(source.guard(unpacked)) }
+                Kind::Gzip => {
+                    reader = Box::new(source.guard(gunzip(BufReader::with_capacity(64 << 10, whole))))
+                }
                 kind => return Ok(Content { kind, head, reader: Box::new(whole) }),
             }
         }
@@ -126,15 +128,19 @@ const MOST_GROWTH: u64 = 2000;
 const ALWAYS_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// Stops a compression bomb.
-struct Guarded<R> { reader: R, unpacked: Rc<Cell<u64>>, limit: u64 }
+struct Guarded<R> {
+    reader: R,
+    unpacked: Rc<Cell<u64>>,
+    limit: u64,
+}
 
 impl<R: Read> Read for Guarded<R> {
-fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-if self.unpacked.get() > self.limit {
-return Err(io::Error::other("it unpacks to more than the limit of 2,000 times its size"));
-}
-self.reader.read(buffer).inspect(|&count| self.unpacked.update(|unpacked| unpacked + count as u64))
-}
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unpacked.get() > self.limit {
+            return Err(io::Error::other("it unpacks to more than the limit of 2,000 times its size"));
+        }
+        self.reader.read(buffer).inspect(|&count| self.unpacked.update(|unpacked| unpacked + count as u64))
+    }
 }
 
 struct Failed(Option<io::Error>);

@@ -1,6 +1,6 @@
 //! Takes any bytes through every stage and kind of question, to see that none panics or hangs.
 
-use hg_protocol::{Answer, Question, Rows, Search, Subject, VmQuestion};
+use hg_protocol::{Answer, MapView, Question, Rows, Search, Subject, VmQuestion};
 
 use crate::Opened;
 
@@ -35,7 +35,15 @@ pub fn ask_everything(bytes: &[u8]) {
         Question::Outline(Subject::Loaders.into(), ROWS),
         Question::Strings { search: Search { text: "a".into(), is_pattern: false }, units: 9, rows: ROWS },
         Question::Vm(0, VmQuestion::Blobs(Default::default(), ROWS)),
-        Question::Vm(0, VmQuestion::Map(Default::default())),
+        Question::Vm(
+            0,
+            VmQuestion::Map(MapView {
+                filter: Default::default(),
+                colouring: Default::default(),
+                columns: 64,
+                zooms: Vec::new(),
+            }),
+        ),
         Question::Vm(0, VmQuestion::CompilerSummary),
     ] {
         let _ = ask(question);

@@ -47,7 +47,8 @@ pub(crate) fn run_all(seconds: u32, only: Option<&str>) -> Result<()> {
             "-verbosity=0",
             "-print_final_stats=1",
         ]);
-        run(fuzz.arg(format!("-max_total_time={seconds}")).env("PATH", &path))?;
+        fuzz.env("PATH", &path).env("CARGO_PROFILE_RELEASE_LTO", "false");
+        run(fuzz.arg(format!("-max_total_time={seconds}")))?;
     }
     Ok(())
 }

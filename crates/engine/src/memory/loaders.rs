@@ -148,7 +148,8 @@ impl Memory {
         let mut notes = vec![format!("The figures are from {}{words}.", list.file)];
         let started = self.runs()[*place].facts.start_epoch_millis;
         let is_older = |dump: &Dump| {
-            dump.epoch_millis > 0 && started.is_some_and(|started| (dump.epoch_millis as i64) < started)
+            dump.header.epoch_millis > 0
+                && started.is_some_and(|started| (dump.header.epoch_millis as i64) < started)
         };
         let mut groups = grouped(list);
         match dump {
