@@ -17,6 +17,7 @@ use crate::heap::{HeapScreen, Idle};
 use crate::marks::{mark_histogram, use_opened_mark, use_retained_mark};
 use crate::navigator::{Navigator, use_navigator};
 use crate::overview::Findings;
+use crate::palette::textures;
 use crate::route::Screen;
 use crate::start::StartScreen;
 use crate::state::{Action, Arrival, Controller, State};
@@ -114,6 +115,7 @@ pub(crate) fn App() -> Html {
     html! {
         <ContextProvider<Controller> context={(*controller).clone()}>
             <Header navigator={navigator.clone()} session={state.session.clone()} />
+            { textures() }
             <Notices alerts={state.alerts.clone()} {warnings} />
             if let Some(dump) = shown {
                 <HeapScreen

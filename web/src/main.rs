@@ -20,6 +20,7 @@ mod metaspace;
 mod navigator;
 mod outline_table;
 mod overview;
+mod palette;
 mod query;
 mod route;
 mod share;

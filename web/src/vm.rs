@@ -141,10 +141,6 @@ pub(crate) fn chip(text: &str, navigator: &Navigator, remove: fn(&mut Route)) ->
     html! { <button class="chip" title="Remove this filter" {onclick}>{ format!("{} ×", printable(&text)) }</button> }
 }
 
-pub(crate) fn swatch(colour: usize) -> Html {
-    html! { <span class={format!("swatch colour-{colour}")} /> }
-}
-
 pub(crate) fn fact(title: &'static str, value: Option<impl Into<Html>>) -> Html {
     value.map(|value| html! { <div><dt>{ title }</dt><dd>{ value.into() }</dd></div> }).unwrap_or_default()
 }

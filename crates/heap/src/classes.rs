@@ -40,7 +40,7 @@ pub struct Field {
 
 impl Field {
     /// A field that a mapping leaves in doubt has several names.
-    pub fn answers_to(&self, name: &str) -> bool {
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
         self.name.split('|').any(|own| own == name)
     }
 }

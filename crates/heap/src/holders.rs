@@ -64,7 +64,7 @@ impl<'a> Holders<'a> {
         Holders { linked, author_by_class: linked.heap.classes.iter().map(author).collect() }
     }
 
-    pub fn author(&self, object: ObjectId) -> Author {
+    pub(crate) fn author(&self, object: ObjectId) -> Author {
         let index = self.linked.index;
         self.author_by_class[index.described_class(object).unwrap_or(index.class(object)).index()]
     }
@@ -199,7 +199,7 @@ impl<'a> Holders<'a> {
     }
 
     /// The nearest object that lies on the shortest paths of most of `samples`.
-    pub fn common_holder(&self, samples: &[ObjectId]) -> Option<ObjectId> {
+    pub(crate) fn common_holder(&self, samples: &[ObjectId]) -> Option<ObjectId> {
         const NEAR_ROOT: usize = 100;
         let marks = &self.linked.links.marks;
         let path = |&object: &ObjectId| {

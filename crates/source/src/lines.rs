@@ -2,6 +2,7 @@
 
 use std::io;
 
+use anstream::adapter::strip_str;
 use encoding_rs::{Decoder, UTF_8};
 
 use crate::Stream;
@@ -41,10 +42,13 @@ impl<'a> Lines<'a> {
         // A carriage return on its own is an old Mac's line end, or that of a line that writes over itself.
         let last_end = self.text.trim_end_matches('\r').rfind(['\n', '\r']);
         let end = if count == 0 { self.text.len() } else { last_end.map_or(0, |last| last + 1) };
+        // Text that a terminal showed may have colour codes.
+        let has_codes = self.text[..end].contains('\u{1b}');
         for line in
             self.text[..end].split_terminator('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'))
         {
-            each(Some(line).filter(|_| !std::mem::take(&mut self.is_too_long)));
+            let plain = has_codes.then(|| strip_str(line).to_string());
+            each(Some(plain.as_deref().unwrap_or(line)).filter(|_| !std::mem::take(&mut self.is_too_long)));
         }
         self.text.drain(..end);
         if self.text.len() > Self::MOST_LINE_BYTES {
@@ -70,7 +74,7 @@ mod tests {
 
     #[test]
     fn lines_do_not_depend_on_where_reads_end() {
-        let text = "\u{feff}é\u{a0}1\r\n\r\n注\rlast";
+        let text = "\u{feff}é\u{a0}1\r\n\r\n\u{1b}[1;31m注\u{1b}[m\rlast";
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.as_bytes(), &utf16] {
             for (head, tail) in (0..bytes.len()).map(|cut| bytes.split_at(cut)) {

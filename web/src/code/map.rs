@@ -4,8 +4,9 @@ use hg_protocol::{Answer, Bytes, CodeHeap, CodeMap, Colouring, MapView, Size, Vm
 use yew::prelude::*;
 
 use super::strip::{COLUMNS, HeapStrip};
+use crate::palette::swatch;
 use crate::use_answer::use_answer;
-use crate::vm::{self, answer_of, swatch};
+use crate::vm::{self, answer_of};
 use crate::widgets::{bounded, segments, size};
 
 #[derive(PartialEq, Properties)]

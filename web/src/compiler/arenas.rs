@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hg_protocol::{ARENA_TITLES, Arenas, Bytes, printable};
 use yew::prelude::*;
 
-use crate::vm::swatch;
+use crate::palette::swatch;
 
 const COLOURED: usize = 6;
 
@@ -34,19 +34,20 @@ impl Palette<'_> {
         parts.sort_unstable();
         let whole = total.max(parts.iter().map(|part| part.2).sum()).max(1);
         let length = (total * 1000).div_ceil(most.max(1));
+        let percent = |thousandths: u64| format!("{}%", thousandths as f64 / 10.0);
         let mut start = 0;
         let part = |(colour, name, bytes): (usize, &Rc<str>, u64)| {
             let (left, right) = (start * length / whole, (start + bytes) * length / whole);
             start += bytes;
             html! {
-                <rect class={format!("colour-{colour}")} x={left.to_string()} width={(right - left).to_string()} height="1">
+                <rect class={format!("colour-{colour}")} x={percent(left)} width={percent(right - left)} height="100%">
                     <title>{ format!("{}: {}", meaning(name).unwrap_or(&printable(name)), Bytes(bytes)) }</title>
                 </rect>
             }
         };
         html! {
-            <svg class="bar arenas" viewBox="0 0 1000 1" preserveAspectRatio="none" aria-hidden="true">
-                <rect class={format!("colour-{COLOURED}")} width={length.to_string()} height="1" />
+            <svg class="bar arenas" aria-hidden="true">
+                <rect class={format!("colour-{COLOURED}")} width={percent(length)} height="100%" />
                 { for parts.into_iter().map(part) }
             </svg>
         }

@@ -9,7 +9,8 @@ use yew::prelude::*;
 use super::arenas::{Palette, meaning};
 use super::{seconds, timeline};
 use crate::navigator::Navigator;
-use crate::vm::{fact, method_name, swatch};
+use crate::palette::swatch;
+use crate::vm::{fact, method_name};
 use crate::widgets::{bounded, share, size};
 
 pub(super) fn sheet(selected: &SelectedCompilation, palette: Palette, navigator: &Navigator) -> Html {

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::chart::percent;
 use crate::navigator::Navigator;
-use crate::vm::swatch;
+use crate::palette::swatch;
 use crate::widgets::{chosen, select, share, size};
 
 /// Of the parts, in their order.
