@@ -83,7 +83,7 @@ visit("every screen fits, works by keyboard, and has no serious violation in eit
   const found = [];
   for (const [screen, view, drawn] of VIEWS) {
     await go(page, `dump=2&${view}`, screen);
-    await page.waitForSelector(drawn);
+    await page.waitForSelector(drawn).catch(() => assert.fail(`${screen}?${view} does not show ${drawn}`));
     await setTimeout(300);
     const own = [...(await violations(page)), ...(await overflows(page)), ...(await unreached(page))];
     found.push(...own.map((fault) => `${screen}?${view}: ${fault}`));

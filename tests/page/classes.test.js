@@ -64,7 +64,7 @@ visit("an interface is unknown until the hierarchy is dropped", async (page) => 
   await open(page, DUMP);
   await page.type('[aria-label="Add classes by name"]', "shop.Item shop.Priced\n");
   await shows(page, ".selected", /shop\.Item100 instances.*shop\.Priced0 instances/);
-  await page.click("[type=checkbox]");
+  await page.click("main [type=checkbox]");
   await shows(page, ".selected", /shop\.Item1,000 instances of 4 classes.*shop\.Pricedunknown.*class_hierarchy -i/);
   await open(page, fixture("jdk21-g1/hierarchy.txt"));
   await shows(page, ".selected", /shop\.Priced550 instances of 3 classes/);

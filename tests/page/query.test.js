@@ -36,7 +36,7 @@ visit("a query that is pasted into the editor is not taken for a file", async (p
 });
 
 visit("a result is grouped by class, with its retained size and merged paths", async (page) => {
-  await ask(page, 'SELECT * FROM java.lang.String s WHERE toString(s) LIKE "session-1\\d"');
+  await ask(page, 'SELECT * FROM java.lang.String s WHERE toString(s) LIKE "session-1001\\d"');
   await open(page, DUMP);
   await shows(page, ".totals", /10 rows from 10 objects/);
   await follow(page, "Merged paths");

@@ -50,7 +50,7 @@ visit("the switch hides values on every screen, and a link keeps it on", async (
 
   const query = (query) => new URLSearchParams({ query });
   for (const [screen, view, table] of [
-    ["classes", "select=shop.Session", "instances"],
+    ["classes", "select=java.util.HashMap%24Node", "instances"],
     ["classes", "select=java.lang.String", "instances"],
     ["classes", "select=byte%5B%5D", "instances"],
     ["waste", "", "waste"],

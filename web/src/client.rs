@@ -6,9 +6,9 @@ use std::rc::{Rc, Weak};
 
 use futures::channel::oneshot;
 use gloo::events::EventListener;
+use hg_protocol::wire::{decode, encode};
 use hg_protocol::{Answer, DumpId, Event, Problem, Question, Request};
-use js_sys::{Array, Reflect};
-use serde::Serialize;
+use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, File, MessageEvent, Worker};
 use yew::Callback;
@@ -48,17 +48,17 @@ impl Client {
     fn connect(&self) -> Option<Connection> {
         let url = Reflect::get(&js_sys::global(), &"workerUrl".into()).ok()?.as_string()?;
         let worker = Worker::new(&url).ok()?;
-        let listen = |kind, decode: fn(&web_sys::Event) -> Event| {
+        let listen = |kind, read: fn(&web_sys::Event) -> Event| {
             let client = self.this.clone();
             EventListener::new(&worker, kind, move |event| {
-                client.upgrade().iter().for_each(|client| client.receive(decode(event)))
+                client.upgrade().iter().for_each(|client| client.receive(read(event)))
             })
         };
         let _listeners = [
             listen("message", |event| {
-                let message = event.unchecked_ref::<MessageEvent>().data();
-                serde_wasm_bindgen::from_value(message)
-                    .unwrap_or_else(|error| Event::Crashed(Problem::new(error.to_string())))
+                let message: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+                decode(&message.to_vec())
+                    .unwrap_or_else(|| Event::Crashed(Problem::new("Its answer could not be read")))
             }),
             listen("error", |event| {
                 Event::Crashed(Problem::new(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
@@ -101,9 +101,7 @@ impl Client {
     }
 
     fn send_with(&self, request: &Request, files: &[File]) {
-        let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-        let request = request.serialize(&serializer).expect("requests are plain values");
-        self.post(Array::of2(&request, &files.iter().collect::<Array>()));
+        self.post(Array::of2(&encode(request).into(), &files.iter().collect::<Array>()));
     }
 
     pub(crate) fn send(&self, request: &Request) {

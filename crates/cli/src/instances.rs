@@ -27,7 +27,26 @@ struct Found<'a> {
     shallow_bytes: Option<u64>,
     certainty: Certainty,
     objects: Vec<Address>,
-    details: &'a [InstanceRow],
+    details: Vec<Detail<'a>>,
+}
+
+#[derive(Serialize)]
+struct Detail<'a> {
+    address: Address,
+    class: &'a str,
+    shallow_bytes: u64,
+    value: &'a str,
+}
+
+impl<'a> From<&'a InstanceRow> for Detail<'a> {
+    fn from(row: &'a InstanceRow) -> Self {
+        Detail {
+            address: row.address,
+            class: &row.class,
+            shallow_bytes: row.shallow_bytes,
+            value: &row.value,
+        }
+    }
 }
 
 impl<'a> From<&'a Listing> for Found<'a> {
@@ -39,7 +58,7 @@ impl<'a> From<&'a Listing> for Found<'a> {
             shallow_bytes: is_known.then_some(listing.shallow_bytes),
             certainty: listing.certainty,
             objects: listing.objects.iter().map(|object| object.address).collect(),
-            details: &listing.objects,
+            details: listing.objects.iter().map(Detail::from).collect(),
         }
     }
 }

@@ -129,7 +129,6 @@ pub struct InstanceRow {
     pub address: Address,
     pub class: String,
     pub shallow_bytes: u64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retained_bytes: Option<u64>,
     /// The start of its text, elements or fields, on one line, with literals spelled as in Java.
     pub value: String,

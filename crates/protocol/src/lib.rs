@@ -21,6 +21,7 @@ mod query;
 mod reachability;
 mod session;
 mod waste;
+pub mod wire;
 
 use std::fmt;
 use std::str::FromStr;

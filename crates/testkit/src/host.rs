@@ -166,7 +166,7 @@ impl Opened {
         loop {
             let answer = self.engine.answer(dump, &question).expect("the question has an answer");
             if !self.engine.has_chores(dump) {
-                return answer;
+                return as_received(&answer);
             }
             pollster::block_on(self.engine.do_chore(&self.host, dump));
         }
@@ -174,7 +174,9 @@ impl Opened {
 
     /// About the first process.
     pub fn ask_vm(&self, question: VmQuestion) -> Answer {
-        self.engine.answer(None, &Question::Vm(0, question)).expect("the question has an answer")
+        as_received(
+            &self.engine.answer(None, &Question::Vm(0, question)).expect("the question has an answer"),
+        )
     }
 
     pub fn outline(&self, view: impl Into<OutlineView>) -> Outline {
@@ -233,4 +235,9 @@ impl Opened {
         };
         listings
     }
+}
+
+/// As the page gets it from the worker.
+fn as_received(answer: &Answer) -> Answer {
+    hg_protocol::wire::decode(&hg_protocol::wire::encode(answer)).expect("the answer can be sent")
 }

@@ -7,30 +7,23 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use hg_engine::{Job, Piece};
-use js_sys::{Array, Uint8Array};
+use hg_protocol::wire::{decode, encode};
+use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, Worker, WorkerOptions};
 
 use crate::blob::BlobStream;
-use crate::scope::{memory_bytes, scope};
+use crate::scope::{bytes, memory_bytes, scope};
 
 pub(crate) const NAME: &str = "helper";
 
-fn to_bytes(value: &impl serde::Serialize) -> Option<Uint8Array> {
-    postcard::to_allocvec(value).ok().map(|bytes| Uint8Array::from(&bytes[..]))
-}
-
-fn from_bytes<T: serde::de::DeserializeOwned>(bytes: JsValue) -> Option<T> {
-    postcard::from_bytes(&bytes.dyn_into::<Uint8Array>().ok()?.to_vec()).ok()
-}
-
 /// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
 pub(crate) fn serve() {
-    let reply = |piece: Option<Piece>| drop(scope().post_message(&to_bytes(&(piece, memory_bytes())).into()));
+    let reply = |piece: Option<Piece>| drop(scope().post_message(&encode(&(piece, memory_bytes())).into()));
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         wasm_bindgen_futures::spawn_local(async move {
-            let Some(job) = from_bytes::<Job>(message.get(1)) else { return reply(None) };
+            let Some(job) = decode::<Job>(&bytes(message.get(1))) else { return reply(None) };
             let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
             reply(job.run(&mut stream, async |_| Ok(())).await.ok());
         });
@@ -74,7 +67,7 @@ impl Helper {
     }
 
     async fn reply(&self) -> Option<Option<Piece>> {
-        let (piece, memory_bytes) = from_bytes(self.replies.lock().await.next().await?)?;
+        let (piece, memory_bytes) = decode(&bytes(self.replies.lock().await.next().await?))?;
         self.memory_bytes.set(memory_bytes);
         Some(piece)
     }
@@ -90,7 +83,7 @@ impl Helper {
 
     /// `None` if the helper has died.
     pub(crate) async fn count(&self, file: &Blob, job: &Job) -> Option<Piece> {
-        self.worker.post_message(&Array::of2(file, &to_bytes(job)?.into())).ok()?;
+        self.worker.post_message(&Array::of2(file, &encode(job).into())).ok()?;
         self.reply().await?
     }
 }

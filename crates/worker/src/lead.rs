@@ -5,9 +5,9 @@ use std::cell::Cell;
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use hg_engine::Engine;
+use hg_protocol::wire::{decode, encode};
 use hg_protocol::{DumpId, Event, Problem, Progress, Request, Stage};
 use js_sys::Array;
-use serde::Serialize;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{File, MessageEvent};
@@ -15,7 +15,7 @@ use web_sys::{File, MessageEvent};
 use crate::blob::BlobSource;
 use crate::helper::Helper;
 use crate::rehearsal::rehearse;
-use crate::scope::{memory_bytes, scope};
+use crate::scope::{bytes, memory_bytes, scope};
 use crate::scratch::remove_leftovers;
 use crate::task::Task;
 
@@ -35,10 +35,7 @@ struct Lead {
 }
 
 pub(crate) fn post(event: &Event) {
-    let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-    let posted =
-        event.serialize(&serializer).map_err(Into::into).and_then(|message| scope().post_message(&message));
-    posted.expect("events are plain values");
+    scope().post_message(&encode(event).into()).expect("bytes can be cloned");
 }
 
 fn report(progress: Progress) {
@@ -61,8 +58,7 @@ pub(crate) fn serve() {
     }));
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
-        let request =
-            serde_wasm_bindgen::from_value(message.get(0)).expect("the page is built with this worker");
+        let request = decode(&bytes(message.get(0))).expect("the page is built with this worker");
         spawn_local(lead.handle(request, message.get(1).unchecked_into()));
     })
     .forget();

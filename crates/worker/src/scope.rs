@@ -38,3 +38,8 @@ pub(crate) fn memory_bytes() -> u64 {
     let memory: js_sys::WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
     u64::from(memory.grow(0)) << 16
 }
+
+/// Of a message, which is a typed array.
+pub(crate) fn bytes(message: JsValue) -> Vec<u8> {
+    message.unchecked_into::<js_sys::Uint8Array>().to_vec()
+}

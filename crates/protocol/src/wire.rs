@@ -1,0 +1,12 @@
+//! Messages as bytes. The format has no field names, so a message type cannot skip or flatten a field.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).expect("messages are plain values")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}
