@@ -132,6 +132,18 @@ fn rotated_files_make_one_series_and_a_restart_makes_a_run() {
 }
 
 #[test]
+fn a_file_that_fits_two_processes_gets_a_warning() {
+    let [first, second] = JDKS.map(|jdk| of(jdk, "heap-info.txt"));
+    let jstat = of(JDKS[1], "jstat-class.txt");
+    assert!(
+        heapglass(&["timeline", &first, &second, &jstat])
+            .stderr
+            .contains("jstat-class.txt fits more than one process")
+    );
+    assert_eq!(heapglass(&["timeline", &second, &jstat]).stderr, "");
+}
+
+#[test]
 fn all_that_was_taken_at_one_moment_agrees_with_the_counters() {
     for jdk in JDKS {
         let counters = unpacked(&of(jdk, "counters.txt"));

@@ -9,7 +9,7 @@ import { go, lists, open, press, saved, site, text, visit } from "./visit.js";
 
 const inFolder = (name) => readdirSync(fixture(name)).map((file) => fixture(`${name}/${file}`));
 const FILES = ["jdk8-parallel/heap.hprof.gz", "jdk21-g1/heap.hprof.gz"].map(fixture);
-const TEXTS = [...inFolder("jdk25-compiled"), ...inFolder("jdk25-memory").filter((path) => !path.includes(".json"))];
+const TEXTS = [...inFolder("jdk25-memory").filter((path) => !path.includes(".json")), ...inFolder("jdk25-compiled")];
 const OBJECT = "object=0xf8400468";
 /** Each with what shows that it is drawn. */
 const VIEWS = [

@@ -56,7 +56,7 @@ visit("the keyboard opens groups and selects several classes", async (page) => {
   await page.keyboard.down("Control");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.up("Control");
-  await key("Space", /^shop\.Link.*shop\.TreeNode4,095 instances/);
+  await key(" ", /^shop\.Link.*shop\.TreeNode4,095 instances/);
   await eventually(() => page.$eval("#instances", (table) => table.ariaRowCount).catch(() => ""), /^54096$/);
 });
 

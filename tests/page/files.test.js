@@ -137,13 +137,30 @@ visit("twenty dumps in turn do not grow the tab", async (page) => {
   await eventually(() => unpackedCopies(page), /^0$/);
 });
 
+/** The lead has no name. */
+async function worker(page, name) {
+  for (const worker of page.workers()) if ((await worker.evaluate("self.name")) === name) return worker;
+  assert.fail(`no worker is named "${name}"`);
+}
+
 visit("a worker that dies is replaced", async (page, errors) => {
   await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
-  await page.workers()[0].evaluate(() => reportError(new Error("out of luck")));
+  await (await worker(page, "")).evaluate(() => reportError(new Error("out of luck")));
   await shows(page, "[role=alert]", /The analysis stopped.*out of luck/);
   errors.length = 0;
   await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
   await lists(page, "classes", LINKS);
+});
+
+visit("the others do the share of a helper that has died", async (page, errors) => {
+  await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
+  await (await worker(page, "helper")).evaluate(() => {
+    reportError(new Error("out of luck"));
+    setTimeout(() => close());
+  });
+  await open(page, saveHuge("shared.hprof", 64));
+  await lists(page, "classes", /^byte\[\]\|.*\|64\|/m);
+  errors.length = 0;
 });
 
 visit("neither the page nor its worker can reach another origin", async (page, errors) => {
@@ -153,7 +170,7 @@ visit("neither the page nor its worker can reach another origin", async (page, e
   try {
     await open(page, fixture("jdk8-parallel/heap.hprof.gz"));
     const attempt = (url) => fetch(url, { mode: "no-cors" }).then(Boolean, () => false);
-    for (const realm of [page, page.workers()[0]]) {
+    for (const realm of [page, await worker(page, ""), await worker(page, "helper")]) {
       assert.equal(await realm.evaluate(attempt, `http://127.0.0.1:${other.address().port}/`), false);
       assert.equal(await realm.evaluate(attempt, page.url()), true);
     }

@@ -28,6 +28,7 @@ visit("code files open on the map, which is linked both ways to the table", asyn
 visit("the map zooms by wheel and by key, and the zoom is in the link", async (page) => {
   await open(page, ...CODE);
   const inView = () => page.$eval(".axis span", (axis) => axis.firstChild.textContent);
+  await page.waitForSelector(".axis span");
   const whole = await inView();
   await page.hover(".strip");
   await page.mouse.wheel({ deltaY: -300 });

@@ -8,13 +8,15 @@ use futures::channel::oneshot;
 use gloo::events::EventListener;
 use hg_protocol::wire::{decode, encode};
 use hg_protocol::{Answer, DumpId, Event, Problem, Question, Request};
-use js_sys::{Array, Reflect, Uint8Array};
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsCast;
-use web_sys::{ErrorEvent, File, MessageEvent, Worker};
+use web_sys::{ErrorEvent, File, MessageEvent};
 use yew::Callback;
 
+use crate::crew::Crew;
+
 struct Connection {
-    worker: Worker,
+    crew: Crew,
     /// Messages wait here until the worker is ready.
     backlog: Option<Vec<Array>>,
     _listeners: [EventListener; 2],
@@ -46,11 +48,10 @@ impl Client {
     }
 
     fn connect(&self) -> Option<Connection> {
-        let url = Reflect::get(&js_sys::global(), &"workerUrl".into()).ok()?.as_string()?;
-        let worker = Worker::new(&url).ok()?;
+        let crew = Crew::start()?;
         let listen = |kind, read: fn(&web_sys::Event) -> Event| {
             let client = self.this.clone();
-            EventListener::new(&worker, kind, move |event| {
+            EventListener::new(&crew.lead, kind, move |event| {
                 client.upgrade().iter().for_each(|client| client.receive(read(event)))
             })
         };
@@ -64,7 +65,7 @@ impl Client {
                 Event::Crashed(Problem::new(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
             }),
         ];
-        Some(Connection { worker, backlog: Some(Vec::new()), _listeners })
+        Some(Connection { crew, backlog: Some(Vec::new()), _listeners })
     }
 
     fn receive(&self, event: Event) {
@@ -80,7 +81,7 @@ impl Client {
                 }
             }
             Event::Crashed(_) => {
-                self.connection.take().iter().for_each(|connection| connection.worker.terminate());
+                self.connection.take();
                 self.waiting.take();
                 self.on_event.emit(event);
             }
@@ -95,7 +96,7 @@ impl Client {
         };
         match &mut connection.backlog {
             Some(backlog) => backlog.push(message),
-            None => connection.worker.post_message(&message).expect("requests and files can be cloned"),
+            None => connection.crew.lead.post_message(&message).expect("requests and files can be cloned"),
         }
         self.connection.replace(Some(connection));
     }

@@ -7,6 +7,7 @@ mod client;
 mod code;
 mod compare;
 mod compiler;
+mod crew;
 mod dominators;
 mod download;
 mod export;

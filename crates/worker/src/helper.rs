@@ -10,18 +10,17 @@ use hg_engine::{Job, Piece};
 use hg_protocol::wire::{decode, encode};
 use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, MessageEvent, Worker, WorkerOptions};
+use web_sys::{Blob, MessageEvent, MessagePort};
 
 use crate::blob::BlobStream;
-use crate::scope::{bytes, memory_bytes, scope};
-
-pub(crate) const NAME: &str = "helper";
+use crate::scope::{bytes, memory_bytes, ports};
 
 /// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
 pub(crate) fn serve() {
-    let reply = |piece: Option<Piece>| drop(scope().post_message(&encode(&(piece, memory_bytes())).into()));
-    EventListener::new(&scope(), "message", move |event| {
-        let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+    let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
+    let reply = move |piece: Option<Piece>| drop(lead.post_message(&encode(&(piece, memory_bytes())).into()));
+    EventListener::new(lead, "message", move |event| {
+        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
         wasm_bindgen_futures::spawn_local(async move {
             let Some(job) = decode::<Job>(&bytes(message.get(1))) else { return reply(None) };
             let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
@@ -29,41 +28,30 @@ pub(crate) fn serve() {
         });
     })
     .forget();
+    lead.start();
     reply(None);
 }
 
 pub(crate) struct Helper {
-    worker: Worker,
+    port: MessagePort,
     /// Ends if the worker dies.
     replies: Mutex<UnboundedReceiver<JsValue>>,
     /// 0 until it has started.
     memory_bytes: Cell<u64>,
-    _listeners: [EventListener; 2],
+    _listener: EventListener,
 }
 
 impl Helper {
-    pub(crate) fn start() -> Option<Helper> {
-        let options = WorkerOptions::new();
-        options.set_name(NAME);
-        let worker = Worker::new_with_options(&scope().location().href(), &options).ok()?;
+    pub(crate) fn new(port: MessagePort) -> Helper {
         let (sender, replies) = unbounded();
-        let closer = sender.clone();
-        let _listeners = [
-            EventListener::new(&worker, "message", move |event| {
-                let _ = sender.unbounded_send(event.unchecked_ref::<MessageEvent>().data());
-            }),
-            // Handled here, or the page would take it for the death of the lead.
-            EventListener::new_with_options(
-                &worker,
-                "error",
-                gloo::events::EventListenerOptions::enable_prevent_default(),
-                move |event| {
-                    event.prevent_default();
-                    closer.close_channel();
-                },
-            ),
-        ];
-        Some(Helper { worker, replies: Mutex::new(replies), memory_bytes: Cell::new(0), _listeners })
+        let _listener = EventListener::new(&port, "message", move |event| {
+            match event.unchecked_ref::<MessageEvent>().data() {
+                death if death.is_null() => sender.close_channel(),
+                reply => drop(sender.unbounded_send(reply)),
+            }
+        });
+        port.start();
+        Helper { port, replies: Mutex::new(replies), memory_bytes: Cell::new(0), _listener }
     }
 
     async fn reply(&self) -> Option<Option<Piece>> {
@@ -83,7 +71,7 @@ impl Helper {
 
     /// `None` if the helper has died.
     pub(crate) async fn count(&self, file: &Blob, job: &Job) -> Option<Piece> {
-        self.worker.post_message(&Array::of2(file, &encode(job).into())).ok()?;
+        self.port.post_message(&Array::of2(file, &encode(job).into())).ok()?;
         self.reply().await?
     }
 }

@@ -15,12 +15,9 @@ use web_sys::{File, MessageEvent};
 use crate::blob::BlobSource;
 use crate::helper::Helper;
 use crate::rehearsal::rehearse;
-use crate::scope::{bytes, memory_bytes, scope};
+use crate::scope::{bytes, memory_bytes, ports, scope};
 use crate::scratch::remove_leftovers;
 use crate::task::Task;
-
-/// All reads pass through one thread of the browser, which more workers would only queue for.
-const MOST_WORKERS: usize = 8;
 
 struct Lead {
     engine: Engine,
@@ -45,11 +42,9 @@ fn report(progress: Progress) {
 /// Each message is `[request, files]`.
 pub(crate) fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
-    // One more than there are processors, since each spends part of its time waiting for the file.
-    let workers = (scope().navigator().hardware_concurrency() as usize + 1).min(MOST_WORKERS);
     let lead: &'static Lead = Box::leak(Box::new(Lead {
         engine: Engine::default(),
-        helpers: (1..workers).filter_map(|_| Helper::start()).collect(),
+        helpers: ports().into_iter().map(Helper::new).collect(),
         opening: Mutex::new(()),
         open_generation: Cell::new(0),
         analysing: Mutex::new(()),

@@ -1,7 +1,7 @@
 //! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
 //!
-//! The page starts one lead worker, which holds the open files. The lead starts helpers from the same
-//! code, which only count. Workers share no memory, so the page needs no special headers.
+//! The page starts one lead worker, which holds the open files, and helpers from the same code, which
+//! only count. Workers share no memory, so the page needs no special headers.
 
 mod blob;
 mod helper;
@@ -12,7 +12,7 @@ mod scratch;
 mod task;
 
 fn main() {
-    if scope::scope().name() == helper::NAME { helper::serve() } else { lead::serve() }
+    if scope::scope().name() == hg_protocol::wire::HELPER_NAME { helper::serve() } else { lead::serve() }
 }
 
 #[cfg(test)]

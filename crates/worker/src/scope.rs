@@ -2,13 +2,19 @@
 
 use std::io;
 
-use js_sys::Promise;
+use js_sys::{Array, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{DedicatedWorkerGlobalScope, DomException, MessageChannel};
+use web_sys::{DedicatedWorkerGlobalScope, DomException, MessageChannel, MessagePort};
 
 pub(crate) fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
+}
+
+/// The lead's to its helpers, or a helper's to the lead. `web/boot.js` puts them here.
+pub(crate) fn ports() -> Vec<MessagePort> {
+    let ports = Reflect::get(&scope(), &"ports".into()).unwrap_or_default();
+    Array::from(&ports).iter().map(JsCast::unchecked_into).collect()
 }
 
 pub(crate) fn io_error(error: JsValue) -> io::Error {

@@ -24,6 +24,14 @@ struct Sorter {
     timeline_by_file: BTreeMap<usize, usize>,
     timelines: usize,
     problems: Vec<Problem>,
+    /// By the place of a file that fits more than one timeline.
+    doubts: BTreeMap<usize, Problem>,
+}
+
+fn fits_several(file: &str, chosen: &str) -> Problem {
+    Problem::new(format!(
+        "{file} fits more than one process, and is shown with {chosen}. To be sure, give one process's files only."
+    ))
 }
 
 impl Sorter {
@@ -33,7 +41,16 @@ impl Sorter {
         let known = offered().filter(|&place| self.runs[place].1.is_known_to(&placed.track)).find(fits);
         let is_series = placed.track.source.is_series();
         let earlier = self.timeline_by_file.get(&placed.file_place).copied().filter(|_| is_series);
-        let place = known.or_else(|| offered().find(fits)).or_else(|| {
+        let likely = known.or_else(|| offered().find(fits));
+        if let Some((timeline, run)) =
+            likely.filter(|_| known.is_none() && placed.track.has_figures()).map(|place| &self.runs[place])
+            && offered().filter(|&place| self.runs[place].0 != *timeline).any(|place| fits(&place))
+        {
+            self.doubts
+                .entry(placed.file_place)
+                .or_insert_with(|| fits_several(&placed.file, &run.tracks[0].file));
+        }
+        let place = likely.or_else(|| {
             let timeline = earlier.or_else(|| self.new_timeline(&placed))?;
             self.runs.push((timeline, Run::default()));
             Some(self.runs.len() - 1)
@@ -76,6 +93,7 @@ impl Timeline {
         all.sort_by_key(|placed| (placed.track.source > super::Source::Log, !placed.track.has_figures()));
         let mut sorter = Sorter::default();
         all.into_iter().for_each(|placed| sorter.add(placed));
+        sorter.problems.extend(sorter.doubts.into_values());
 
         let mut timelines: Vec<Vec<Run>> = std::iter::repeat_with(Vec::new).take(sorter.timelines).collect();
         for (timeline, mut run) in sorter.runs {
