@@ -212,7 +212,7 @@ impl Route {
                 "instance-sort" => route.instance_sort = named(&INSTANCE_SORTS, &value),
                 "instance-reversed" => route.instances_reversed = value == "1",
                 "held" => route.reachability = value.parse().ok(),
-                "heap" => route.space = value.parse().ok(),
+                "android-heap" => route.space = value.parse().ok(),
                 "query" => route.query = value.into(),
                 "in-query" => route.is_within_query = value == "1",
                 "paths" => route.shows_paths = value == "1",
@@ -250,7 +250,7 @@ impl Route {
             ("instance-sort", name_of(&INSTANCE_SORTS, self.instance_sort)),
             ("instance-reversed", flag(self.instances_reversed)),
             ("held", self.reachability.map(|reachability| reachability.keyword().into())),
-            ("heap", self.space.map(|space| space.keyword().into())),
+            ("android-heap", self.space.map(|space| space.keyword().into())),
             ("query", (!self.query.is_empty()).then(|| self.query.clone())),
             ("in-query", flag(self.is_within_query)),
             ("paths", flag(self.shows_paths)),
@@ -436,7 +436,7 @@ mod tests {
         };
         assert_eq!(
             Route::parse(
-                "#/query?v=1&sort=native&heap=zygote&query=SELECT+*%0AFROM+%22a%26b%22&in-query=1&hide=1"
+                "#/query?v=1&sort=native&android-heap=zygote&query=SELECT+*%0AFROM+%22a%26b%22&in-query=1&hide=1"
             ),
             route
         );
