@@ -65,12 +65,18 @@ async function unreached(page) {
     window.waiting = new Set(
       [...all].filter((control) => control.checkVisibility() && !control.closest(".row[id], svg")),
     );
-    addEventListener("focusin", (event) => window.waiting.delete(event.target));
     document.querySelector("nav a").focus();
-    window.waiting.delete(document.activeElement);
     return all.length;
   });
-  for (let presses = 0; presses < count + 20 && (await page.evaluate(() => window.waiting.size)); presses++) {
+  const countWaiting = () => {
+    const focused = document.activeElement;
+    for (const control of window.waiting) {
+      const isRepeat = control.tabIndex < 0 && control.href && control.href === focused.href;
+      if (control === focused || isRepeat) window.waiting.delete(control);
+    }
+    return window.waiting.size;
+  };
+  for (let presses = 0; presses < count + 20 && (await page.evaluate(countWaiting)); presses++) {
     await page.keyboard.press("Tab");
   }
   return page.evaluate(() =>

@@ -44,7 +44,7 @@ visit("a result is grouped by class, with its retained size and merged paths", a
   await shows(page, ".together", /560 B in 20 objects/);
   await shows(page, ".selection .table", /SESSIONS/);
   await press(page, "Only the query");
-  await lists(page, "classes", /^byte\[\]/);
+  await lists(page, "classes", /^shop\.Link\|.*\|50,000\|/m);
 });
 
 visit("every example runs, and names stay text", async (page) => {
