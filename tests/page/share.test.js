@@ -21,7 +21,7 @@ visit("a report has values only if asked, fetches nothing, and keeps markup as t
   for (const hostile of ["<b id=evil>.hprof", "=SUM(A1:A999)", "=1+1</td><img src=x id=evil", "=<i id=evil>x</i>"]) {
     assert.ok((await text(page, "main")).includes(hostile), hostile);
   }
-  assert.equal(await page.$("#evil, script, [src], [href]"), null);
+  assert.equal(await page.$("#evil, script, [src], [href]:not([href='data:,'])"), null);
 });
 
 visit("hostile strings and thread names stay text on the page and in CSV", async (page) => {

@@ -21,7 +21,11 @@ export function visit(title, body) {
       await page.goto(site.url);
       await page.waitForSelector(".start");
       await body(page, errors);
-      assert.deepEqual(errors, []);
+      // Firefox reports this of a worker whose script was still loading when the tab went elsewhere.
+      assert.deepEqual(
+        errors.filter((error) => !error.includes("NS_BINDING_ABORTED")),
+        [],
+      );
     } finally {
       await page.close();
     }

@@ -1,4 +1,4 @@
-// Workers that die, and what a worker can reach.
+// Workers that die or stall, and what a worker can reach.
 
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
@@ -11,11 +11,12 @@ const [LEAD, HELPER] = ["", "helper"];
 /** Firefox lets no test run code in a worker, so this is served in front of the worker's script. */
 function obey() {
   const channel = new BroadcastChannel("orders");
-  channel.onmessage = async ({ data: { name, url } }) => {
+  channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
-    const isFetched = url && (await fetch(url, { mode: "no-cors" }).then(Boolean, () => false));
-    channel.postMessage({ url, isFetched });
-    if (url) return;
+    if (deed === "stall") ReadableStreamBYOBReader.prototype.read = () => new Promise(() => {});
+    const isFetched = deed.startsWith("http") && (await fetch(deed, { mode: "no-cors" }).then(Boolean, () => false));
+    channel.postMessage({ done: deed, isFetched });
+    if (deed !== "die") return;
     reportError(new Error("out of luck"));
     setTimeout(() => close());
   };
@@ -23,40 +24,44 @@ function obey() {
 const [script, bytes] = [...site.host.files].find(([name]) => /^hg-worker.*\.js$/.test(name));
 site.host.files.set(script, Buffer.concat([Buffer.from(`(${obey})();`), bytes]));
 
-/** The workers of that name fetch `url`, or without one, die. */
-const order = (page, name, url) =>
+/** The workers of that name "die", "stall" at their next read, or fetch the URL that `deed` is. */
+const order = (page, name, deed) =>
   page.evaluate(
-    (name, url) =>
+    (name, deed) =>
       new Promise((resolve) => {
         const channel = new BroadcastChannel("orders");
         // A helper may still be starting.
-        const timer = setInterval(() => channel.postMessage({ name, url }), 100);
+        const timer = setInterval(() => channel.postMessage({ name, deed }), 100);
         channel.onmessage = ({ data }) => {
-          if (data.url !== url) return;
+          if (data.done !== deed) return;
           clearInterval(timer);
           resolve(data.isFetched);
         };
       }),
     name,
-    url,
+    deed,
   );
 
 visit("a worker that dies is replaced", async (page, errors) => {
   await open(page, DUMP);
-  await order(page, LEAD, "");
+  await order(page, LEAD, "die");
   await shows(page, "[role=alert]", /The analysis stopped.*out of luck/);
   errors.length = 0;
   await open(page, DUMP);
   await lists(page, "classes", /^shop\.Link\|.*\|50,000\|/m);
 });
 
-visit("the lead does the share of helpers that have died", async (page, errors) => {
-  await open(page, DUMP);
-  await order(page, HELPER, "");
-  await open(page, saveHuge("shared.hprof", 64));
-  await lists(page, "classes", /^byte\[\]\|.*\|64\|/m);
-  errors.length = 0;
-});
+for (const deed of ["die", "stall"]) {
+  visit(`the lead does the share of helpers that ${deed}`, async (page, errors) => {
+    await open(page, DUMP);
+    await order(page, HELPER, deed);
+    for (const arrays of [64, 65]) {
+      await open(page, saveHuge(`${deed}-${arrays}.hprof`, arrays));
+      await lists(page, "classes", new RegExp(`^byte\\[\\]\\|.*\\|${arrays}\\|`, "m"));
+    }
+    errors.length = 0;
+  });
+}
 
 visit("neither the page nor its workers can reach another origin", async (page, errors) => {
   let requests = 0;

@@ -1,6 +1,4 @@
 //! Starts and stops the workers: one lead, and helpers that each have a channel to it.
-//!
-//! The lead does not start its own helpers, because Firefox now and then hangs in a worker's `new Worker`.
 
 use hg_protocol::wire::HELPER_NAME;
 use js_sys::{Array, Reflect};

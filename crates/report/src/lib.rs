@@ -28,9 +28,11 @@ pub fn write(session: &Session, dump: Option<&DumpSummary>, has_values: bool, as
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="generator" content=(FORMAT);
+                // Or else the browser asks the server for one.
+                link rel="icon" href="data:,";
                 title { "Memory report: " (name) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }

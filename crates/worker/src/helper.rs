@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::lock::Mutex;
+use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use hg_engine::{Job, Piece};
 use hg_protocol::wire::{decode, encode};
@@ -38,6 +38,8 @@ pub(crate) struct Helper {
     replies: Mutex<UnboundedReceiver<JsValue>>,
     /// 0 until it has started.
     memory_bytes: Cell<u64>,
+    /// Stays true if the lead gives up waiting.
+    owes_piece: Cell<bool>,
     _listener: EventListener,
 }
 
@@ -51,12 +53,14 @@ impl Helper {
             }
         });
         port.start();
-        Helper { port, replies: Mutex::new(replies), memory_bytes: Cell::new(0), _listener }
+        let (memory_bytes, owes_piece) = Default::default();
+        Helper { port, replies: Mutex::new(replies), memory_bytes, owes_piece, _listener }
     }
 
     async fn reply(&self) -> Option<Option<Piece>> {
         let (piece, memory_bytes) = decode(&bytes(self.replies.lock().await.next().await?))?;
         self.memory_bytes.set(memory_bytes);
+        self.owes_piece.set(false);
         Some(piece)
     }
 
@@ -64,14 +68,18 @@ impl Helper {
         self.memory_bytes.get()
     }
 
-    /// False if it failed to start.
+    /// False if it failed to start, or is still at a job that the lead gave up on.
     pub(crate) async fn is_ready(&self) -> bool {
+        if self.owes_piece.get() {
+            return self.reply().now_or_never().flatten().is_some();
+        }
         self.memory_bytes() > 0 || self.reply().await.is_some()
     }
 
     /// `None` if the helper has died.
     pub(crate) async fn count(&self, file: &Blob, job: &Job) -> Option<Piece> {
         self.port.post_message(&Array::of2(file, &encode(job).into())).ok()?;
+        self.owes_piece.set(true);
         self.reply().await?
     }
 }

@@ -94,9 +94,8 @@ impl Lead {
     }
 
     async fn warm_up(&self) {
-        let task = Task::new(&self.helpers, &self.rehearsal_generation, |_| {});
-        let _turn = self.opening.lock().await;
-        rehearse(&task).await;
+        // No helpers: in Firefox, reading a blob that another worker made in memory now and then never ends.
+        rehearse(&Task::new(&[], &self.rehearsal_generation, |_| {})).await;
     }
 
     async fn open(&self, files: Array) {

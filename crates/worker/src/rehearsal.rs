@@ -12,7 +12,6 @@ use crate::blob::BlobSource;
 use crate::task::Task;
 
 const GROUPS_PER_SEGMENT: u64 = 5000;
-/// Enough for more than one piece, so that the helpers take part.
 const SEGMENTS: usize = 100;
 
 fn record(tag: u8, body: &[u8]) -> Vec<u8> {

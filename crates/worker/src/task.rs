@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::io;
+use std::pin::pin;
 use std::rc::Rc;
 
-use futures::future::{join, join_all};
+use futures::future::{Either, join_all, select};
+use gloo::timers::future::TimeoutFuture;
 use hg_engine::{Cancelled, Host, Job, Piece};
 use hg_protocol::{Phase, Progress};
 use hg_source::{Scratch, Source};
@@ -20,6 +22,8 @@ const MEMORY_BYTES: u64 = 4064 << 20;
 const TURN_MILLIS: f64 = 40.0;
 /// Each report is a frame for the page to draw, on processors that are needed for counting.
 const REPORT_MILLIS: f64 = 150.0;
+/// How long the lead at least waits for a helper's last piece, before it counts that piece itself.
+const PATIENCE_MILLIS: f64 = 2000.0;
 
 pub(crate) struct Task<'a> {
     helpers: &'a [Helper],
@@ -71,9 +75,10 @@ impl Host for Task<'_> {
                 && let Some(piece) = helper.count(&file.0, &job).await
             {
                 pieces.borrow_mut().push(piece);
-                self.advance(self.piece_bytes(file.size())).await?;
+                if self.advance(self.piece_bytes(file.size())).await.is_err() {
+                    break;
+                }
             }
-            Ok(())
         };
         let own_share = async {
             while let Some(job) = next_job() {
@@ -84,8 +89,16 @@ impl Host for Task<'_> {
             }
             Ok(())
         };
-        let (helped, own) = join(join_all(self.helpers.iter().map(help)), own_share).await;
-        helped.into_iter().chain([own]).collect::<Result<(), Cancelled>>().map(|()| pieces.take())
+        let started = js_sys::Date::now();
+        match select(join_all(self.helpers.iter().map(help)), pin!(own_share)).await {
+            Either::Left((_, own_share)) => own_share.await?,
+            Either::Right((own, helping)) => {
+                let patience = (js_sys::Date::now() - started).max(PATIENCE_MILLIS);
+                select(helping, TimeoutFuture::new(patience as u32)).await;
+                own?;
+            }
+        }
+        self.check().map(|()| pieces.take())
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
