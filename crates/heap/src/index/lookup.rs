@@ -63,6 +63,9 @@ impl Lookup {
         for (&key, &number) in &lookup.number_by_page {
             lookup.number_by_low_bits[key as usize & mask] = number;
         }
+        if lookup.shuffled.is_empty() {
+            return Ok(lookup);
+        }
         for block in 0..addresses.blocks() {
             lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
             if stride.steps(BLOCK) {
