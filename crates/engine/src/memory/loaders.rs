@@ -143,8 +143,7 @@ fn flattened(mut groups: Vec<Joined>, view: &LoaderView) -> Vec<LoaderRow> {
 impl Memory {
     pub(crate) fn loader_table(&self, view: &LoaderView, rows: Rows, dump: Option<&Dump>) -> LoaderTable {
         let Some((place, list)) = self.loaders() else { return LoaderTable::default() };
-        let words =
-            if list.was_in_words { ", where this JDK gives words. They are turned into bytes" } else { "" };
+        let words = if list.was_in_words { ", converted from machine words to bytes" } else { "" };
         let mut notes = vec![format!("The figures are from {}{words}.", list.file)];
         let started = self.runs()[*place].facts.start_epoch_millis;
         let is_older = |dump: &Dump| {
