@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { fixture, save, saveHostile, unpacked } from "./dumps.js";
 import { marked } from "./site.js";
-import { go, lists, open, pick, press, rows, shows, visit } from "./visit.js";
+import { go, lists, open, pick, press, renderSlowly, rows, shows, visit } from "./visit.js";
 
 const DUMP = fixture("jdk21-g1/heap.hprof.gz");
 
@@ -18,6 +18,7 @@ async function inspectFirst(page, name) {
 
 visit("retained sizes are painted when their mark is set", async (page) => {
   await go(page, "filter=shop.Owner");
+  await renderSlowly(page);
   await open(page, DUMP);
   await marked(page, "retained");
   assert.match(await rows(page, "classes"), /^shop\.Owner\|.*\|2\|48 B\|.*\|99\.7 KiB$/);

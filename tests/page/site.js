@@ -84,6 +84,18 @@ export async function launch(options = {}) {
 }
 
 /**
+ * Has every later worker run `code` first. Firefox gives no other way into a worker.
+ * @param {Awaited<ReturnType<typeof launch>>} site
+ * @param {string} code
+ */
+export function runInWorkers({ host }, code) {
+  for (const [name, bytes] of host.files) {
+    if (/^hg-worker.*\.js$/.test(name) && bytes instanceof Uint8Array)
+      host.files.set(name, Buffer.concat([Buffer.from(code), bytes]));
+  }
+}
+
+/**
  * Chooses files in the page's picker.
  * @param {import("puppeteer-core").Page} page
  * @param {string[]} paths

@@ -32,6 +32,13 @@ export function visit(title, body) {
   });
 }
 
+/** Yew pauses whenever this clock has moved on by a frame. */
+export const renderSlowly = (page) =>
+  page.evaluate(() => {
+    let now = Date.now();
+    Date.now = () => (now += 20);
+  });
+
 export async function open(page, ...paths) {
   const before = await page.evaluate(() => performance.getEntriesByName("heapglass:opened").length);
   await choose(page, ...paths);

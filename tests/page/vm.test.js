@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fixture, save } from "./dumps.js";
-import { eventually, go, lists, open, paste, pick, press, rows, shows, text, visit } from "./visit.js";
+import { eventually, go, lists, open, paste, pick, press, renderSlowly, rows, shows, text, visit } from "./visit.js";
 
 const compiled = (...names) => names.map((name) => fixture(`jdk25-compiled/${name}`));
 const CODE = compiled("codelist.txt", "codecache.txt", "perf.map", "analytics.txt.gz");
@@ -23,6 +23,16 @@ visit("code files open on the map, which is linked both ways to the table", asyn
   await shows(page, "#blobs [aria-selected=true]", new RegExp(`Tariff\\.rank.*0x${HEADER}`));
   await page.goBack();
   await shows(page, ".lookup [role=status]", /is in Interpreter/);
+});
+
+visit("the map is there when the mark is set, also where rendering is slow", async (page) => {
+  await renderSlowly(page);
+  await page.evaluate(() => {
+    const mark = performance.mark.bind(performance);
+    performance.mark = (name) => mark(name, { detail: document.querySelectorAll(".strip").length });
+  });
+  await open(page, ...CODE);
+  assert.equal(await page.evaluate(() => performance.getEntriesByName("heapglass:opened")[0].detail), 3);
 });
 
 visit("the map zooms by wheel and by key, and the zoom is in the link", async (page) => {

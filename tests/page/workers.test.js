@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
 import { fixture, saveHuge } from "./dumps.js";
+import { runInWorkers } from "./site.js";
 import { lists, open, shows, site, visit } from "./visit.js";
 
 const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
 const [LEAD, HELPER] = ["", "helper"];
 
-/** Firefox lets no test run code in a worker, so this is served in front of the worker's script. */
 function obey() {
   const channel = new BroadcastChannel("orders");
   channel.onmessage = async ({ data: { name, deed } }) => {
@@ -21,8 +21,7 @@ function obey() {
     setTimeout(() => close());
   };
 }
-const [script, bytes] = [...site.host.files].find(([name]) => /^hg-worker.*\.js$/.test(name));
-site.host.files.set(script, Buffer.concat([Buffer.from(`(${obey})();`), bytes]));
+runInWorkers(site, `(${obey})();`);
 
 /** The workers of that name "die", "stall" at their next read, or fetch the URL that `deed` is. */
 const order = (page, name, deed) =>

@@ -113,8 +113,9 @@ impl Client {
         self.send_with(&Request::Open, files);
     }
 
-    pub(crate) fn awaits_answers(&self) -> bool {
-        !self.waiting.borrow().is_empty()
+    /// How many questions have been answered, or `None` while one is out.
+    pub(crate) fn all_answered(&self) -> Option<u32> {
+        self.waiting.borrow().is_empty().then(|| self.last_ticket.get())
     }
 
     pub(crate) async fn ask(&self, dump: Option<DumpId>, question: Question) -> Result<Answer, Problem> {

@@ -1,5 +1,6 @@
 //! The performance marks that other programs time the page by.
 
+use futures::FutureExt;
 use gloo::timers::future::TimeoutFuture;
 use hg_protocol::{DumpSummary, Stage};
 use js_sys::{Function, Object, Reflect};
@@ -24,11 +25,16 @@ fn mark(name: &str, detail: JsValue) -> Option<JsValue> {
     mark.call2(&performance, &name.into(), &object_with("detail", detail)).ok()
 }
 
-/// A screen asks again as it renders, so a frame that starts with no question out is the one.
+/// A screen asks again as it renders, which may take many turns. So wait for a whole render that asks nothing.
 async fn answers_painted(client: &Client) {
-    TimeoutFuture::new(0).await;
-    while client.awaits_answers() {
-        TimeoutFuture::new(4).await;
+    loop {
+        let before = client.all_answered();
+        // One poll renders all. Two tasks that await it would wake each other for ever.
+        yew::scheduler::flush().now_or_never();
+        TimeoutFuture::new(if before.is_some() { 0 } else { 4 }).await;
+        if before.is_some() && before == client.all_answered() {
+            break;
+        }
     }
     painted().await;
 }

@@ -86,8 +86,8 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
 
     if !is_quick {
         let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
-        contenders.measure("The same from ZGC, unsorted", &unsorted, 3, 1)?;
-        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 3, 1)?;
+        contenders.measure("The same from ZGC, unsorted", &unsorted, 1, 1)?;
+        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 1, 1)?;
         hard_shapes(&contenders, &mut targets)?;
         let large = contenders.measure(
             "Ten times as large",

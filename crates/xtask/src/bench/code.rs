@@ -11,7 +11,7 @@ use super::measure::{cost, heapglass, median};
 use crate::browser::Browser;
 use crate::shell::{cached, output};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 /// In seconds.
 pub(super) struct CodeTimes {

@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::measure::{cost, heapglass, median};
+use super::measure::{Cost, cost, heapglass};
 use crate::browser::Browser;
 use crate::shell::{cached, command, jdk_tool, output, root, run};
 
-const ROUNDS: usize = 3;
 /// Those that Heapglass reads.
 const EVENTS: &str = "GCHeapSummary,MetaspaceSummary,GarbageCollection,ObjectCount,ObjectCountAfterGC,ClassLoadingStatistics,\
     ClassLoaderStatistics,CodeCacheStatistics,NativeMemoryUsage,NativeMemoryUsageTotal,JVMInformation,GCHeapConfiguration,\
@@ -106,16 +105,9 @@ pub(super) fn recording(megabytes: u64) -> Result<PathBuf> {
 
 pub(super) fn measure(browser: &Browser, title: &str, file: &Path) -> Result<PageCost> {
     let bytes = io::copy(&mut File::open(file)?, &mut io::sink())?; // into the page cache
-    let round = |_| -> Result<[f64; 4]> {
-        let own = cost(&mut heapglass(&["timeline"], file))?;
-        let page: PageCost = serde_json::from_str(&output(
-            browser.command("node", &["tests/page/time-memory.js"])?.arg(file),
-        )?)?;
-        Ok([own.seconds, own.megabytes, page.opened, page.wasm_bytes])
-    };
-    let rounds: Vec<_> = (0..ROUNDS).map(round).collect::<Result<_>>()?;
-    let [seconds, megabytes, opened, wasm_bytes] =
-        std::array::from_fn(|figure| median(rounds.iter().map(|round| round[figure])));
+    let Cost { seconds, megabytes } = cost(&mut heapglass(&["timeline"], file))?;
+    let PageCost { opened, wasm_bytes } =
+        serde_json::from_str(&output(browser.command("node", &["tests/page/time-memory.js"])?.arg(file))?)?;
     println!(
         "\n{title}, {} MB: heapglass timeline {seconds:.2} s in {megabytes:.0} MB, page {opened:.2} s in {:.0} MB",
         bytes / 1_000_000,
