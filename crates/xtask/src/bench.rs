@@ -145,7 +145,8 @@ fn fixes(size: &str, medians: &Medians, targets: &mut Targets) {
 }
 
 fn export(size: &str, medians: &Medians, targets: &mut Targets) {
-    let added = medians.costs[&Measure::Export].megabytes - medians.costs[&Retained].megabytes;
+    // `leaks` runs the same analysis. `histogram --retained` builds no dominator tree.
+    let added = medians.costs[&Measure::Export].megabytes - medians.costs[&Measure::Leaks].megabytes;
     targets.add(&format!("export, MB beyond the analysis, {size}"), added, AtMost(200.0));
 }
 
