@@ -13,3 +13,5 @@ Object.assign(globalThis, { workerUrl: URL.createObjectURL(new Blob([start], { t
 await (await import(js)).default({ module_or_path: wasm });
 // Without HTTPS, or without storage, the page still works online.
 navigator.serviceWorker?.register("offline.js").catch(() => {});
+// A tab that was loading while the service worker took over, or that was reloaded by force, has to ask for it.
+navigator.serviceWorker?.ready.then(({ active }) => navigator.serviceWorker.controller || active?.postMessage("claim"));

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { fixture, unpacked } from "./dumps.js";
 import { marked } from "./site.js";
-import { eventually, lists, open, press, shows, site, text, visit } from "./visit.js";
+import { eventually, lists, open, press, reloadByForce, shows, site, text, visit } from "./visit.js";
 
 const { files, requests } = site.host;
 const LINKS = /^shop\.Link\|.*\|50,000\|/m;
@@ -24,6 +24,12 @@ visit("the Start screen needs at most 500 KB, compressed", async (page) => {
     requests.findIndex(isLater) === -1 ||
       requests.findIndex(isLater) > requests.findIndex((name) => /^hg-web.*wasm$/.test(name)),
   );
+});
+
+visit("a tab that was loaded past the service worker comes under it", async (page) => {
+  await eventually(() => isControlled(page), /activated/);
+  await reloadByForce(page);
+  await eventually(() => isControlled(page), /activated/);
 });
 
 visit("after one visit the page works offline, and a new version replaces it", async (page, errors) => {

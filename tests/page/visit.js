@@ -74,6 +74,12 @@ export async function drop(page, ...files) {
   }
 }
 
+/** As with Shift held, which goes past the service worker. Firefox offers it to the page, not to its driver. */
+export const reloadByForce = (page) =>
+  isFirefox
+    ? Promise.all([page.waitForNavigation(), page.evaluate(() => void setTimeout(() => location.reload(true)))])
+    : page.reload({ ignoreCache: true });
+
 export const text = (page, selector) =>
   page.$$eval(selector, (elements) => elements.map((element) => element.textContent).join("\n"));
 

@@ -39,6 +39,7 @@ async function page(request) {
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
+worker.addEventListener("message", (event) => event.waitUntil(worker.clients.claim()));
 worker.addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.mode === "navigate" && [PAGE, worker.registration.scope].includes(request.url.split(/[?#]/)[0])) {
