@@ -130,8 +130,13 @@ pub(crate) struct CodeReader {
 }
 
 impl CodeReader {
+    /// A whole line of a code list is of no other format, and lists are long, so this is asked first of all.
+    pub(crate) fn take_listed(&mut self, line: &str) -> bool {
+        blob_lines::listed(line).map(|blob| self.code_list.push(blob)).is_some()
+    }
+
     pub(crate) fn read(&mut self, line: &str) -> Line {
-        blob_lines::code_list(line, &mut self.code_list)
+        blob_lines::torn_listing(line, &self.code_list)
             .or_else(|| blob_lines::white_box(line, &mut self.white_box))
             .or_else(|| self.perf_map.read(line))
             .or_else(|| self.analytics.read(line))

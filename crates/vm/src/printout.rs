@@ -93,6 +93,8 @@ impl PrintoutReader {
             return;
         } else if let Some(millis) = uptime(line).filter(|_| self.pid.is_some()) {
             return self.end_command(Some(millis));
+        } else if self.code.take_listed(line) {
+            return self.note_kept(line);
         }
         let outcome = self
             .mapping
@@ -105,7 +107,7 @@ impl PrintoutReader {
                     .or_else(|| self.mem_stat.read(indented.trim_end()))
                     .or_else(|| self.hierarchy.read(line));
                 if outcome == Line::Read {
-                    (self.kept_bytes, self.has_output) = (self.kept_bytes + line.len() as u64, true);
+                    self.note_kept(line);
                 }
                 outcome
             });
@@ -123,6 +125,11 @@ impl PrintoutReader {
     pub fn skip(&mut self) {
         self.lines += 1;
         self.note_unreadable();
+    }
+
+    fn note_kept(&mut self, line: &str) {
+        self.kept_bytes += line.len() as u64;
+        (self.has_output, self.has_read_any) = (true, true);
     }
 
     fn note_unreadable(&mut self) {

@@ -11,18 +11,15 @@ use super::{MOST_CACHE_BYTES, blob};
 use crate::fields::{decimal, hex, word};
 use crate::printout::Line;
 
-pub(super) fn code_list(line: &str, blobs: &mut Vec<Blob>) -> Line {
+/// For a line that [`listed`] could not read.
+pub(super) fn torn_listing(line: &str, blobs: &[Blob]) -> Line {
     let starts_so = start(line).is_some_and(|(.., method)| {
         let first_word = method.split(' ').next().unwrap_or_default();
         method.contains(" [0x") || (!blobs.is_empty() && first_word.contains(['.', '(']))
     });
     let ends_so =
         || line.ends_with(']') && line.rsplit_once(", ").is_some_and(|(_, end)| code(end).is_some());
-    if starts_so || ends_so() {
-        Line::read_if_some(listed(line).map(|blob| blobs.push(blob)))
-    } else {
-        Line::Foreign
-    }
+    if starts_so || ends_so() { Line::Torn } else { Line::Foreign }
 }
 
 /// The compile id, the tier, the state, and the rest of the line.
@@ -46,8 +43,8 @@ fn code(text: &str) -> Option<(u64, u64)> {
     Some((hex(begin)?, hex(end)?))
 }
 
-fn listed(line: &str) -> Option<Blob> {
-    let (id, tier, state, rest) = start(line)?;
+pub(super) fn listed(line: &str) -> Option<Blob> {
+    let (id, tier, state, rest) = start(Some(line).filter(|line| line.ends_with(']'))?)?;
     let (method, addresses) = rest.split_once(" [")?;
     let (header, rest) = addresses.split_once(", ")?;
     let (header, (begin, end)) = (hex(header)?, code(rest)?);
