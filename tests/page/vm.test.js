@@ -16,9 +16,12 @@ visit("code files open on the map, which is linked both ways to the table", asyn
   await shows(page, ".code-heap h2", /^non-profiled nmethods\nprofiled nmethods\nnon-nmethods$/);
   await shows(page, ".code-heap .facts", /used 70\.0 KiB of 117\.2 MiB/);
   await pick(page, "blobs", "Interpreter");
-  await shows(page, ".strip .chosen title", /^Interpreter/);
+  await shows(page, ".strip .chosen text", /^Interpreter/);
 
   const rank = await page.waitForSelector(".strip text::-p-text(rank)");
+  await rank.hover();
+  const tip = () => rank.evaluate((text) => text.closest(".strip").title);
+  await eventually(tip, new RegExp(`^hot\\.Tariff\\.rank.*\n.* at 0x${HEADER}$`));
   await rank.click();
   await shows(page, "#blobs [aria-selected=true]", new RegExp(`Tariff\\.rank.*0x${HEADER}`));
   await page.goBack();

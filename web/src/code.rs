@@ -1,5 +1,6 @@
 //! The Code screen: a map of each heap over the table of blobs, with look-up and findings beside them.
 
+mod drawing;
 mod lookup;
 mod map;
 mod strip;

@@ -3,7 +3,8 @@
 use hg_protocol::{Answer, Bytes, CodeHeap, CodeMap, Colouring, MapView, Size, VmQuestion, printable};
 use yew::prelude::*;
 
-use super::strip::{COLUMNS, HeapStrip};
+use super::drawing::COLUMNS;
+use super::strip::HeapStrip;
 use crate::palette::swatch;
 use crate::use_answer::use_answer;
 use crate::vm::{self, answer_of};

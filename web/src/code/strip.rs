@@ -6,14 +6,12 @@ use hg_protocol::{Address, Blob, Bytes, Span, Strip, printable};
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::drawing::{COLUMNS, draw};
 use super::zoom::Window;
 use crate::navigator::Navigator;
 use crate::route::Route;
 use crate::widgets::{share_of, use_wheel};
 
-/// Each is two pixels or so wide, so that none is lost in scaling.
-pub(super) const COLUMNS: u32 = 400;
-const LEAST_LABELLED_SHARE: f64 = 0.04;
 /// A pointer that moves less than this share of the strip has clicked.
 const LEAST_DRAG: f64 = 0.005;
 
@@ -66,10 +64,15 @@ pub(super) fn HeapStrip(props: &Props) -> Html {
             *press.borrow_mut() = (event.button() == 0).then(|| (share_of(&event, &element), window, false))
         }
     };
+    let pointer = use_state_eq(|| None);
+    let hovered = pointer.and_then(|share| blob_at(strip, window.address_at(share)));
+    let title =
+        hovered.map(|blob| format!("{}\n{} at {}", printable(&blob.title()), blob.size, blob.address));
     let onpointermove = {
         let (press, element, glide) = (press.clone(), element.clone(), glide.clone());
         move |event: PointerEvent| {
             let (to, pressed) = (share_of(&event, &element), *press.borrow());
+            pointer.set(Some(to));
             let Some((from, window, is_drag)) = pressed.filter(|_| event.buttons() == 1) else { return };
             if is_drag || (to - from).abs() > LEAST_DRAG {
                 press.replace(Some((from, window, true)));
@@ -111,7 +114,7 @@ pub(super) fn HeapStrip(props: &Props) -> Html {
     };
     html! {
         <>
-            <div ref={element} class="strip" tabindex="0" role="group" aria-label={format!("Map of {name}. The arrow keys pan and zoom.")} {onpointerdown} {onpointermove} {onclick} {onkeydown}>
+            <div ref={element} class="strip" {title} tabindex="0" role="group" aria-label={format!("Map of {name}. The arrow keys pan and zoom.")} {onpointerdown} {onpointermove} {onclick} {onkeydown}>
                 { draw(strip, window, at) }
             </div>
             <div class="axis">
@@ -137,46 +140,9 @@ fn snapped(strip: &Strip, address: Address) -> Address {
         .copied()
         .flatten()
         .map(|offset| Address(strip.span.start.0 + u64::from(offset)));
-    let under = strip
-        .blobs
-        .iter()
-        .map(|(blob, _)| blob)
-        .find(|blob| blob.address <= address && address.0 < blob.end());
-    under.map(|blob| blob.address).or(anchor).unwrap_or(address)
+    blob_at(strip, address).map(|blob| blob.address).or(anchor).unwrap_or(address)
 }
 
-/// What was drawn for another zoom is stretched into place, until the answer for this one comes.
-fn draw(strip: &Strip, window: Window, at: Option<Address>) -> Html {
-    let place = |start: u64, end: u64| (window.share_at(start), window.share_at(end));
-    let percent = |share: f64| format!("{}%", (share * 1e5).round() / 1e3);
-    let layer = |(colour, path): (usize, &String)| html! { <path class={format!("colour-{colour}")} d={path.clone()} /> };
-    let blob = |(blob, colour): &(Blob, u8)| {
-        let (left, right) = place(blob.address.0, blob.end());
-        let (left, width) = (left.max(0.0), (right.min(1.0) - left.max(0.0)).max(0.0012));
-        let is_selected = at.is_some_and(|at| blob.address <= at && at.0 < blob.end());
-        let label = blob.method.as_ref().map_or(&*blob.name, |method| method.name());
-        html! {
-            <svg x={percent(left)} width={percent(width)} class={classes!(format!("colour-{colour}"), is_selected.then_some("chosen"))}>
-                <title>{ format!("{}\n{} at {}", printable(&blob.title()), blob.size, blob.address) }</title>
-                <rect width="100%" height="100%" class={classes!((width > 0.005).then_some("edged"))} />
-                if width > LEAST_LABELLED_SHARE {
-                    <text x="4" y="58%">{ &*printable(label) }</text>
-                }
-            </svg>
-        }
-    };
-    let in_view =
-        |(blob, _): &&(Blob, u8)| blob.address < window.shown.end && blob.end() > window.shown.start.0;
-    let (left, right) = place(strip.span.start.0, strip.span.end.0);
-    html! {
-        <svg width="100%" height="100%">
-            <svg x={percent(left)} width={percent(right - left)} viewBox={format!("0 0 {COLUMNS} {}", Strip::HEIGHT)} preserveAspectRatio="none">
-                { for strip.layers.iter().enumerate().map(layer) }
-            </svg>
-            <g>{ for strip.blobs.iter().filter(in_view).map(blob) }</g>
-            if let Some(at) = at.filter(|&at| window.shown.contains(at)) {
-                <svg class="marker" x={percent(window.share_at(at.0))}><path d="M-6 0h12l-5 7v99h-2v-99z" /></svg>
-            }
-        </svg>
-    }
+fn blob_at(strip: &Strip, address: Address) -> Option<&Blob> {
+    strip.blobs.iter().map(|(blob, _)| blob).find(|blob| blob.address <= address && address.0 < blob.end())
 }
