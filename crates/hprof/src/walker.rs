@@ -285,7 +285,9 @@ impl Walker {
     fn search(&mut self, view: View, accepts: impl Fn(&[u8], IdSize) -> bool) -> Result<bool, Need> {
         view.require(LOOKAHEAD + 1)?;
         let candidates = view.bytes.len() - if view.reaches_end { 0 } else { LOOKAHEAD };
-        let found = (0..candidates).find(|&at| accepts(&view.bytes[at..], self.id_size));
+        // No tag is zero, and a file that was never written to its end can have gigabytes of zeros.
+        let found =
+            (0..candidates).find(|&at| view.bytes[at] != 0 && accepts(&view.bytes[at..], self.id_size));
         self.cursor.offset += found.unwrap_or(candidates) as u64;
         if found.is_none() && !view.reaches_end { Err(Need(LOOKAHEAD + 1)) } else { Ok(found.is_some()) }
     }
