@@ -17,6 +17,7 @@ pub(crate) enum Text<'a> {
 }
 
 /// Of the event that `bytes` start with, which the first nine of them tell.
+#[inline(always)]
 pub fn event_size(bytes: &[u8]) -> Option<u64> {
     Cursor(bytes).integer()?.try_into().ok().filter(|&size| size >= 2)
 }
@@ -31,6 +32,7 @@ impl<'a> Cursor<'a> {
         &earlier.0[..earlier.0.len() - self.0.len()]
     }
 
+    #[inline(always)]
     pub(crate) fn integer(&mut self) -> Option<i64> {
         let mut value = 0;
         for shift in (0..56).step_by(7) {
@@ -41,6 +43,19 @@ impl<'a> Cursor<'a> {
             }
         }
         Some(value | i64::from(*self.0.split_off_first()?) << 56)
+    }
+
+    /// Passes so many integers, without working out their values.
+    #[inline(always)]
+    pub(crate) fn skip_integers(&mut self, count: usize) -> Option<()> {
+        const LAST_BYTES: u64 = 0x8080_8080_8080_8080;
+        for _ in 0..count {
+            match self.0.first_chunk().map(|bytes| !u64::from_le_bytes(*bytes) & LAST_BYTES) {
+                Some(last) => self.take(last.trailing_zeros() as usize / 8 + 1).map(drop)?,
+                None => self.integer().map(drop)?,
+            }
+        }
+        Some(())
     }
 
     /// Of things that follow, each of which takes a byte at least.
@@ -93,6 +108,17 @@ mod tests {
         assert_eq!(Cursor(&[0xFF; 9]).integer(), Some(-1));
         assert_eq!(Cursor(&[0x85, 0x81, 0x80, 0x00]).integer(), Some(133));
         assert_eq!(Cursor(&[0x85]).integer(), None);
+    }
+
+    #[test]
+    fn skips_integers_of_every_length() {
+        let integer =
+            |length: usize| [vec![0x80; length - 1], vec![if length == 9 { 0xFF } else { 1 }]].concat();
+        let bytes: Vec<u8> = (1..=9).chain([2, 1]).flat_map(integer).collect();
+        let mut cursor = Cursor(&bytes);
+        assert_eq!(cursor.skip_integers(10), Some(()));
+        assert_eq!(cursor.0, [1]);
+        assert_eq!(cursor.skip_integers(2), None);
     }
 
     #[test]

@@ -10,4 +10,5 @@ mod record;
 pub use chunk::Chunk;
 pub use cursor::event_size;
 pub use header::{Header, HeaderFault};
+pub use metadata::MetadataCache;
 pub use record::Record;

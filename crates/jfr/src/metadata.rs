@@ -1,6 +1,7 @@
 //! The types that a chunk describes itself by.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -22,6 +23,8 @@ pub(crate) struct Type {
     pub(crate) name: String,
     pub(crate) encoding: Encoding,
     pub(crate) fields: Vec<Field>,
+    /// It has fields, and each is stored as one integer. Most events are so.
+    is_all_integers: bool,
 }
 
 pub(crate) struct Field {
@@ -35,6 +38,22 @@ pub(crate) struct Field {
 pub(crate) struct Metadata {
     pub(crate) types: Vec<Type>,
     pub(crate) place_by_id: HashMap<i64, usize>,
+}
+
+/// The latest metadata, which the next chunk nearly always repeats.
+#[derive(Default)]
+pub struct MetadataCache(Option<(Vec<u8>, Rc<Metadata>)>);
+
+impl MetadataCache {
+    pub(crate) fn decode(&mut self, event: &[u8]) -> Option<Rc<Metadata>> {
+        let mut cursor = Cursor(event);
+        let [_size, kind, _start, _duration, _id] = [(); 5].map(|()| cursor.integer());
+        kind.filter(|&kind| kind == 0)?;
+        if self.0.as_ref().is_none_or(|(body, _)| body != cursor.0) {
+            self.0 = Some((cursor.0.into(), Rc::new(Metadata::decode(cursor)?)));
+        }
+        self.0.as_ref().map(|(_, metadata)| metadata.clone())
+    }
 }
 
 struct Element<'a> {
@@ -65,10 +84,7 @@ impl<'a> Element<'a> {
 }
 
 impl Metadata {
-    pub(crate) fn decode(event: &[u8]) -> Option<Metadata> {
-        let mut cursor = Cursor(event);
-        let [_size, kind, _start, _duration, _id] = [(); 5].map(|()| cursor.integer());
-        kind.filter(|&kind| kind == 0)?;
+    fn decode(mut cursor: Cursor) -> Option<Metadata> {
         let strings: Vec<Cow<str>> = (0..cursor.count()?)
             .map(|_| Some(cursor.text()?.decode().unwrap_or_default()))
             .collect::<Option<_>>()?;
@@ -99,16 +115,26 @@ impl Metadata {
                 name: name.into(),
                 encoding,
                 fields: class.each("field").map(field).collect::<Option<_>>()?,
+                is_all_integers: false,
             })
         };
-        let types = classes().map(class).collect::<Option<_>>()?;
+        let mut types: Vec<Type> = classes().map(class).collect::<Option<_>>()?;
+        for place in 0..types.len() {
+            let Type { encoding, fields, .. } = &types[place];
+            let is_integer = |field: &Field| {
+                !field.is_array && (field.is_pooled || types[field.kind].encoding == Encoding::Integer)
+            };
+            types[place].is_all_integers =
+                *encoding == Encoding::Fields && !fields.is_empty() && fields.iter().all(is_integer);
+        }
         Some(Metadata { types, place_by_id })
     }
 
     /// Every value takes a byte at least, so the work is bounded by the bytes.
     pub(crate) fn skip_value(&self, kind: usize, cursor: &mut Cursor, depth: u32) -> Option<()> {
-        let Type { encoding, fields, .. } = &self.types[kind];
+        let Type { encoding, fields, is_all_integers, .. } = &self.types[kind];
         match *encoding {
+            _ if *is_all_integers => cursor.skip_integers(fields.len()),
             Encoding::Integer => cursor.integer().map(drop),
             Encoding::Fixed(bytes) => cursor.take(bytes).map(drop),
             Encoding::Text => cursor.text().map(drop),

@@ -1,6 +1,6 @@
 //! Streams a JFR recording, and hands each finished chunk to the reader of its events.
 
-use hg_jfr::{Chunk, Header, HeaderFault, event_size};
+use hg_jfr::{Chunk, Header, HeaderFault, MetadataCache, event_size};
 use hg_protocol::{Grouped, Plural, Problem};
 use hg_source::{Source, Stream, Window};
 use hg_vm::{MOST_TRACKS, Printout, RecordingReader};
@@ -11,8 +11,8 @@ use crate::base::host::Cancelled;
 
 /// Of one event, of what is kept of a chunk, and of a packed chunk up to its metadata.
 const MOST_HELD_MIB: u64 = 512;
-/// The JVM starts a new chunk at about 12 MB. Up to here, one is held until its metadata comes.
-const USUAL_CHUNK_BYTES: u64 = 24 << 20;
+/// Up to here, a chunk is held until its metadata comes. Past it, a read out of order costs less.
+const HELD_CHUNK_BYTES: u64 = 2 << 20;
 const SIZE_BYTES: usize = 9;
 
 enum Fault {
@@ -35,12 +35,13 @@ struct Chunks<'a, A> {
     file: Option<&'a dyn Source>,
     advance: A,
     reported: u64,
+    metadata: MetadataCache,
 }
 
 impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Chunks<'_, A> {
     /// Bytes from within the chunk at `start`, without moving past that.
     async fn peek(&mut self, start: u64, offset: u64, count: usize) -> Result<Vec<u8>, Fault> {
-        if let Some(file) = self.file.filter(|_| offset > USUAL_CHUNK_BYTES) {
+        if let Some(file) = self.file.filter(|_| offset > HELD_CHUNK_BYTES) {
             let mut bytes = vec![0; count];
             return file
                 .fill(start.saturating_add(offset), &mut bytes)
@@ -59,7 +60,8 @@ impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Chunks<'_, A> {
         let size = event_size(&self.peek(start, offset, room.min(SIZE_BYTES as u64) as usize).await?);
         let metadata =
             self.peek(start, offset, held(size.filter(|&size| size <= room).ok_or(Fault::Inside)?)?).await?;
-        Chunk::new(header, &metadata, &RecordingReader::EVENTS).ok_or(Fault::Inside)
+        Chunk::new(header, (&metadata, &mut self.metadata), &RecordingReader::EVENTS, RecordingReader::ASIDE)
+            .ok_or(Fault::Inside)
     }
 
     async fn read_events(&mut self, start: u64, chunk: &mut Chunk) -> Result<(), Fault> {
@@ -68,17 +70,15 @@ impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Chunks<'_, A> {
         let mut wanted = SIZE_BYTES;
         while at < end {
             wanted = wanted.min((end - at).try_into().unwrap_or(usize::MAX));
-            let mut bytes =
+            let bytes =
                 Some(self.window.at(at, wanted).await).filter(|bytes| bytes.len() >= wanted).ok_or(CUT)?;
+            let bytes = &bytes[..(bytes.len() as u64).min(end - at) as usize];
+            let rest = chunk.add_all(bytes).ok_or(Fault::Inside)?;
+            at += (bytes.len() - rest.len()) as u64;
             wanted = SIZE_BYTES;
-            while at < end && bytes.len() as u64 >= (end - at).min(SIZE_BYTES as u64) {
-                let size = held(event_size(bytes).filter(|&size| size <= end - at).ok_or(Fault::Inside)?)?;
-                let Some(event) = bytes.split_off(..size) else {
-                    wanted = size.max(SIZE_BYTES);
-                    break;
-                };
-                chunk.add(event).ok_or(Fault::Inside)?;
-                at += size as u64;
+            if at < end && rest.len() as u64 >= (end - at).min(SIZE_BYTES as u64) {
+                let size = event_size(rest).filter(|&size| size <= end - at).ok_or(Fault::Inside)?;
+                wanted = held(size)?.max(SIZE_BYTES);
             }
             held(chunk.kept_bytes() as u64)?;
             (self.advance)(at - std::mem::replace(&mut self.reported, at))
@@ -96,7 +96,7 @@ impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Chunks<'_, A> {
         let mut chunk = self.open(start, header).await?;
         let outcome = self.read_events(start, &mut chunk).await;
         if matches!(outcome, Ok(()) | Err(Fault::Inside)) {
-            reader.add(&chunk);
+            reader.add(chunk);
         }
         outcome
     }
@@ -108,7 +108,13 @@ pub(crate) async fn read(
     file: Option<&dyn Source>,
     advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
 ) -> Result<(Printout, Vec<Problem>), Error> {
-    let mut chunks = Chunks { window: Window::new(stream), file, advance, reported: 0 };
+    let mut chunks = Chunks {
+        window: Window::new(stream),
+        file,
+        advance,
+        reported: 0,
+        metadata: MetadataCache::default(),
+    };
     let mut reader = RecordingReader::default();
     let mut start = 0;
     let mut count = 0;

@@ -27,6 +27,8 @@ pub struct RecordingReader {
     samples: SampleReader,
     gc_ids: Vec<u32>,
     paused_ids: Vec<u32>,
+    /// The track's latest chunk that lists the class loaders. Only its last list is shown.
+    with_loaders: Option<Chunk>,
 }
 
 /// The events of one chunk, put together.
@@ -43,7 +45,6 @@ struct Gathered<'a> {
     /// By collection, those of each of the two events, which may be the same.
     counts: BTreeMap<u32, [Vec<Record<'a>>; 2]>,
     code_heaps: Vec<Record<'a>>,
-    loaders: Vec<Record<'a>>,
     categories: Vec<Record<'a>>,
     native_total: Option<Record<'a>>,
 }
@@ -161,7 +162,6 @@ impl<'a> Gathered<'a> {
                 self.facts.exhausted_code_cache |= event.integer("fullCount") > Some(0);
                 self.code_heaps.push(event)
             }
-            "ClassLoaderStatistics" => self.loaders.push(event),
             "NativeMemoryUsage" => self.categories.push(event),
             "JVMInformation" => {
                 self.jvm_start_time = size(event, "jvmStartTime").map(|millis| millis as i64);
@@ -232,47 +232,6 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    fn loader_list(&mut self) -> StatsList {
-        let mut list = StatsList::default();
-        for event in last_round(&mut self.loaders, |event| event.integer("classLoaderData")) {
-            let counts = |names: [&str; 3]| {
-                LoaderCounts::new(size(event, names[0])?, size(event, names[1])?, size(event, names[2])?)
-            };
-            let loader = event.field("classLoader");
-            let class = loader.and_then(|loader| class_name(loader.field("type")?));
-            let told = LoaderUse {
-                name: loader
-                    .and_then(|loader| loader.text("name"))
-                    .filter(|name| {
-                        class
-                            .as_ref()
-                            .is_some_and(|class| !name.is_empty() && *class != name.replace('/', "."))
-                    })
-                    .map(String::from),
-                is_boot: class.is_none(),
-                class,
-                loader_data: event
-                    .integer("classLoaderData")
-                    .filter(|&data| data != 0)
-                    .map(|data| Address(data as u64)),
-                ..LoaderUse::default()
-            };
-            let Some(own) = counts(["classCount", "chunkSize", "blockSize"]) else { continue };
-            list.push(told, own);
-            let hidden = counts(["hiddenClassCount", "hiddenChunkSize", "hiddenBlockSize"])
-                .or_else(|| counts(["anonymousClassCount", "anonymousChunkSize", "anonymousBlockSize"]))
-                .or_else(|| {
-                    counts([
-                        "unsafeAnonymousClassCount",
-                        "unsafeAnonymousChunkSize",
-                        "unsafeAnonymousBlockSize",
-                    ])
-                });
-            hidden.and_then(|hidden| list.add_hidden(hidden));
-        }
-        list
-    }
-
     fn native(&mut self, chunk: &Chunk) -> Option<NativeMemory> {
         let told = |name: &str, event| {
             Some(NativeUse {
@@ -296,7 +255,46 @@ impl<'a> Gathered<'a> {
     }
 }
 
+fn loader_list(chunk: &Chunk) -> StatsList {
+    let mut list = StatsList::default();
+    for event in
+        last_round(&mut Vec::from_iter(chunk.events_aside()), |event| event.integer("classLoaderData"))
+    {
+        let counts = |names: [&str; 3]| {
+            LoaderCounts::new(size(event, names[0])?, size(event, names[1])?, size(event, names[2])?)
+        };
+        let loader = event.field("classLoader");
+        let class = loader.and_then(|loader| class_name(loader.field("type")?));
+        let told = LoaderUse {
+            name: loader
+                .and_then(|loader| loader.text("name"))
+                .filter(|name| {
+                    class.as_ref().is_some_and(|class| !name.is_empty() && *class != name.replace('/', "."))
+                })
+                .map(String::from),
+            is_boot: class.is_none(),
+            class,
+            loader_data: event
+                .integer("classLoaderData")
+                .filter(|&data| data != 0)
+                .map(|data| Address(data as u64)),
+            ..LoaderUse::default()
+        };
+        let Some(own) = counts(["classCount", "chunkSize", "blockSize"]) else { continue };
+        list.push(told, own);
+        let hidden = counts(["hiddenClassCount", "hiddenChunkSize", "hiddenBlockSize"])
+            .or_else(|| counts(["anonymousClassCount", "anonymousChunkSize", "anonymousBlockSize"]))
+            .or_else(|| {
+                counts(["unsafeAnonymousClassCount", "unsafeAnonymousChunkSize", "unsafeAnonymousBlockSize"])
+            });
+        hidden.and_then(|hidden| list.add_hidden(hidden));
+    }
+    list
+}
+
 impl RecordingReader {
+    /// The one of [`Self::EVENTS`] that comes for every class loader, again and again.
+    pub const ASIDE: &str = "ClassLoaderStatistics";
     pub const EVENTS: [&str; 24] = [
         "GCConfiguration",
         "GCPhasePause",
@@ -313,7 +311,7 @@ impl RecordingReader {
         "ObjectCount",
         "ObjectCountAfterGC",
         "ClassLoadingStatistics",
-        "ClassLoaderStatistics",
+        Self::ASIDE,
         "CodeCacheStatistics",
         "NativeMemoryUsage",
         "NativeMemoryUsageTotal",
@@ -324,7 +322,14 @@ impl RecordingReader {
         "MetaspaceOOM",
     ];
 
-    pub fn add(&mut self, chunk: &Chunk) {
+    pub fn add(&mut self, chunk: Chunk) {
+        self.add_events(&chunk);
+        if chunk.events_aside().next().is_some() {
+            self.with_loaders = Some(chunk);
+        }
+    }
+
+    fn add_events(&mut self, chunk: &Chunk) {
         let mut gathered = Gathered::default();
         for (name, event) in chunk.events().filter(|(name, _)| !SampleReader::takes(name)) {
             // An event that lacks a field gives what it has.
@@ -336,9 +341,6 @@ impl RecordingReader {
         let track = self.tracks.last_mut().expect("one has begun");
         track.facts.add(&gathered.facts);
         self.samples.add(chunk);
-        if let Some(list) = gathered.loader_list().finish() {
-            track.loader_lists = vec![list];
-        }
         if let Some(native) = gathered.native(chunk) {
             track.native = vec![native];
         }
@@ -399,6 +401,7 @@ impl RecordingReader {
 
     fn end_track(&mut self) {
         let Some(track) = self.tracks.last_mut() else { return };
+        track.loader_lists.extend(self.with_loaders.take().and_then(|chunk| loader_list(&chunk).finish()));
         track.allocations = std::mem::take(&mut self.samples).finish().map(Box::new);
         self.gc_ids.sort_unstable();
         self.paused_ids.sort_unstable();
