@@ -27,6 +27,7 @@ mod query;
 mod recording;
 mod released;
 mod report;
+mod resources;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 import { setTimeout } from "node:timers/promises";
 import { launch, marked } from "./site.js";
-import { startClock } from "./timing.js";
+import { startClock, wasmBytes } from "./timing.js";
 
 /**
  * From a click on `target` to the frame that first shows `result`.
@@ -73,12 +73,10 @@ try {
   if (await page.$("[role=alert]")) throw new Error("the page did not read the whole dump");
   const retained = await secondsTo("retained");
   const verdict = await secondsTo("verdict");
-  const [findings, treemap] = [Math.max(0, verdict - retained), (await secondsTo("treemap")) - verdict];
-  const wasm_bytes = await page.evaluate(
-    () => /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]).detail.wasm_bytes,
-  );
+  const treemap = (await secondsTo("treemap")) - verdict;
+  const wasm_bytes = await wasmBytes(page);
   const later = { ...(await timeViews(page)), ...(await timeFixes(page)), ...(await timeQuery(page)) };
-  console.log(JSON.stringify({ histogram, retained, findings, treemap, wasm_bytes, ...later }));
+  console.log(JSON.stringify({ histogram, retained, verdict, treemap, wasm_bytes, ...later }));
 } finally {
   await site.close();
 }

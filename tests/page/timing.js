@@ -23,3 +23,14 @@ export async function startClock(site, path, screen) {
   };
   return { page, secondsTo };
 }
+
+/**
+ * Of all the page's wasm memories, once the retained sizes are painted.
+ * @param {import("puppeteer-core").Page} page
+ * @returns {Promise<number>}
+ */
+export function wasmBytes(page) {
+  return page.evaluate(
+    () => /** @type {PerformanceMark} */ (performance.getEntriesByName("heapglass:retained")[0]).detail.wasm_bytes,
+  );
+}

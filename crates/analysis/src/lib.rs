@@ -25,6 +25,6 @@ pub use paths::{
     Step, stable_name,
 };
 pub use retained::{ClassSum, ObjectSet, ObjectWeights, Retained, retained_by_sets};
-pub use strings::{Found, Searcher, Texts};
+pub use strings::{Found, Matches, TextSearch, Texts};
 pub use verdict::{Aim, Authors, Bulk, Claim, Contents, Held, LiveSizes, Namer, Pile, Proof, Survey, prove};
-pub use waste::{Waste, WasteFinder, Wasted, WastedGroup};
+pub use waste::{Waste, WasteFinder, WasteRules, Wasted, WastedGroup};

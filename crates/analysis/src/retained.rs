@@ -5,8 +5,12 @@ mod top_k;
 mod weights;
 
 use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use hg_graph::{Dominators, Node, Progress, Stop, Ticker};
+use hg_graph::parallel::by_ranges;
+use hg_graph::{Dominators, Node, Progress, Stop};
 use hg_heap::{ClassId, Linked, ObjectId};
 
 pub use sets::{ObjectSet, retained_by_sets};
@@ -27,14 +31,25 @@ impl Retained {
         let bytes = |object| index.bytes(heap, object);
         let tree = Dominators::new(&links.graph, &links.marks, bytes, progress).await?;
         let mut top_by_class = vec![TopK::default(); heap.classes.iter().len()];
-        for first in (0..index.objects()).step_by(Ticker::BATCH) {
-            for object in (first..index.objects()).take(Ticker::BATCH).map(Node) {
-                if let bytes @ 1.. = tree.retained(object).bytes {
-                    top_by_class[index.class(object).index()].offer((Reverse(bytes), object), Self::LARGEST);
+        // Few objects outweigh their class's largest so far, and only those are passed on.
+        let least_by_class = Vec::from_iter(top_by_class.iter().map(|_| AtomicU64::new(1)));
+        let candidates = |range: Range<u32>| {
+            let weighed = range.map(Node).map(|object| (object, tree.retained(object).bytes));
+            Vec::from_iter(weighed.filter(|&(object, bytes)| {
+                bytes >= least_by_class[index.class(object).index()].load(Relaxed)
+            }))
+        };
+        let take = |candidates: Vec<(ObjectId, u64)>| {
+            for (object, bytes) in candidates {
+                let class = index.class(object).index();
+                if let Some(worst) = top_by_class[class].offer((Reverse(bytes), object), Self::LARGEST) {
+                    // Ranges are taken in order, and of equals the earliest is kept.
+                    least_by_class[class].store(worst.saturating_add(1), Relaxed);
                 }
             }
-            progress.advance(0).await?;
-        }
+            Ok(())
+        };
+        by_ranges(index.objects(), candidates, take, progress).await?;
         let largest_by_class = top_by_class.into_iter().map(|top| top.into_sorted(Self::LARGEST)).collect();
         Ok(Retained { tree, largest_by_class })
     }

@@ -3,5 +3,6 @@
 mod search;
 mod texts;
 
-pub use search::{Found, Searcher};
+pub use search::{Found, Matches, TextSearch};
 pub use texts::Texts;
+pub(crate) use texts::{StringLayout, TextScanner};

@@ -5,15 +5,15 @@ mod duplicates;
 mod ledger;
 
 use foldhash::HashSet;
-use hg_graph::{OutOfMemory, Progress, Stop, Strength};
+use hg_graph::{OutOfMemory, Progress, Stop, Strength, push};
 use hg_heap::{ClassId, Form, Linked, ObjectId, STRING, Scanner};
 use hg_hprof::ValueType;
 use hg_protocol::{Runtime, Space, WasteKind};
 
 use crate::paths::Holders;
-use crate::strings::Texts;
+use crate::strings::{StringLayout, TextScanner, Texts};
 use collections::Container;
-use duplicates::Fingerprints;
+use duplicates::{ArrayHasher, Fingerprints};
 use ledger::Ledger;
 pub use ledger::{Wasted, WastedGroup};
 
@@ -39,10 +39,26 @@ enum Plan {
     Boxed(u64),
 }
 
-pub struct WasteFinder<'a> {
+/// What the scans of all ranges go by.
+pub struct WasteRules<'a> {
     linked: Linked<'a>,
     plan_by_class: Vec<Plan>,
     cached_boxes: HashSet<ObjectId>,
+    strings: StringLayout<'a>,
+}
+
+/// The scan of one range.
+pub struct WasteScanner<'a> {
+    rules: &'a WasteRules<'a>,
+    texts: TextScanner<'a>,
+    hasher: ArrayHasher,
+    /// Objects that waste bytes by themselves.
+    wasteful: Vec<(WasteKind, ObjectId, u64)>,
+}
+
+/// Adds up what the scans found.
+pub struct WasteFinder<'a> {
+    linked: Linked<'a>,
     texts: Texts<'a>,
     fingerprints: Fingerprints,
     ledgers: [Ledger; 5],
@@ -84,6 +100,17 @@ fn archived_caches(linked: Linked) -> Result<Vec<ObjectId>, OutOfMemory> {
 impl<'a> WasteFinder<'a> {
     pub fn new(linked: Linked<'a>) -> Result<WasteFinder<'a>, OutOfMemory> {
         let heap = linked.heap;
+        Ok(WasteFinder {
+            linked,
+            texts: Texts::new(linked)?,
+            fingerprints: Fingerprints::with_room(heap.total(heap.classes.of_primitive_arrays).instances)?,
+            ledgers: Default::default(),
+        })
+    }
+
+    pub fn rules(&self) -> Result<WasteRules<'a>, OutOfMemory> {
+        let linked = self.linked;
+        let heap = linked.heap;
         let cache = |(name, _): &(&str, u64)| {
             let cache = heap.boot_static(&format!("java.lang.{name}${name}Cache"), "cache");
             linked.index.find(
@@ -93,14 +120,20 @@ impl<'a> WasteFinder<'a> {
         let caches = BOXES.iter().filter_map(cache).chain(archived_caches(linked)?);
         let cached_boxes =
             caches.flat_map(|cache| linked.elements(Some(cache))).map(|(_, boxed)| boxed).collect();
-        Ok(WasteFinder {
-            linked,
-            plan_by_class: heap.classes.iter().map(|(id, _)| plan(linked, id)).collect(),
-            cached_boxes,
-            texts: Texts::new(linked)?,
-            fingerprints: Fingerprints::with_room(heap.total(heap.classes.of_primitive_arrays).instances)?,
-            ledgers: Default::default(),
-        })
+        let plan_by_class = heap.classes.iter().map(|(id, _)| plan(linked, id)).collect();
+        Ok(WasteRules { linked, plan_by_class, cached_boxes, strings: self.texts.layout })
+    }
+
+    /// Takes the next range.
+    pub fn add(
+        &mut self,
+        WasteScanner { texts, hasher, wasteful, .. }: WasteScanner,
+    ) -> Result<(), OutOfMemory> {
+        for (kind, object, bytes) in wasteful {
+            self.ledgers[kind as usize].add_to_class(self.linked.index.class(object), object, bytes);
+        }
+        self.texts.add(texts)?;
+        self.fingerprints.add(hasher)
     }
 
     pub async fn finish(mut self, progress: &dyn Progress) -> Result<Waste, Stop> {
@@ -114,12 +147,19 @@ impl<'a> WasteFinder<'a> {
     }
 }
 
-impl Scanner for WasteFinder<'_> {
+impl WasteRules<'_> {
+    pub fn scanner(&self) -> WasteScanner<'_> {
+        let texts = self.strings.scanner();
+        WasteScanner { rules: self, texts, hasher: ArrayHasher::default(), wasteful: Vec::new() }
+    }
+}
+
+impl Scanner for WasteScanner<'_> {
     #[inline(always)]
     fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
-        let Linked { heap, index, links } = self.linked;
-        let class = self.linked.index.class(object);
-        Ok(match self.plan_by_class[class.index()] {
+        let Linked { heap, index, links } = self.rules.linked;
+        let class = self.rules.linked.index.class(object);
+        Ok(match self.rules.plan_by_class[class.index()] {
             Plan::Pass => None,
             _ if links.marks.strength(object) == Strength::None
                 || index.described_class(object).is_some() =>
@@ -137,9 +177,9 @@ impl Scanner for WasteFinder<'_> {
                 index.elements(heap, object).map(|_| index.data_bytes(heap, object))
             }
             Plan::Container(container) => Some(container.data_bytes()),
-            Plan::Boxed(_) if self.cached_boxes.contains(&object) => None,
+            Plan::Boxed(_) if self.rules.cached_boxes.contains(&object) => None,
             Plan::Boxed(bytes) => {
-                self.ledgers[WasteKind::Boxes as usize].add_to_class(class, object, bytes);
+                push(&mut self.wasteful, (WasteKind::Boxes, object, bytes))?;
                 None
             }
         })
@@ -147,22 +187,22 @@ impl Scanner for WasteFinder<'_> {
 
     #[inline(always)]
     fn piece(&mut self, object: ObjectId, data: &[u8], is_last: bool) -> Result<(), OutOfMemory> {
-        let index = self.linked.index;
-        let class = self.linked.index.class(object);
-        match self.plan_by_class[class.index()] {
+        let index = self.rules.linked.index;
+        let class = self.rules.linked.index.class(object);
+        match self.rules.plan_by_class[class.index()] {
             Plan::String => self.texts.piece(object, data, is_last)?,
-            Plan::PrimitiveArray => self.fingerprints.add(object, class.index() as u64, data, is_last)?,
+            Plan::PrimitiveArray => self.hasher.add(object, class.index() as u64, data, is_last)?,
             Plan::InlineString => {
                 if is_last {
                     self.texts.piece(object, data, is_last)?;
                 }
                 // The extent includes the encoding. As the seed, it keeps equal bytes in different encodings
                 // apart.
-                self.fingerprints.add(object, index.extent(object).into(), data, is_last)?;
+                self.hasher.add(object, index.extent(object).into(), data, is_last)?;
             }
             Plan::Container(container) => {
-                if let Some((kind, outer, bytes)) = container.waste(self.linked, object, data) {
-                    self.ledgers[kind as usize].add_to_class(index.class(outer), outer, bytes);
+                if let Some(waste) = container.waste(self.rules.linked, object, data) {
+                    push(&mut self.wasteful, waste)?;
                 }
             }
             Plan::Pass | Plan::Boxed(_) => {}

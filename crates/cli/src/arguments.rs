@@ -7,8 +7,10 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use hg_protocol::{Address, BlobType, ClassSort, Layout, Reachability, Space};
+use hg_protocol::{Address, BlobType, Bytes, ClassSort, Layout, Reachability, Space};
 
+use crate::host::budget::LEAST_BYTES;
+use crate::system::CAN_SPILL;
 pub(crate) use breakdown::Breakdown;
 
 /// See what fills a JVM's heap, metaspace and code cache, and what keeps objects alive.
@@ -137,12 +139,29 @@ pub(crate) struct Input {
     /// Size objects by this layout, not the inferred one; for example 12/4/16/8
     #[arg(long, value_name = "HEADER/REFERENCE/ARRAY_HEADER/ALIGNMENT")]
     pub(crate) layout: Option<Layout>,
-    /// Threads to count with [default: one per processor]
-    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
-    pub(crate) threads: Option<u16>,
+    #[command(flatten)]
+    pub(crate) resources: Resources,
     /// How to print the answer
     #[arg(long, value_enum, default_value_t = Format::Table)]
     pub(crate) format: Format,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct Resources {
+    /// Threads to work with [default: one per processor]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub(crate) threads: Option<u16>,
+    /// The most memory to allocate, such as 1GiB; the rest goes to a temporary file [default: what is free]
+    #[arg(long, value_name = "SIZE", value_parser = budget)]
+    pub(crate) memory: Option<u64>,
+}
+
+fn budget(text: &str) -> Result<u64, String> {
+    match size(text).map_err(|error| error.to_string())? {
+        _ if !CAN_SPILL => Err("this system pages memory out by itself, and no budget can be set".into()),
+        ..LEAST_BYTES => Err(format!("the least is {}", Bytes(LEAST_BYTES))),
+        bytes => Ok(bytes),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -243,6 +262,8 @@ pub(crate) struct Diff {
     /// The mapping.txt of R8 or ProGuard for both dumps; for two builds, zip each dump with its own
     #[arg(long, value_name = "FILE")]
     pub(crate) mapping: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) resources: Resources,
     /// How to print the answer
     #[arg(long, value_enum, default_value_t = Format::Table)]
     pub(crate) format: Format,

@@ -1,16 +1,19 @@
 //! Gives the engine threads, temporary files and a progress bar.
 
+pub(crate) mod budget;
 pub(crate) mod files;
 
 use std::io;
 use std::rc::Rc;
 
+use futures::channel::oneshot::{Receiver, channel};
 use hg_engine::{Cancelled, Host, Job, Piece};
 use hg_protocol::{Activity, printable};
 use hg_source::{Scratch, Source};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use crate::arguments::Resources;
 use crate::host::files::DiskFile;
 use crate::system;
 
@@ -33,9 +36,20 @@ impl Terminal {
     }
 }
 
-/// The allocator reserves 64 MiB of addresses for each thread, which a small `ulimit -v` has no room for.
-pub(crate) fn is_cramped() -> bool {
-    system::address_space_limit().is_some_and(|limit| limit < 16 << 30)
+impl Resources {
+    /// Only the first call counts.
+    pub(crate) fn take(&self) {
+        // The allocator reserves 64 MiB of addresses for each thread, which a small `ulimit -v` has no room for.
+        let is_cramped = system::address_space_limit().is_some_and(|limit| limit < 16 << 30);
+        // Each thread has buffers of its own.
+        let affordable = self.memory.map_or(usize::MAX, |bytes| (bytes / budget::LEAST_BYTES) as usize);
+        let processors = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads =
+            if is_cramped { 1 } else { self.threads.map_or(processors, usize::from).min(affordable) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let _ = if threads == 1 { pool.use_current_thread() } else { pool }.build_global();
+        budget::set(self.memory);
+    }
 }
 
 impl Host for Terminal {
@@ -43,7 +57,7 @@ impl Host for Terminal {
 
     fn piece_bytes(&self, size: u64) -> u64 {
         // Many pieces each, so that no thread is left to finish alone.
-        match if is_cramped() { 1 } else { rayon::current_num_threads() as u64 } {
+        match rayon::current_num_threads() as u64 {
             1 => u64::MAX,
             threads => (size / (16 * threads)).max(8 << 20),
         }
@@ -59,6 +73,21 @@ impl Host for Terminal {
         jobs.into_iter().par_bridge().map(run).collect()
     }
 
+    fn helpers(&self, _: &dyn Source) -> usize {
+        Some(rayon::current_num_threads()).filter(|&threads| threads > 1).unwrap_or(0)
+    }
+
+    fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
+        let (sender, receiver) = channel();
+        if let Some(source) = source.shared() {
+            rayon::spawn_fifo(move || {
+                let piece = pollster::block_on(job.run(&mut *Rc::new(source).stream(), async |_| Ok(())));
+                let _ = piece.map(|piece| sender.send(piece));
+            });
+        }
+        receiver
+    }
+
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
         if !self.keeps_copies {
             return Err(io::ErrorKind::Unsupported.into());
@@ -72,8 +101,9 @@ impl Host for Terminal {
     }
 
     fn memory_left(&self) -> Option<u64> {
-        let used = system::process_status("self", "VmSize")?.strip_suffix(" kB")?.parse::<u64>().ok()? << 10;
-        Some(system::address_space_limit()?.saturating_sub(used))
+        let addresses =
+            || Some(system::address_space_limit()?.saturating_sub(system::own_kilobytes("VmSize")? << 10));
+        addresses().into_iter().chain(budget::left()).min()
     }
 
     fn begin(&self, activity: Activity, file: &str, total: u64) {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use hg_engine::{Answerable, Engine};
 use hg_protocol::{DumpId, DumpSummary, Phase, PhaseState, Problem, Space, Unanswered};
 
-use crate::arguments::{Format, Input};
+use crate::arguments::{Format, Input, Resources};
 use crate::host::files::DiskFile;
-use crate::host::{Terminal, is_cramped};
+use crate::host::{Terminal, budget};
 use crate::output::Failure;
 
 pub(crate) struct Opened {
@@ -117,6 +117,7 @@ pub(crate) fn analyse(
     let dump = engine.session().dumps.into_iter().find(|dump| dump.id == id).expect("nothing closes a dump");
     problems.extend_from_slice(&dump.problems);
     if let Some(PhaseState::Failed(problem)) = goal.map(|goal| dump.state(goal)) {
+        problems.extend(budget::refusal());
         problems.push(problem.clone());
     }
     dump
@@ -131,7 +132,10 @@ pub(crate) fn after_passes<T>(
     let terminal = Terminal::new(true);
     let answer = pollster::block_on(engine.after_passes(&terminal, dump, ask));
     terminal.clear();
-    answer
+    answer.map_err(|problem| match budget::refusal() {
+        Some(cause) => Problem::new(format!("{} {}", problem.message, cause.message)),
+        None => problem,
+    })
 }
 
 pub(crate) fn answer<Q: Answerable>(
@@ -144,12 +148,7 @@ pub(crate) fn answer<Q: Answerable>(
 
 impl Input {
     pub(crate) fn open(&self, goal: Option<Phase>) -> Result<(Engine, Vec<Problem>), Failure> {
-        // Without a pool of its own size, the default one does.
-        if !is_cramped() {
-            let _ = rayon::ThreadPoolBuilder::new()
-                .num_threads(self.threads.map_or(0, usize::from))
-                .build_global();
-        }
+        self.resources.take();
         open_files(&self.files, goal.is_some())
     }
 }
@@ -216,6 +215,7 @@ pub(crate) fn open_files(paths: &[PathBuf], keeps_copies: bool) -> Result<(Engin
 }
 
 pub(crate) fn open_into(engine: &Engine, paths: &[PathBuf], keeps_copies: bool) -> Vec<Problem> {
+    Resources::default().take();
     let terminal = Terminal::new(keeps_copies);
     let earlier = engine.session().files.len();
     let mut problems = Vec::new();
@@ -227,6 +227,7 @@ pub(crate) fn open_into(engine: &Engine, paths: &[PathBuf], keeps_copies: bool) 
         });
     }
     terminal.clear();
+    engine.session().dumps.iter().for_each(budget::prepare_for);
     problems.extend(engine.session().files.into_iter().skip(earlier).flat_map(|file| file.problems));
     problems
 }

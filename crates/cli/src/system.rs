@@ -26,3 +26,8 @@ pub(crate) fn process_status(process: &str, name: &str) -> Option<String> {
 pub(crate) fn mask_has(process: &str, mask: &str, signal: i32) -> Option<bool> {
     Some(u128::from_str_radix(&process_status(process, mask)?, 16).ok()? >> (signal - 1) & 1 == 1)
 }
+
+/// A size in this process's `status` file.
+pub(crate) fn own_kilobytes(name: &str) -> Option<u64> {
+    process_status("self", name)?.strip_suffix(" kB")?.parse().ok()
+}

@@ -8,4 +8,5 @@ pub(crate) mod latest;
 pub(crate) mod memory;
 pub(crate) mod name_filter;
 pub(crate) mod progress;
+pub(crate) mod sweep;
 pub(crate) mod walk;

@@ -2,7 +2,9 @@
 
 pub(crate) mod analysis;
 pub(crate) mod android;
+mod indexing;
 pub(crate) mod lineage;
+mod linking;
 pub(crate) mod loaders;
 pub(crate) mod passes;
 pub(crate) mod phases;
@@ -22,6 +24,7 @@ use hg_vm::Mapping;
 
 use crate::base::catalog::Catalog;
 use crate::base::error::{Error, cause};
+use crate::base::jobs::Split;
 use crate::open::{FoundDump, Store};
 use analysis::Analysis;
 use passes::holder_totals::HolderTotals;
@@ -38,6 +41,7 @@ pub(crate) struct Dump {
     mappings: Vec<Rc<Mapping>>,
     mapping_problem: Option<Problem>,
     pub(crate) store: Store,
+    splits: Rc<[Split]>,
     pub(crate) analysis: Analysis,
     /// It outlasts the analysis, so that two dumps can be compared though only one is analysed at a time.
     pub(crate) holder_totals: Option<Rc<HolderTotals>>,
@@ -52,7 +56,7 @@ pub(crate) struct Dump {
 
 impl Dump {
     pub(crate) fn new(id: DumpId, file: FileId, found: FoundDump) -> Dump {
-        let FoundDump { name, header, heap, store, damage } = found;
+        let FoundDump { name, header, heap, store, splits, damage } = found;
         Dump {
             id,
             file,
@@ -65,6 +69,7 @@ impl Dump {
             mappings: Vec::new(),
             mapping_problem: None,
             store,
+            splits,
             analysis: Analysis::default(),
             holder_totals: None,
             baseline: None,

@@ -26,6 +26,7 @@ mod words;
 pub use base::host::{Cancelled, Host};
 pub use base::jobs::{Job, Piece};
 pub use heap_views::export::{Column, Datum, Export, Sink, Table};
+pub use hg_graph::{FarCells, FarStore};
 pub use session::Engine;
 pub use session::answers::Answerable;
-pub use session::server::{CancelToken, Platform, Server, Work};
+pub use session::server::{CancelToken, Platform, Server};

@@ -1,6 +1,7 @@
 //! Finds out what a file holds, and hands each part to its reader.
 
 mod count;
+mod members;
 mod recording;
 mod refusal;
 mod text;
@@ -13,12 +14,14 @@ use std::rc::Rc;
 use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Activity, Grouped, Phase, Plural, Problem};
-use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, Stream, UnpackingStream};
+use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, Stream, Unpacker, UnpackingStream};
 use hg_vm::{ClassHierarchy, Mapping, Printout, read_hsperfdata};
 
 use crate::base::error::{Error, cause};
 use crate::base::host::{Cancelled, Host};
+use crate::base::jobs::Split;
 use count::Count;
+use members::Members;
 use refusal::refusal;
 
 const MOST_ZIP_ENTRIES: usize = 10_000;
@@ -33,6 +36,8 @@ pub(crate) struct FoundDump {
     pub(crate) header: Header,
     pub(crate) heap: Heap,
     pub(crate) store: Store,
+    /// Where its index can be split. There are none unless it is the only dump in an undamaged file.
+    pub(crate) splits: Rc<[Split]>,
     pub(crate) damage: Vec<Problem>,
 }
 
@@ -112,7 +117,14 @@ impl<H: Host> Opening<'_, H> {
                 self.stream(name, kind, &mut *file.clone().stream(), Some(&*file)).await
             }
             Kind::Zip => self.zip(name).await,
-            _ => self.content(name, self.reader.content()?).await,
+            _ => match self.reader.content()? {
+                Content { kind: Kind::Hprof, layers: 1, head, .. }
+                    if kind == Kind::Gzip && self.host.helpers(&*file) > 0 =>
+                {
+                    self.packed_dump(name, &head, Members::new(self.host, &*file, &self.reader)).await
+                }
+                content => self.content(name, content).await,
+            },
         }
     }
 
@@ -145,7 +157,7 @@ impl<H: Host> Opening<'_, H> {
 
     async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Error> {
         match content.kind {
-            Kind::Hprof => self.packed_dump(name, content).await,
+            Kind::Hprof => self.packed_dump(name, &content.head, content.reader).await,
             Kind::Text | Kind::Jfr => {
                 self.stream(name, content.kind, &mut UnpackingStream::without_copy(content.reader), None)
                     .await
@@ -171,9 +183,9 @@ impl<H: Host> Opening<'_, H> {
         Ok(())
     }
 
-    async fn packed_dump(&mut self, name: &str, content: Content<'_>) -> Result<(), Error> {
-        let header = Header::decode(&content.head).map_err(|error| refuse(name, error))?;
-        let mut stream = UnpackingStream::new(content.reader, self.host.scratch().await);
+    async fn packed_dump(&mut self, name: &str, head: &[u8], unpacker: impl Unpacker) -> Result<(), Error> {
+        let header = Header::decode(head).map_err(|error| refuse(name, error))?;
+        let mut stream = UnpackingStream::new(unpacker, self.host.scratch().await);
         let advance = async |_| self.advance_packed().await;
         let count = Count::of_stream(header.id_size, self.host.memory_left(), &mut stream, advance).await?;
         count.check_room(None).map_err(|why| refuse(name, why))?;
@@ -189,6 +201,7 @@ impl<H: Host> Opening<'_, H> {
 
     fn add_dumps(&mut self, name: &str, header: Header, count: Count, store: Store) -> Result<(), Error> {
         count.census.check_limits().map_err(|problem| refuse(name, problem.message))?;
+        let splits = count.splits();
         let (heaps, mut damage) = Heap::all_in(count.census, header);
         if let Some(failure) = count.failure {
             damage.insert(0, Problem::new(format!("Reading stopped early: {}.", cause(&failure))));
@@ -209,7 +222,8 @@ impl<H: Host> Opening<'_, H> {
             let name = if total == 1 { name.into() } else { format!("{name} (dump {number} of {total})") };
             let store = store.clone();
             let damage = damage.clone();
-            self.found.dumps.push(FoundDump { name, header, heap, store, damage });
+            let splits = if total == 1 { splits.clone() } else { Rc::default() };
+            self.found.dumps.push(FoundDump { name, header, heap, store, splits, damage });
         }
         Ok(())
     }

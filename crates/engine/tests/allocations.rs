@@ -9,8 +9,8 @@ const BUDGETS: [(Phase, f64); Phase::ALL.len()] = [
     (Phase::Count, 0.0),
     (Phase::Index, 7.2),
     (Phase::Link, 22.8),
-    (Phase::ClassSizes, 27.2),
     (Phase::Dominators, 25.7),
+    (Phase::ClassSizes, 27.2),
 ];
 /// Either way, so that a saving is written into the budget and cannot be lost again unseen.
 const TOLERANCE: f64 = 0.25;
@@ -86,6 +86,8 @@ fn peak_bytes_by_phase(file: &[u8]) -> Vec<i64> {
 
 #[test]
 fn each_phase_takes_its_bytes_per_object() {
+    // Only what this thread allocates is counted.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     // Buffers and class tables are the same for both sizes, and so drop out of the difference.
     let small = server(32_768);
     let large = server(65_536);

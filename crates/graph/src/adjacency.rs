@@ -111,6 +111,25 @@ impl Graph {
         Ok(())
     }
 
+    /// Adds the nodes of a graph that was built apart. Those so far must be a multiple of 64.
+    pub fn append(&mut self, part: &Graph) -> Result<(), OutOfMemory> {
+        assert!(self.nodes().is_multiple_of(BLOCK));
+        self.entries.try_reserve(part.entries.len())?;
+        self.wide_ends.try_reserve(part.wide_ends.len())?;
+        self.blocks.pop();
+        self.blocks.extend(part.blocks.iter().map(|block| Block {
+            first_entry: block.first_entry + self.entries.len(),
+            wide: if block.wide == NARROW { NARROW } else { block.wide + self.wide_ends.len() as u32 },
+        }));
+        for source in part.soft_sources.iter() {
+            self.soft_sources.insert(Node(source.0 + self.nodes() as u32));
+        }
+        self.entries.extend_from_slice(&part.entries);
+        self.wide_ends.extend_from_slice(&part.wide_ends);
+        self.end_by_node.extend_from_slice(&part.end_by_node);
+        Ok(())
+    }
+
     /// Gives back the room that was not needed.
     pub fn finish(&mut self) {
         self.entries.shrink_to_fit();

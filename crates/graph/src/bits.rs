@@ -71,6 +71,11 @@ impl RankedBits {
         Ok(RankedBits { words, rank_by_word, len })
     }
 
+    /// In rising order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Node> {
+        members(self.words.iter().copied())
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len as usize
     }

@@ -1,16 +1,17 @@
 //! The dominator tree along the edges that count (see [`Marks`]), and what each node retains.
 //!
-//! A node dominates another if it lies on every path from the roots to that other. A first walk finds the
-//! junctions' dominators (see `semidominators`), and a second adds up the sizes.
+//! A node dominates another if it lies on every path from the roots to that other. One walk adds up the
+//! sizes within each junction's region. Once the junctions' dominators are known (see `semidominators`), the
+//! regions are added to those.
 
-use crate::depth_first::{Path, Visitor, walk};
+use crate::depth_first::walk;
+use crate::memory::Paged;
 use crate::order::Sorter;
 use crate::scan::chunks_with;
-use crate::semidominators::dominator_levels;
+use crate::semidominators::junction_dominators;
+use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
-use crate::{Graph, Marks, Node, OutOfMemory, Progress, Stop, Weight, push};
-
-const NO_DOMINATOR: u32 = u32::MAX;
+use crate::{Bits, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker, Weight, push};
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
 /// referrer, which is its dominator and which [`Marks::holder`] already gives.
@@ -24,17 +25,76 @@ impl Dominators {
     pub async fn new(
         graph: &Graph,
         marks: &Marks,
-        bytes: impl Fn(Node) -> u64,
+        bytes: impl Fn(Node) -> u64 + Sync,
         progress: &dyn Progress,
     ) -> Result<Dominators, Stop> {
-        let dominator_by_junction = dominator_levels(graph, marks, progress).await?;
-        let tree = Dominators { dominator_by_junction, retained: Weights::new(graph.nodes())? };
-        let mut summing = Summing { tree, marks, bytes };
-        for rank in marks.tops.iter().filter_map(|&top| marks.junctions.rank(top)) {
-            summing.tree.dominator_by_junction[rank] = NO_DOMINATOR;
+        let nodes = graph.nodes();
+        let mut retained = Weights::of_each(nodes, bytes, progress).await?;
+        let survey = walk(graph, marks, &mut retained, progress).await?;
+        let dominator_by_junction =
+            junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
+        let mut tree = Dominators { dominator_by_junction, retained };
+        tree.add_regions(marks, nodes, progress).await?;
+        Ok(tree)
+    }
+
+    /// Lists the junctions and all their dominators, each after its own, and adds them up backwards.
+    async fn add_regions(
+        &mut self,
+        marks: &Marks,
+        nodes: usize,
+        progress: &dyn Progress,
+    ) -> Result<(), Stop> {
+        let mut ticker = Ticker::new(progress);
+        let mut is_listed = Bits::new(nodes)?;
+        let mut listed = Paged::new();
+        for junction in marks.junctions.iter() {
+            let first = listed.len();
+            self.list_upwards(marks, junction, &mut is_listed, &mut listed)?;
+            if ticker.steps(1 + listed.len() - first) {
+                ticker.pause().await?;
+            }
         }
-        walk(graph, marks, &mut summing, progress).await?;
-        Ok(summing.tree)
+        while let Some(node) = listed.pop() {
+            if let Some(dominator) = self.dominator(marks, node) {
+                self.retained.add(dominator, node)?;
+            }
+            if ticker.step() {
+                ticker.pause().await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A listed node that is no junction will be added to its holder again, so it is taken off that first.
+    #[inline(always)]
+    fn list_upwards(
+        &mut self,
+        marks: &Marks,
+        mut node: Node,
+        is_listed: &mut Bits,
+        listed: &mut Paged<Node>,
+    ) -> Result<(), OutOfMemory> {
+        let first = listed.len();
+        let mut in_holder = None;
+        while is_listed.insert(node)
+            && let Some(dominator) = self.dominator(marks, node)
+        {
+            listed.push(node)?;
+            in_holder = match marks.is_junction(node) {
+                true => None,
+                false => {
+                    let whole = self.retained.get(dominator);
+                    let part = in_holder.unwrap_or_else(|| self.retained.get(node));
+                    let bytes = whole.bytes.saturating_sub(part.bytes);
+                    self.retained.set(dominator, Weight { bytes, nodes: whole.nodes - part.nodes })?;
+                    Some(whole)
+                }
+            };
+            node = dominator;
+        }
+        listed.reverse_from(first);
+        Ok(())
     }
 
     /// The immediate dominator. `None` if no single node is on all paths to `node`.
@@ -98,43 +158,4 @@ fn add_junctions(children: &mut Vec<Node>, marks: &Marks, first: usize, dominato
             children.push(junction);
         }
     });
-}
-
-/// The walk that adds up retained sizes. All that a node dominates is entered after it and left before it, so
-/// a node's total is complete when it is left.
-struct Summing<'a, B> {
-    /// A junction's dominator is at first a level on the walk's path, and becomes a node on entering the
-    /// junction.
-    tree: Dominators,
-    marks: &'a Marks,
-    bytes: B,
-}
-
-impl<B: Fn(Node) -> u64> Visitor for Summing<'_, B> {
-    #[inline(always)]
-    fn enter(&mut self, _: Node, junction: Option<usize>, path: &Path) -> Result<(), OutOfMemory> {
-        if let Some(rank) = junction {
-            let cell = &mut self.tree.dominator_by_junction[rank];
-            *cell = cell.checked_sub(1).map_or(NO_DOMINATOR, |depth| path[depth as usize].0.0);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn meet(&mut self, _: usize) -> Result<(), OutOfMemory> {
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn leave(&mut self, node: Node, path: &Path) -> Result<(), OutOfMemory> {
-        let total = self.tree.retained.add(node, Weight { bytes: (self.bytes)(node), nodes: 1 })?;
-        let dominator = match self.marks.junctions.rank(node) {
-            Some(rank) => self.tree.of_junction(rank),
-            None => path.len().checked_sub(1).map(|depth| path[depth].0),
-        };
-        if let Some(dominator) = dominator {
-            self.tree.retained.add(dominator, total)?;
-        }
-        Ok(())
-    }
 }

@@ -39,6 +39,8 @@ pub(crate) struct LabelSets<'a> {
     pub(crate) sets: Vec<Set>,
     /// Some set reached [`MOST_LABELS`], and so lacks labels that it should have.
     pub(crate) has_overflowed: bool,
+    /// The work so far, in steps of about the time that it takes to pass one member.
+    pub(crate) steps: u64,
     labels_by_kind: &'a [Vec<u32>],
     set_by_parts: HashMap<(u32, u32), u32>,
     unions: Memo,
@@ -57,6 +59,7 @@ impl<'a> LabelSets<'a> {
         Ok(LabelSets {
             sets: vec![Set { rest: EMPTY, label: 0, len: 0 }],
             has_overflowed: false,
+            steps: 0,
             labels_by_kind,
             set_by_parts: HashMap::default(),
             unions: Memo::new()?,
@@ -97,6 +100,7 @@ impl<'a> LabelSets<'a> {
     #[cold]
     fn find_intersection(&mut self, set: u32, other: u32) -> Result<u32, OutOfMemory> {
         self.flag(other, true);
+        self.steps += u64::from(self.sets[set as usize].len);
         let kept: Vec<u32> =
             members(&self.sets, set).filter(|&label| self.is_flagged_by_label[label as usize]).collect();
         self.flag(other, false);
@@ -109,10 +113,12 @@ impl<'a> LabelSets<'a> {
     }
 
     fn flag(&mut self, set: u32, flag: bool) {
+        self.steps += u64::from(self.sets[set as usize].len);
         members(&self.sets, set).for_each(|label| self.is_flagged_by_label[label as usize] = flag);
     }
 
     fn with_label(&mut self, rest: u32, label: u32) -> Result<u32, OutOfMemory> {
+        self.steps += 8;
         let len = self.sets[rest as usize].len + 1;
         if len > MOST_LABELS {
             self.has_overflowed = true;

@@ -8,35 +8,40 @@
 //! | Layer | What it adds |
 //! |---|---|
 //! | `memory`, `progress` | Allocation that can fail, and pauses in long loops |
-//! | `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
+//! | `parallel` | Work by ranges of nodes, on all threads |
+//! | `cells`, `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
 //! | `adjacency` | [`Graph`] |
 //! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
 //! | `reach` | [`Reach`]: what the roots still reach without some edges |
-//! | `depth_first`, `semidominators`, `dominators` | [`Dominators`], and what each node retains |
+//! | `survey`, `depth_first`, `semidominators`, `dominators` | [`Dominators`], and what each node retains |
 //! | `retained_set`, `retained_by_group` | What sets of nodes retain |
 
 mod adjacency;
 mod bits;
+mod cells;
 mod depth_first;
 mod dominators;
 mod label_sets;
 mod marks;
 mod memory;
 mod order;
+pub mod parallel;
 mod progress;
 mod reach;
 mod retained_by_group;
 mod retained_set;
 mod scan;
 mod semidominators;
+mod survey;
 mod weights;
 
 pub use adjacency::{Edge, Graph, MOST_NODES};
 pub use bits::Bits;
+pub use cells::{Cells, FarCells, FarStore};
 pub use dominators::Dominators;
 pub use marks::Marks;
 pub use memory::{OutOfMemory, filled, push, with_room};
-pub use progress::{Progress, Stop, Ticker};
+pub use progress::{Progress, Stop, Ticker, Unwatched};
 pub use reach::Reach;
 pub use retained_by_group::{Groups, RetainedByGroup, retained_by_groups};
 pub use retained_set::retained_set;

@@ -6,7 +6,7 @@ use std::mem::{swap, take};
 
 use crate::bits::{Bits, RankedBits};
 use crate::order::Sorter;
-use crate::{Edge, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, filled, push};
+use crate::{Cells, Edge, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, filled, push};
 
 const NO_HOLDER: u32 = u32::MAX;
 
@@ -20,7 +20,7 @@ const NO_HOLDER: u32 = u32::MAX;
 /// A *top* is where paths start: a root, or one of the unreachable nodes from which all other unreachable
 /// nodes can be reached.
 pub struct Marks {
-    holder_by_node: Vec<u32>,
+    holder_by_node: Cells,
     /// Two bits each.
     strength_by_node: Vec<u8>,
     /// Ranked, so that other columns can have rows for junctions only.
@@ -44,7 +44,7 @@ impl Marks {
             visit,
             ticker: Ticker::new(progress),
             marks: Marks {
-                holder_by_node: filled(NO_HOLDER, graph.nodes())?,
+                holder_by_node: Cells::filled(NO_HOLDER, graph.nodes(), graph.nodes())?,
                 strength_by_node: filled(0, graph.nodes() / 4 + 1)?,
                 junctions: RankedBits::default(),
                 tops: Vec::new(),
@@ -70,10 +70,17 @@ impl Marks {
         Strength::ALL[usize::from(self.strength_by_node[node.index() / 4] >> (node.0 % 4 * 2) & 3)]
     }
 
+    /// The nodes of a strength other than strong, in rising order.
+    pub fn held(&self, strength: Strength) -> impl Iterator<Item = Node> {
+        let fours = self.strength_by_node.iter().zip(0..).filter(|(four, _)| **four != 0);
+        let nodes = fours.flat_map(|(_, place): (_, u32)| 4 * place..4 * place + 4).map(Node);
+        nodes.filter(move |&node| self.strength(node) == strength)
+    }
+
     /// The node before this one on its shortest path of counting edges. `None` where paths start.
     #[inline(always)]
     pub fn holder(&self, node: Node) -> Option<Node> {
-        Some(Node(self.holder_by_node[node.index()])).filter(|holder| holder.0 != NO_HOLDER)
+        Some(Node(self.holder_by_node.get(node.index()))).filter(|holder| holder.0 != NO_HOLDER)
     }
 
     /// Whether more than one counting edge leads to it.
@@ -125,7 +132,7 @@ impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
     #[inline(always)]
     fn reach(&mut self, holder: u32, node: Node, strength: Strength) -> Result<(), OutOfMemory> {
         if self.seen.insert(node) {
-            self.marks.holder_by_node[node.index()] = holder;
+            self.marks.holder_by_node.set(node.index(), holder);
             if strength != Strength::Strong {
                 self.marks.strength_by_node[node.index() / 4] |= (strength as u8) << (node.0 % 4 * 2);
             }

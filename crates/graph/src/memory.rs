@@ -70,6 +70,13 @@ impl<T: Copy> Paged<T> {
     }
 
     #[inline(always)]
+    pub(crate) fn reverse_from(&mut self, first: usize) {
+        for (low, high) in (first..self.len).zip(((first + self.len).div_ceil(2)..self.len).rev()) {
+            (self[low], self[high]) = (self[high], self[low]);
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         Some(self[self.len])

@@ -34,6 +34,16 @@ pub trait Progress {
     async fn advance(&self, steps: u64) -> Result<(), Stop>;
 }
 
+/// For work on another thread, whose progress is reported when it is done.
+pub struct Unwatched;
+
+#[async_trait(?Send)]
+impl Progress for Unwatched {
+    async fn advance(&self, _: u64) -> Result<(), Stop> {
+        Ok(())
+    }
+}
+
 /// Counts steps, so that a loop calls its [`Progress`] only every few milliseconds.
 pub struct Ticker<'a> {
     progress: &'a dyn Progress,

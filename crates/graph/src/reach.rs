@@ -6,18 +6,21 @@
 use std::ops::ControlFlow;
 
 use crate::order::Sorter;
-use crate::{Bits, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, filled, push};
+use crate::{Bits, Cells, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, push};
 
 /// What the latest search reached, and by which paths. It takes 4.1 bytes per node.
 pub struct Reach {
     seen: Bits,
     /// A root is its own holder.
-    holder_by_node: Vec<u32>,
+    holder_by_node: Cells,
 }
 
 impl Reach {
     pub fn new(graph: &Graph) -> Result<Reach, OutOfMemory> {
-        Ok(Reach { seen: Bits::new(graph.nodes())?, holder_by_node: filled(0, graph.nodes())? })
+        Ok(Reach {
+            seen: Bits::new(graph.nodes())?,
+            holder_by_node: Cells::filled(0, graph.nodes(), graph.nodes())?,
+        })
     }
 
     pub fn has(&self, node: Node) -> bool {
@@ -26,7 +29,7 @@ impl Reach {
 
     /// The node before this one on its path. `None` for a root, or a node that was not reached.
     pub fn holder(&self, node: Node) -> Option<Node> {
-        Some(Node(self.holder_by_node[node.index()])).filter(|&holder| holder != node && self.has(node))
+        Some(Node(self.holder_by_node.get(node.index()))).filter(|&holder| holder != node && self.has(node))
     }
 
     /// Follows the edges that are no weaker than `weakest`, unless `is_cut(source, slot)`. Returns what
@@ -70,7 +73,7 @@ impl Reach {
         if !self.seen.insert(node) {
             return Ok(());
         }
-        self.holder_by_node[node.index()] = holder.0;
+        self.holder_by_node.set(node.index(), holder.0);
         push(next, node)
     }
 

@@ -8,6 +8,9 @@
 //! Algorithm", 2001) with groups in place of nodes: a node's set is its own groups, united with the
 //! intersection of its referrers' sets. Each set starts as that of one path, and shrinks until nothing
 //! changes.
+//!
+//! On some graphs that takes quadratic time, so the work has a budget. Past it, a node's set is that of its
+//! dominators' groups, which is part of the true one.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,11 +21,19 @@ use foldhash::HashMap;
 use crate::bits::Bits;
 use crate::label_sets::{EMPTY, LabelSets};
 use crate::order::Sorter;
-use crate::{Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker, Weight, filled, push};
+use crate::{
+    Cells, Dominators, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker, Weight, filled, push,
+};
 
 const UNSEEN: u32 = u32::MAX;
 /// A breadth-first level with this many junctions is split up by kind.
 const WIDE_LEVEL: usize = 256;
+/// The budget, in the steps of [`LabelSets`]: about half a second, and several times what a dominator tree
+/// takes.
+const FREE_STEPS: u64 = 100_000_000;
+const STEPS_PER_NODE: u64 = 200;
+const STEPS_PER_VISIT: u64 = 12;
+const VISITS_AT_ONCE: usize = 1 << 12;
 
 /// Which nodes are in which groups, given as the groups of each kind of node. Groups may overlap.
 pub struct Groups {
@@ -32,7 +43,8 @@ pub struct Groups {
 
 pub struct RetainedByGroup {
     pub retained_by_group: Vec<Weight>,
-    /// False if some path passes through too many groups to track. The figures are then lower bounds.
+    /// False if some path passes through too many groups to track, or the work ran over its budget. The
+    /// figures are then lower bounds.
     pub is_exact: bool,
 }
 
@@ -45,11 +57,45 @@ pub async fn retained_by_groups(
     bytes: impl Fn(Node) -> u64,
     progress: &dyn Progress,
 ) -> Result<RetainedByGroup, Stop> {
+    let exact = by_dataflow(graph, marks, groups, &kind, progress).await?;
+    let is_within_budget = exact.is_some();
+    let (set_by_node, labels) = match exact {
+        Some(exact) => exact,
+        None => by_dominators(graph, marks, groups, &kind, progress).await?,
+    };
+    let sets = &labels.sets;
+    let mut weight_by_set = filled(Weight::default(), sets.len())?;
+    for range in crate::parallel::ranges(graph.nodes() as u32) {
+        for node in range.map(Node) {
+            if let set @ 1.. = set_by_node.get(node.index()) {
+                weight_by_set[set as usize] += Weight { bytes: bytes(node), nodes: 1 };
+            }
+        }
+        progress.advance(0).await?;
+    }
+    let mut retained_by_group = vec![Weight::default(); groups.count];
+    // A set comes after the one that it extends, so going backwards finishes each sum before it is used.
+    for (number, set) in sets.iter().enumerate().skip(1).rev() {
+        let weight = weight_by_set[number];
+        retained_by_group[set.label as usize] += weight;
+        weight_by_set[set.rest as usize] += weight;
+    }
+    Ok(RetainedByGroup { retained_by_group, is_exact: is_within_budget && !labels.has_overflowed })
+}
+
+/// Each node's set. `None` if that is past the budget.
+async fn by_dataflow<'a>(
+    graph: &'a Graph,
+    marks: &'a Marks,
+    groups: &'a Groups,
+    kind: impl Fn(Node) -> u32,
+    progress: &dyn Progress,
+) -> Result<Option<(Cells, LabelSets<'a>)>, Stop> {
     let mut flow = Flow {
         graph,
         marks,
         kind,
-        set_by_node: filled(UNSEEN, graph.nodes())?,
+        set_by_node: Cells::filled(UNSEEN, graph.nodes(), graph.nodes())?,
         labels: LabelSets::new(groups.count, &groups.groups_by_kind)?,
         pending: Vec::new(),
         this_level: Vec::new(),
@@ -61,36 +107,55 @@ pub async fn retained_by_groups(
         done: Bits::new(graph.nodes())?,
     };
     for &top in &marks.tops {
-        flow.set_by_node[top.index()] = flow.labels.with_kind(EMPTY, (flow.kind)(top))?;
+        flow.set_by_node.set(top.index(), flow.labels.with_kind(EMPTY, (flow.kind)(top))?);
         push(&mut flow.next_round, top)?;
     }
+    let budget = FREE_STEPS + STEPS_PER_NODE * graph.nodes() as u64;
     let mut ticker = Ticker::new(progress);
     let mut passed = Vec::new();
     while !flow.next_round.is_empty() {
         flow.start_round(&mut passed);
-        while let steps @ 1.. = flow.batch(&mut passed)? {
-            if ticker.steps(steps) {
+        while let visits @ 1.. = flow.batch(&mut passed)? {
+            flow.labels.steps += STEPS_PER_VISIT * visits as u64;
+            if flow.labels.steps > budget {
+                return Ok(None);
+            } else if ticker.steps(visits) {
                 ticker.pause().await?;
             }
         }
     }
+    Ok(Some((flow.set_by_node, flow.labels)))
+}
 
-    let sets = &flow.labels.sets;
-    let mut weight_by_set = filled(Weight::default(), sets.len())?;
-    for (chunk, first) in flow.set_by_node.chunks(Ticker::BATCH).zip((0..).step_by(Ticker::BATCH)) {
-        for (&set, node) in chunk.iter().zip(first..).filter(|(set, _)| **set != EMPTY) {
-            weight_by_set[set as usize] += Weight { bytes: bytes(Node(node)), nodes: 1 };
+/// For each node, the set of its own groups and those of its dominators.
+async fn by_dominators<'a>(
+    graph: &Graph,
+    marks: &Marks,
+    groups: &'a Groups,
+    kind: impl Fn(Node) -> u32,
+    progress: &dyn Progress,
+) -> Result<(Cells, LabelSets<'a>), Stop> {
+    let tree = Dominators::new(graph, marks, |_| 0, progress).await?;
+    let mut set_by_node = Cells::filled(UNSEEN, graph.nodes(), graph.nodes())?;
+    let mut labels = LabelSets::new(groups.count, &groups.groups_by_kind)?;
+    let mut ticker = Ticker::new(progress);
+    let mut pending = Vec::new();
+    for node in (0..graph.nodes() as u32).map(Node) {
+        let mut above = Some(node);
+        while let Some(node) = above.filter(|node| set_by_node.get(node.index()) == UNSEEN) {
+            push(&mut pending, node)?;
+            above = tree.dominator(marks, node);
         }
-        progress.advance(0).await?;
+        let mut set = above.map_or(EMPTY, |above| set_by_node.get(above.index()));
+        while let Some(node) = pending.pop() {
+            set = labels.with_kind(set, kind(node))?;
+            set_by_node.set(node.index(), set);
+            if ticker.step() {
+                ticker.pause().await?;
+            }
+        }
     }
-    let mut retained_by_group = vec![Weight::default(); groups.count];
-    // A set comes after the one that it extends, so going backwards finishes each sum before it is used.
-    for (number, set) in sets.iter().enumerate().skip(1).rev() {
-        let weight = weight_by_set[number];
-        retained_by_group[set.label as usize] += weight;
-        weight_by_set[set.rest as usize] += weight;
-    }
-    Ok(RetainedByGroup { retained_by_group, is_exact: !flow.labels.has_overflowed })
+    Ok((set_by_node, labels))
 }
 
 /// The sets and worklists of the analysis. A junction passes its set on at most once in a round, so that
@@ -99,7 +164,7 @@ struct Flow<'a, K> {
     graph: &'a Graph,
     marks: &'a Marks,
     kind: K,
-    set_by_node: Vec<u32>,
+    set_by_node: Cells,
     labels: LabelSets<'a>,
     /// Nodes with one referrer are taken depth first, since they tend to lie next to it.
     pending: Vec<Node>,
@@ -125,7 +190,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
         self.sorter.sort(&mut self.this_level, 0);
         // Small sets go first: they lie nearer the roots, and what they lose the others will lose too.
         self.this_level.sort_by_cached_key(|node| {
-            Reverse(self.labels.sets[self.set_by_node[node.index()] as usize].len)
+            Reverse(self.labels.sets[self.set_by_node.get(node.index()) as usize].len)
         });
     }
 
@@ -150,12 +215,12 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
         Ok(())
     }
 
-    /// Passes on the sets of up to [`Ticker::BATCH`] nodes, and returns how many. 0 ends the round.
+    /// Passes on the sets of up to [`VISITS_AT_ONCE`] nodes, and returns how many. 0 ends the round.
     #[inline(never)]
     fn batch(&mut self, passed: &mut Vec<Node>) -> Result<usize, OutOfMemory> {
         let graph = self.graph;
         let marks = self.marks;
-        for steps in 0..Ticker::BATCH {
+        for steps in 0..VISITS_AT_ONCE {
             let node = match self.pending.pop() {
                 Some(node) => node,
                 None => {
@@ -169,7 +234,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
                     junction
                 }
             };
-            let set = self.set_by_node[node.index()];
+            let set = self.set_by_node.get(node.index());
             let strength = marks.strength(node);
             let before = self.pending.len();
             for &entry in graph.entries(node).iter().rev() {
@@ -181,13 +246,13 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
             }
             self.sorter.sort(&mut self.pending, before);
         }
-        Ok(Ticker::BATCH)
+        Ok(VISITS_AT_ONCE)
     }
 
     /// Meets `node`'s set with the `set` of one referrer, and queues the node if that changed it.
     #[inline(always)]
     fn offer(&mut self, set: u32, node: Node) -> Result<(), OutOfMemory> {
-        let old = self.set_by_node[node.index()];
+        let old = self.set_by_node.get(node.index());
         let is_junction = self.marks.junctions.has(node);
         let mut new = self.labels.with_kind(set, (self.kind)(node))?;
         if is_junction && old != UNSEEN {
@@ -196,7 +261,7 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
         if new == old {
             return Ok(());
         }
-        self.set_by_node[node.index()] = new;
+        self.set_by_node.set(node.index(), new);
         if !is_junction {
             return push(&mut self.pending, node);
         }

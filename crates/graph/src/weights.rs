@@ -3,7 +3,8 @@
 use std::ops::AddAssign;
 
 use crate::memory::Paged;
-use crate::{Node, OutOfMemory, filled};
+use crate::parallel::by_ranges;
+use crate::{Cells, Node, OutOfMemory, Progress, Stop};
 
 /// The size of a set of nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,25 +23,52 @@ impl AddAssign for Weight {
 /// A cell from here on is an index into `large`. One below packs `bytes / 8` above a count of nodes.
 const LARGE: u32 = 1 << 31;
 const NODE_BITS: u32 = 12;
+const MOST_NODES: u32 = (1 << NODE_BITS) - 1;
 const SMALL_BYTES: u64 = (LARGE as u64 >> NODE_BITS) * 8;
 
 pub(crate) struct Weights {
-    cell_by_node: Vec<u32>,
+    cell_by_node: Cells,
     /// The high and low halves of the bytes, and the nodes: 12 bytes, where a [`Weight`] is padded to 16.
     large: Paged<[u32; 3]>,
 }
 
+#[inline(always)]
+fn small_cell(Weight { bytes, nodes }: Weight) -> Option<u32> {
+    (bytes < SMALL_BYTES && bytes.is_multiple_of(8) && nodes <= MOST_NODES)
+        .then_some((bytes as u32 / 8) << NODE_BITS | nodes)
+}
+
 impl Weights {
-    pub(crate) fn new(nodes: usize) -> Result<Weights, OutOfMemory> {
-        Ok(Weights { cell_by_node: filled(0, nodes)?, large: Paged::new() })
+    /// Each node weighs its own bytes. That is a step of progress for each.
+    pub(crate) async fn of_each(
+        nodes: usize,
+        bytes: impl Fn(Node) -> u64 + Sync,
+        progress: &dyn Progress,
+    ) -> Result<Weights, Stop> {
+        let mut weights = Weights { cell_by_node: Cells::filled(0, nodes, nodes)?, large: Paged::new() };
+        let weigh = |range: std::ops::Range<u32>| {
+            let mut large = Vec::new();
+            let cell = |node| {
+                let weight = Weight { bytes: bytes(Node(node)), nodes: 1 };
+                small_cell(weight).unwrap_or_else(|| {
+                    large.push((Node(node), weight));
+                    0
+                })
+            };
+            (range.start, Vec::from_iter(range.map(cell)), large)
+        };
+        let take = |(first, cells, large): (u32, Vec<u32>, Vec<(Node, Weight)>)| {
+            weights.cell_by_node.write(first as usize, &cells);
+            Ok(large.into_iter().try_for_each(|(node, weight)| weights.set(node, weight))?)
+        };
+        by_ranges(nodes as u32, weigh, take, progress).await?;
+        Ok(weights)
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, node: Node) -> Weight {
-        match self.cell_by_node[node.index()] {
-            cell @ ..LARGE => {
-                Weight { bytes: u64::from(cell >> NODE_BITS) * 8, nodes: cell % (1 << NODE_BITS) }
-            }
+        match self.cell_by_node.get(node.index()) {
+            cell @ ..LARGE => Weight { bytes: u64::from(cell >> NODE_BITS) * 8, nodes: cell & MOST_NODES },
             cell => {
                 let [high, low, nodes] = self.large[(cell - LARGE) as usize];
                 Weight { bytes: u64::from(high) << 32 | u64::from(low), nodes }
@@ -48,21 +76,32 @@ impl Weights {
         }
     }
 
-    /// Adds to a node's weight, and returns the new one.
+    /// Adds the weight of `other` to that of `node`.
     #[inline(always)]
-    pub(crate) fn add(&mut self, node: Node, mut weight: Weight) -> Result<Weight, OutOfMemory> {
-        weight += self.get(node);
-        let Weight { bytes, nodes } = weight;
-        let cell = &mut self.cell_by_node[node.index()];
-        let large = [(bytes >> 32) as u32, bytes as u32, nodes];
-        if *cell >= LARGE {
-            self.large[(*cell - LARGE) as usize] = large;
-        } else if bytes < SMALL_BYTES && bytes.is_multiple_of(8) && nodes < 1 << NODE_BITS {
-            *cell = (bytes as u32 / 8) << NODE_BITS | nodes;
-        } else {
-            *cell = LARGE + self.large.len() as u32;
-            self.large.push(large)?;
+    pub(crate) fn add(&mut self, node: Node, other: Node) -> Result<(), OutOfMemory> {
+        let own = self.cell_by_node.get(node.index());
+        let added = self.cell_by_node.get(other.index());
+        let sum = own.wrapping_add(added);
+        if (own | added | sum) < LARGE && (own & MOST_NODES) + (added & MOST_NODES) <= MOST_NODES {
+            self.cell_by_node.set(node.index(), sum);
+            return Ok(());
         }
-        Ok(weight)
+        let mut sum = self.get(node);
+        sum += self.get(other);
+        self.set(node, sum)
+    }
+
+    #[inline(never)]
+    pub(crate) fn set(&mut self, node: Node, weight: Weight) -> Result<(), OutOfMemory> {
+        let large = [(weight.bytes >> 32) as u32, weight.bytes as u32, weight.nodes];
+        match (self.cell_by_node.get(node.index()), small_cell(weight)) {
+            (cell @ LARGE.., _) => self.large[(cell - LARGE) as usize] = large,
+            (_, Some(cell)) => self.cell_by_node.set(node.index(), cell),
+            (_, None) => {
+                self.cell_by_node.set(node.index(), LARGE + self.large.len() as u32);
+                self.large.push(large)?;
+            }
+        }
+        Ok(())
     }
 }

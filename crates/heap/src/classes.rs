@@ -7,7 +7,7 @@ mod roles;
 
 use std::iter::successors;
 use std::ops::Index;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::{ClassDump, Id, Value, ValueType};
@@ -41,7 +41,7 @@ impl ClassId {
 
 #[derive(Clone, Debug)]
 pub struct Field {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     pub kind: ValueType,
     /// The dump lists this field, but the Java class does not have it.
     pub(crate) is_hidden: bool,
@@ -56,7 +56,7 @@ impl Field {
 
 #[derive(Clone, Debug)]
 pub struct Class {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// The class object, if the dump has a record of it.
     pub object: Option<Id>,
     pub superclass: Option<ClassId>,
@@ -115,7 +115,7 @@ impl Class {
 pub struct Classes {
     all: Vec<Class>,
     by_object: HashMap<Id, ClassId>,
-    by_name: HashMap<Rc<str>, Vec<ClassId>>,
+    by_name: HashMap<Arc<str>, Vec<ClassId>>,
     /// The class of each entry in the tally's `instances`. The next two do the same for its arrays.
     pub(crate) of_instances: Vec<ClassId>,
     pub(crate) of_object_arrays: Vec<ClassId>,
@@ -169,7 +169,7 @@ impl Classes {
         classes
     }
 
-    fn add_record(&mut self, name: Rc<str>, dump: &ClassDump, names: &Names) {
+    fn add_record(&mut self, name: Arc<str>, dump: &ClassDump, names: &Names) {
         let superclass = self.with_object(dump.superclass).filter(|&class| self[class].depth < DEEPEST);
         let field = |name, kind| Field { name: names.field(name), kind, is_hidden: false };
         let class = self.add(Class {
@@ -189,7 +189,7 @@ impl Classes {
         self.by_object.insert(dump.id, class);
     }
 
-    fn add_stand_in(&mut self, name: Rc<str>, loader: Id) -> ClassId {
+    fn add_stand_in(&mut self, name: Arc<str>, loader: Id) -> ClassId {
         let superclass = self.boot(OBJECT);
         let fields = Vec::new();
         let statics = Vec::new();

@@ -7,7 +7,7 @@ mod rename;
 mod types;
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::{Header, Id, IdSize, Root, Value, ValueType};
@@ -42,10 +42,10 @@ pub struct Heap {
     pub span: Range<u64>,
     pub classes: Classes,
     pub(crate) tally: Tally,
-    pub(crate) stack_size: Option<StackSizeField>,
+    pub stack_size: Option<StackSizeField>,
     pub(crate) art: Option<Art>,
     pub(crate) roots: Vec<Root>,
-    pub(crate) frames_by_trace: HashMap<u32, Vec<Rc<StackFrame>>>,
+    pub(crate) frames_by_trace: HashMap<u32, Vec<Arc<StackFrame>>>,
     /// Up to JDK 20 or so, a class record has its fields in reverse order of declaration.
     pub(crate) lists_fields_backwards: bool,
     form_by_class: Vec<Form>,
@@ -59,7 +59,7 @@ pub struct Heap {
     sizing_by_class: Vec<Option<(u64, u8)>>,
     row_by_class: Vec<Row>,
     /// The names in the dump, once a mapping has replaced them.
-    dumped_names: Option<Rc<DumpedNames>>,
+    dumped_names: Option<Arc<DumpedNames>>,
 }
 
 impl Heap {
@@ -163,7 +163,7 @@ impl Heap {
     }
 
     /// A thread's stack, the innermost frame first.
-    pub fn frames(&self, trace: Option<u32>) -> &[Rc<StackFrame>] {
+    pub fn frames(&self, trace: Option<u32>) -> &[Arc<StackFrame>] {
         trace.and_then(|trace| self.frames_by_trace.get(&trace)).map_or(&[], Vec::as_slice)
     }
 

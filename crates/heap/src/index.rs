@@ -4,6 +4,7 @@ mod android;
 mod builder;
 mod column;
 mod lookup;
+mod part;
 mod spaces;
 
 use hg_graph::{Node, OutOfMemory, with_room};
@@ -17,9 +18,20 @@ pub use android::AndroidIndexer;
 pub use builder::IndexBuilder;
 use column::Column;
 use lookup::Lookup;
+pub use part::{IndexPart, PartIndexer};
 use spaces::Spaces;
 
 pub type ObjectId = Node;
+
+/// Goes through a range of the objects in file order, and says which of their bytes it needs.
+pub trait Sweep {
+    /// The number of the next object.
+    fn objects_done(&self) -> u32;
+    /// The offset and least number of the bytes to feed next. Offsets never decrease.
+    fn wants(&self) -> Option<(u64, usize)>;
+    /// Takes the bytes asked for, and any more. Fewer mean that the file ends.
+    fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory>;
+}
 
 /// Each object's *kind*: its class's number among the classes that have instances. Two bytes nearly always
 /// do.

@@ -25,10 +25,12 @@ mod sizes;
 
 pub use android::{IfTables, NativeSizes};
 pub use classes::{Class, ClassId, Classes, Field, Interfaces, Role, STRING, Shape, is_invented};
-pub use count::{Census, Counter, SpecialClasses, StackFrame};
+pub use count::{Census, Counter, SpecialClasses, StackFrame, StackSizeField};
 pub use heap::{FieldPlace, Form, Heap, Members, Original, Renamed, Row, Types};
-pub use index::{AndroidIndexer, Index, IndexBuilder, ObjectId};
-pub use links::{Cut, Exclusions, Linked, Linker, Links, Local, Missing, ObjectFilter, Subset, Thread, Via};
+pub use index::{AndroidIndexer, Index, IndexBuilder, IndexPart, ObjectId, PartIndexer, Sweep};
+pub use links::{
+    Cut, Edges, Exclusions, LinkPlan, Linked, Links, Local, Missing, ObjectFilter, Subset, Thread, Via,
+};
 pub use read::{
     BatchReader, Collection, Entry, FieldValue, Numbered, PIECE_BYTES, Payload, Reader, Scan, Scanner, Stack,
     Text, Wiping, decode_text, masked_name, name_pattern,

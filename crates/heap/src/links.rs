@@ -21,7 +21,7 @@ use crate::index::{Index, ObjectId};
 pub use cut::Cut;
 pub use exclusions::Exclusions;
 pub use linked::Linked;
-pub use linker::{Linker, Missing};
+pub use linker::{Edges, LinkPlan, Missing};
 pub use object_filter::{ObjectFilter, Subset};
 use roots::Roots;
 pub use roots::{Local, Thread};
@@ -53,18 +53,28 @@ pub struct Links {
     rows_by_class: Vec<[Row; 4]>,
 }
 
-impl Linker<'_> {
-    /// Marks from the roots, and counts each object as it is marked.
-    pub async fn finish(self, progress: &dyn Progress) -> Result<Links, Stop> {
-        let Linker { heap, index, mut graph, slots, mut roots, missing, .. } = self;
+impl LinkPlan<'_> {
+    /// Marks from the roots. Nearly all objects are strongly held, so only the others are counted.
+    pub async fn finish(self, edges: Edges, progress: &dyn Progress) -> Result<Links, Stop> {
+        let LinkPlan { heap, index, slots, mut roots } = self;
+        let Edges { mut graph, missing } = edges;
         graph.finish();
         roots.settle(&graph, progress).await?;
-        let empty = |(class, _)| [Row { caveat: heap.row(class).caveat, ..Row::default() }; 4];
-        let mut rows_by_class: Vec<[Row; 4]> = heap.classes.iter().map(empty).collect();
+        let all_strong = |(class, _)| {
+            let none = Row { caveat: heap.row(class).caveat, ..Row::default() };
+            [heap.row(class), none, none, none]
+        };
+        let mut rows_by_class: Vec<[Row; 4]> = heap.classes.iter().map(all_strong).collect();
         let count = |object, strength| {
-            let row = &mut rows_by_class[index.class(object).index()][strength as usize];
-            row.instances += 1;
-            row.bytes = row.bytes.saturating_add(index.bytes(heap, object));
+            if strength != Strength::Strong {
+                let rows = &mut rows_by_class[index.class(object).index()];
+                let bytes = index.bytes(heap, object);
+                rows[0].instances = rows[0].instances.saturating_sub(1);
+                rows[0].bytes = rows[0].bytes.saturating_sub(bytes);
+                let row = &mut rows[strength as usize];
+                row.instances += 1;
+                row.bytes = row.bytes.saturating_add(bytes);
+            }
         };
         let marks = Marks::new(&graph, roots.objects(), |_, _| false, count, progress).await?;
         Ok(Links { graph, marks, missing, slots, roots, rows_by_class })
@@ -106,6 +116,7 @@ impl Links {
     }
 
     /// How many of an object's slots are its class, fields, statics or elements.
+    #[inline(always)]
     pub fn own_slots(&self, heap: &Heap, index: &Index, object: ObjectId) -> u32 {
         self.slots.count(heap, index, object)
     }

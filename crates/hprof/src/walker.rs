@@ -191,6 +191,12 @@ impl Walker {
         self.cursor
     }
 
+    /// The cursor, if another walk can go on from it and visit just what this one has left.
+    pub fn resting_cursor(&self) -> Option<Cursor> {
+        let is_resting = matches!(self.cursor.place, Place::BetweenRecords | Place::Heap(_));
+        (is_resting && self.skipped.is_none()).then_some(self.cursor)
+    }
+
     /// Set once a walk from [`Cursor::guess_from`] has found its start.
     pub fn guess(&self) -> Option<Guess> {
         self.guess

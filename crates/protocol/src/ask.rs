@@ -80,7 +80,7 @@ questions! {
     /// So many bytes of an array, a string or a buffer, from `start` on.
     Payload { address: Address, rendering: Rendering, start: u64, length: u32 } -> crate::PayloadPiece;
     /// Those that retain most come first, unless they are `by_name`.
-    Threads { view: ThreadView, by_name: bool } -> Vec<ThreadReport>;
+    Threads { view: ThreadView, by_name: bool, limit: u32 } -> Vec<ThreadReport>;
     Breakdown { view: BreakdownView, rows: Rows } -> crate::BreakdownTable;
     Tree { view: TreeView, rows: Rows } -> crate::Tree;
     /// The merged dominator tree, zoomed to the box of one object.

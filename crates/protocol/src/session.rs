@@ -201,17 +201,17 @@ pub enum Phase {
     Index,
     /// Gives references, reachability and paths.
     Link,
-    /// Gives what each class retains.
-    ClassSizes,
-    /// Gives what each object retains. It does not need `ClassSizes`.
+    /// Gives what each object retains, which is all that the verdict needs.
     Dominators,
+    /// Gives what each class retains. It does not need `Dominators`.
+    ClassSizes,
 }
 
 impl Phase {
-    pub const ALL: [Phase; 5] = [Self::Count, Self::Index, Self::Link, Self::ClassSizes, Self::Dominators];
+    pub const ALL: [Phase; 5] = [Self::Count, Self::Index, Self::Link, Self::Dominators, Self::ClassSizes];
 
     pub fn needs(self, other: Phase) -> bool {
-        other == self || (other < self && other != Phase::ClassSizes)
+        other == self || (other < self && other != Phase::Dominators)
     }
 }
 

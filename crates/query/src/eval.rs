@@ -12,7 +12,7 @@ mod sequences;
 mod string_methods;
 mod texts;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use hg_graph::Dominators;
@@ -49,11 +49,11 @@ impl From<ObjectId> for Row {
 /// What the numbers in a row refer to.
 #[derive(Default)]
 pub(crate) struct Tables {
-    pub(crate) records: Rc<Series>,
+    pub(crate) records: Arc<Series>,
     /// Each aggregate's value, by group.
     pub(crate) totals: Vec<Series>,
     /// Each outer alias's value, by owner.
-    pub(crate) captured: Rc<[Series]>,
+    pub(crate) captured: Arc<[Series]>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ pub struct Evaluator<'a> {
     /// that is built on one.
     pub(crate) has_read_secret: bool,
     /// Names an object's kind of root, if it is a root.
-    root_kind: &'a dyn Fn(ObjectId) -> Option<String>,
+    pub(crate) root_kind: &'a (dyn Fn(ObjectId) -> Option<String> + Sync),
     misses: Vec<Miss>,
     /// Filled in as classes are met.
     spelling_by_class: Vec<Option<Option<Spelling>>>,
@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a> {
         reader: BatchReader<'a>,
         tree: Option<&'a Dominators>,
         types: &'a Types,
-        root_kind: &'a dyn Fn(ObjectId) -> Option<String>,
+        root_kind: &'a (dyn Fn(ObjectId) -> Option<String> + Sync),
     ) -> Self {
         Evaluator {
             spelling_by_class: vec![None; reader.linked.heap.classes.iter().len()],

@@ -1,7 +1,7 @@
 //! Regular expressions, in Java's syntax.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fancy_regex::Regex;
 use hg_protocol::QueryFault;
@@ -40,7 +40,7 @@ const SHORTHANDS: [(char, &str); 5] = [
 ];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Pattern(pub(crate) Rc<Regex>);
+pub(crate) struct Pattern(pub(crate) Arc<Regex>);
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Pattern) -> bool {

@@ -1,6 +1,7 @@
 //! Takes a select through its clauses, a batch of rows at a time.
 
 mod aggregate;
+mod ahead;
 mod cells;
 mod feed;
 mod kept;
@@ -9,7 +10,7 @@ mod prepare;
 mod source;
 mod subquery;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::{Bits, push, retained_set};
 use hg_heap::{Linked, ObjectId};
@@ -20,6 +21,7 @@ use crate::failure::{Failure, fault};
 use crate::syntax::{Column, Expr, Query, Select, Yield};
 use crate::value::{Series, Value};
 use aggregate::Groups;
+use ahead::Ahead;
 use kept::Kept;
 pub use outcome::Outcome;
 use outcome::{Part, Rows};
@@ -82,14 +84,14 @@ impl Evaluator<'_> {
     async fn parts(&mut self, query: &Query) -> Result<Vec<Part>, Failure> {
         let mut parts = Vec::new();
         for select in &query.0 {
-            let part = self.part(select, Rc::default()).await?;
+            let part = self.part(select, Arc::default()).await?;
             parts.push(if select.yields == Yield::Columns { part } else { self.flattened(part).await? });
         }
         Ok(parts)
     }
 
     /// With `captured` aliases, it finds the rows for all the outer rows at once.
-    async fn part(&mut self, select: &Select, captured: Rc<[Series]>) -> Result<Part, Failure> {
+    async fn part(&mut self, select: &Select, captured: Arc<[Series]>) -> Result<Part, Failure> {
         let is_nested = !captured.is_empty();
         let mut tables = Tables { captured, ..Tables::default() };
         let mut feed = self.feed(select, &mut tables).await?;
@@ -101,17 +103,23 @@ impl Evaluator<'_> {
             is_nested,
         );
 
+        let is_of_objects = !is_nested && tables.records.values.is_empty();
+        let mut ahead = Ahead::new(select.filter.as_ref().filter(|_| is_of_objects));
         let mut size = 0;
         while !kept.is_full() {
             size = self.next_batch_size(size);
-            let (rows, steps) = feed.next(self.reader.linked.index, &tables, size);
+            let passed = ahead.next(self, &mut feed, size).await?;
+            let is_passed = passed.is_some();
+            let (mut rows, steps) =
+                passed.unwrap_or_else(|| feed.next(self.reader.linked.index, &tables, size));
             if let Some(progress) = self.reader.progress {
                 progress.advance(if is_nested { 0 } else { steps }).await?;
             }
-            if rows.is_empty() {
+            if !is_passed && rows.is_empty() {
                 break;
+            } else if !is_passed {
+                rows = self.passing(select.filter.as_ref(), Batch { rows: &rows, tables: &tables }).await?;
             }
-            let rows = self.passing(select.filter.as_ref(), Batch { rows: &rows, tables: &tables }).await?;
             let batch = Batch { rows: &rows, tables: &tables };
             match &mut groups {
                 Some(groups) => groups.add(self, batch).await?,

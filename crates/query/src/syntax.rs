@@ -4,7 +4,7 @@ mod calls;
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use hg_heap::ObjectId;
@@ -71,7 +71,7 @@ pub(crate) enum Source {
     Expression(Expr),
     Faulty(QueryFault),
     /// What any of these becomes once it is looked up, unless it depends on an outer row.
-    Found(Rc<Candidates>),
+    Found(Arc<Candidates>),
 }
 
 #[derive(Debug, PartialEq)]
@@ -80,7 +80,7 @@ pub(crate) enum Candidates {
     Instances(Vec<bool>),
     Listed(Vec<ObjectId>),
     /// Not all of them are objects.
-    Values(Rc<Series>),
+    Values(Arc<Series>),
 }
 
 /// A range of bytes in the query's text. All spans are equal, so that expressions compare by meaning alone.
@@ -129,14 +129,14 @@ pub(crate) enum Kind {
     Rewrite(Rewriting, Pattern),
     Implements(String),
     /// What `Implements` becomes: whether each class is of the type.
-    IsOf(String, Rc<[bool]>),
+    IsOf(String, Arc<[bool]>),
     /// Its operands are the outer aliases that it uses.
     Subquery(Query),
     /// The first operand is, or is within, one of the others.
     In,
     InQuery(Query),
     /// What `InQuery` becomes once it has run: its values' fingerprints, and whether objects count by value.
-    InSet(Rc<HashSet<u128>>, bool),
+    InSet(Arc<HashSet<u128>>, bool),
     Faulty(QueryFault),
 }
 

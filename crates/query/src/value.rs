@@ -1,7 +1,7 @@
 //! What an expression gives, and how such values compare and combine.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::push;
 use hg_heap::{Index, ObjectId};
@@ -27,13 +27,13 @@ pub(crate) enum Value {
     Id(ObjectId),
     Float(f64),
     Char(u16),
-    Text(Rc<str>),
+    Text(Arc<str>),
     Object(ObjectId),
     /// Of objects only, which takes a sixth of the room of `Values`.
-    List(Rc<[ObjectId]>),
-    Values(Rc<[Value]>),
+    List(Arc<[ObjectId]>),
+    Values(Arc<[Value]>),
     /// Named values: a row of a subquery, a field, or an entry that has no object of its own.
-    Record(Rc<[(Rc<str>, Value)]>),
+    Record(Arc<[(Arc<str>, Value)]>),
 }
 
 /// An expression's value for each row or group.
@@ -124,7 +124,7 @@ impl Value {
         size_of::<Value>()
             + match self {
                 Value::Text(text) => text.len(),
-                Value::Record(parts) => parts.iter().map(|part| size_of::<Rc<str>>() + part.1.bytes()).sum(),
+                Value::Record(parts) => parts.iter().map(|part| size_of::<Arc<str>>() + part.1.bytes()).sum(),
                 _ => 0,
             }
     }
@@ -179,7 +179,7 @@ impl Value {
     }
 
     /// The value as text. `None` for null, and for objects and lists, whose text must be read from the file.
-    pub(crate) fn plain_text(&self) -> Option<Rc<str>> {
+    pub(crate) fn plain_text(&self) -> Option<Arc<str>> {
         Some(match self {
             Value::Text(text) => return Some(text.clone()),
             Value::Boolean(flag) => flag.to_string().into(),

@@ -4,22 +4,26 @@
 mod cache;
 mod kind;
 mod lines;
+mod members;
 mod stream;
 mod unpack;
 mod window;
 
+use std::any::Any;
 use std::io;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use cache::BlockCache;
 pub use kind::{Foreign, Kind};
 pub use lines::Lines;
-pub use stream::{RangedStream, Stream, UnpackingStream};
+pub use members::{MemberReader, unpack_members};
+pub use stream::{RangedStream, Stream, Unpacker, UnpackingStream};
 pub use unpack::{Archive, Content, SourceReader};
 pub use window::Window;
 
 /// Bytes that can be read at any offset.
-pub trait Source {
+pub trait Source: Any {
     fn size(&self) -> u64;
 
     /// Reads at least one byte, unless `offset` is at or past the end.
@@ -27,6 +31,11 @@ pub trait Source {
 
     /// Prepares to read forward through a long stretch.
     fn stream(self: Rc<Self>) -> Box<dyn Stream>;
+
+    /// The same bytes for other threads, if they can read them.
+    fn shared(&self) -> Option<SharedSource> {
+        None
+    }
 
     /// Fills `buffer` as far as the source reaches.
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
@@ -38,6 +47,24 @@ pub trait Source {
             }
         }
         Ok(filled)
+    }
+}
+
+/// Its reads block, and never leave a future pending.
+#[derive(Clone)]
+pub struct SharedSource(pub Arc<dyn Source + Send + Sync>);
+
+impl Source for SharedSource {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(offset, buffer)
+    }
+
+    fn stream(self: Rc<Self>) -> Box<dyn Stream> {
+        Box::new(RangedStream(self))
     }
 }
 

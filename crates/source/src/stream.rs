@@ -24,6 +24,19 @@ impl Stream for RangedStream {
     }
 }
 
+/// A decompressor, which may wait for others to do its work.
+#[async_trait(?Send)]
+pub trait Unpacker {
+    async fn unpack(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
+}
+
+#[async_trait(?Send)]
+impl<R: Read> Unpacker for R {
+    async fn unpack(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read(buffer)
+    }
+}
+
 /// Reads a decompressor's output, and keeps a copy for later passes while there is room for one.
 pub struct UnpackingStream<R> {
     reader: R,
@@ -31,7 +44,7 @@ pub struct UnpackingStream<R> {
     copy: io::Result<Rc<dyn Scratch>>,
 }
 
-impl<R: Read> UnpackingStream<R> {
+impl<R: Unpacker> UnpackingStream<R> {
     /// Larger than any heap that a JVM runs with, so that only a compression bomb is refused.
     const LIMIT: u64 = 1 << 40;
 
@@ -47,11 +60,11 @@ impl<R: Read> UnpackingStream<R> {
         self.copy
     }
 
-    fn next(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    async fn next(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position > Self::LIMIT {
             return Err(io::Error::other("it unpacks to more than the limit of 1 TiB"));
         }
-        let count = self.reader.read(buffer)?;
+        let count = self.reader.unpack(buffer).await?;
         self.position += count as u64;
         if let Ok(Err(error)) = self.copy.as_ref().map(|copy| copy.append(&buffer[..count])) {
             self.copy = Err(error);
@@ -61,14 +74,14 @@ impl<R: Read> UnpackingStream<R> {
 }
 
 #[async_trait(?Send)]
-impl<R: Read> Stream for UnpackingStream<R> {
+impl<R: Unpacker> Stream for UnpackingStream<R> {
     async fn read(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         while self.position < offset {
             let unwanted = (offset - self.position).min(buffer.len() as u64) as usize;
-            if self.next(&mut buffer[..unwanted])? == 0 {
+            if self.next(&mut buffer[..unwanted]).await? == 0 {
                 return Ok(0);
             }
         }
-        self.next(buffer)
+        self.next(buffer).await
     }
 }

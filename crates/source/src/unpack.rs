@@ -28,7 +28,7 @@ impl SourceReader {
     }
 
     /// Starts again at offset 0, with reads large enough for a browser.
-    fn rewound(&self) -> BufReader<SourceReader> {
+    pub(crate) fn rewound(&self) -> BufReader<SourceReader> {
         self.position.set(0);
         BufReader::with_capacity(1 << 20, self.clone())
     }
@@ -89,6 +89,8 @@ impl Seek for SourceReader {
 pub struct Content<'a> {
     pub kind: Kind,
     pub head: Vec<u8>,
+    /// How many times over it was packed.
+    pub layers: usize,
     pub reader: Box<dyn Read + 'a>,
 }
 
@@ -97,7 +99,7 @@ impl<'a> Content<'a> {
 
     fn of(reader: impl Read + 'a, source: &SourceReader) -> io::Result<Self> {
         let mut reader: Box<dyn Read + 'a> = Box::new(reader);
-        for _ in 0..=Self::MOST_LAYERS {
+        for layers in 0..=Self::MOST_LAYERS {
             let mut head = Vec::new();
             // What came before a failure is still worth reading, so the failure waits its turn.
             let rest: Box<dyn Read + 'a> =
@@ -111,7 +113,7 @@ impl<'a> Content<'a> {
                 Kind::Gzip => {
                     reader = Box::new(source.guard(gunzip(BufReader::with_capacity(64 << 10, whole))))
                 }
-                kind => return Ok(Content { kind, head, reader: Box::new(whole) }),
+                kind => return Ok(Content { kind, head, layers, reader: Box::new(whole) }),
             }
         }
         Err(io::Error::other(format!("it is gzipped more than {} times over", Self::MOST_LAYERS)))

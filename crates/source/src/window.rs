@@ -22,8 +22,11 @@ impl<'a> Window<'a> {
     }
 
     /// The bytes from `offset` on: at least `count`, unless the stream ends or fails first.
-    /// `offset` must not decrease from one call to the next.
+    /// `offset` must not decrease from one call to the next, unless `count` is 0.
     pub async fn at(&mut self, offset: u64, count: usize) -> &[u8] {
+        if count == 0 && offset < self.start {
+            return &[];
+        }
         let passed = (offset - self.start).min(self.filled as u64) as usize;
         if self.filled - passed >= count {
             return &self.buffer[passed..self.filled];
@@ -49,8 +52,8 @@ impl<'a> Window<'a> {
     }
 
     /// Why the stream ended early, if it did.
-    pub fn into_failure(self) -> Option<io::Error> {
-        self.failure
+    pub fn take_failure(&mut self) -> Option<io::Error> {
+        self.failure.take()
     }
 }
 

@@ -27,7 +27,7 @@ pub fn ask_everything(bytes: &[u8]) {
     // The report asks for the findings, and for most tables and charts.
     opened.html_report(true);
     tree(Subject::Loaders);
-    let _ = opened.try_ask(ask::Threads { view: Default::default(), by_name: false });
+    let _ = opened.try_ask(ask::Threads { view: Default::default(), by_name: false, limit: u32::MAX });
     let _ = opened.try_ask(ask::Holders {});
     for by in [Criterion::Holder, Criterion::Fill, Criterion::Collisions, Criterion::Keys, Criterion::Entries]
     {

@@ -1,10 +1,13 @@
 //! Runs the engine on bytes in memory.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 
+use futures::FutureExt;
+use futures::channel::oneshot::{Receiver, channel};
 use hg_engine::{Answerable, Cancelled, Engine, Host, Job, Piece};
 use hg_protocol::wire::{decode, encode};
 use hg_protocol::{
@@ -25,6 +28,8 @@ pub struct MemoryHost {
     pub own_bytes: Cell<u64>,
     /// Bytes that the jobs after the first passed.
     pub searched_bytes: Cell<u64>,
+    /// How many jobs were delegated.
+    pub delegated: Cell<usize>,
 }
 
 impl Default for MemoryHost {
@@ -39,6 +44,7 @@ impl Default for MemoryHost {
             patience,
             own_bytes,
             searched_bytes: Cell::new(0),
+            delegated: Cell::new(0),
         }
     }
 }
@@ -66,6 +72,15 @@ impl Scratch for Copy {
     }
 }
 
+struct Borrowed<'a>(&'a Vec<u8>);
+
+#[async_trait::async_trait(?Send)]
+impl Stream for Borrowed<'_> {
+    async fn read(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(offset, buffer)
+    }
+}
+
 impl Host for MemoryHost {
     type File = Vec<u8>;
 
@@ -85,6 +100,22 @@ impl Host for MemoryHost {
             pieces.push(job.run(&mut *file.clone().stream(), advance).await?);
         }
         Ok(pieces)
+    }
+
+    fn helpers(&self, source: &dyn Source) -> usize {
+        if self.piece_bytes < u64::MAX && (source as &dyn Any).is::<Vec<u8>>() { 2 } else { 0 }
+    }
+
+    /// The piece goes over the wire, as a worker's does.
+    fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
+        let (sender, receiver) = channel();
+        self.delegated.update(|count| count + 1);
+        if !self.delegated.get().is_multiple_of(self.losing_every) {
+            let file: &Vec<u8> = (source as &dyn Any).downcast_ref().expect("only files have helpers");
+            let piece = job.run(&mut Borrowed(file), async |_| Ok(())).now_or_never().unwrap().unwrap();
+            let _ = sender.send(decode(&encode(&piece)).unwrap());
+        }
+        receiver
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {

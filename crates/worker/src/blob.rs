@@ -165,6 +165,6 @@ mod tests {
             assert!(seen.len() >= count.min(bytes.len() - offset) && bytes[offset..].starts_with(seen));
         }
         assert!(window.at(12_000_000, 1).await.is_empty());
-        assert!(window.into_failure().is_none());
+        assert!(window.take_failure().is_none());
     }
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use hg_protocol::Bytes;
 use hg_source::{RangedStream, Scratch, Source, Stream};
-use js_sys::{Array, Reflect, Uint8Array};
-use wasm_bindgen::JsCast;
+use js_sys::Uint8Array;
 
+use crate::scope::new_array;
 use crate::scratch::ScratchFile;
 
 /// Of all copies together. They are arrays of JavaScript's, and so take none of the room for the analysis.
@@ -27,13 +27,8 @@ pub(crate) struct UnpackedCopy {
     kept_bytes: Cell<u64>,
 }
 
-/// Unlike the constructor's own binding, this lives through a lack of memory.
 fn new_block() -> Option<Uint8Array> {
-    let constructor = Reflect::get(&js_sys::global(), &"Uint8Array".into()).ok()?;
-    let length = Array::of1(&(BLOCK_BYTES as u32).into());
-    Reflect::construct(constructor.unchecked_ref::<js_sys::Function>(), &length)
-        .ok()
-        .map(JsCast::unchecked_into)
+    new_array("Uint8Array", BLOCK_BYTES as u32)
 }
 
 impl UnpackedCopy {

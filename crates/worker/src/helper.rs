@@ -1,24 +1,33 @@
-//! A worker that only counts, and the lead's handle on one.
+//! A worker that only runs jobs, and the lead's handle on one.
 
 use std::cell::Cell;
 
-use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::lock::Mutex;
 use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use hg_engine::{Job, Piece};
 use hg_protocol::wire::{decode, encode};
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, MessagePort};
 
 use crate::blob::BlobStream;
-use crate::scope::{bytes, memory_bytes, ports};
+use crate::scope::{bytes, memory_bytes, ports, scope};
+
+/// A longer reply goes by way of the page, since Firefox is slow to pass it from worker to worker.
+const DIRECT_BYTES: u32 = 256 << 10;
 
 /// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
 pub(crate) fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
-    let reply = move |piece: Option<Piece>| drop(lead.post_message(&encode(&(piece, memory_bytes())).into()));
+    let reply = move |piece: Option<Piece>| {
+        let reply = Uint8Array::from(&encode(&(piece, memory_bytes()))[..]);
+        let _ = match reply.length() {
+            ..DIRECT_BYTES => lead.post_message(&reply),
+            _ => scope().post_message_with_transfer(&reply, &Array::of1(&reply.buffer())),
+        };
+    };
     EventListener::new(lead, "message", move |event| {
         let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
         wasm_bindgen_futures::spawn_local(async move {
@@ -36,6 +45,9 @@ pub(crate) struct Helper {
     port: MessagePort,
     /// Ends if the worker dies.
     replies: Mutex<UnboundedReceiver<JsValue>>,
+    sender: UnboundedSender<JsValue>,
+    /// Held for the length of a job.
+    turn: Mutex<()>,
     /// 0 until it has started.
     memory_bytes: Cell<u64>,
     /// Stays true if the lead gives up waiting.
@@ -46,15 +58,21 @@ pub(crate) struct Helper {
 impl Helper {
     pub(crate) fn new(port: MessagePort) -> Helper {
         let (sender, replies) = unbounded();
+        let direct = sender.clone();
         let _listener = EventListener::new(&port, "message", move |event| {
             match event.unchecked_ref::<MessageEvent>().data() {
-                death if death.is_null() => sender.close_channel(),
-                reply => drop(sender.unbounded_send(reply)),
+                death if death.is_null() => direct.close_channel(),
+                reply => drop(direct.unbounded_send(reply)),
             }
         });
         port.start();
-        let (memory_bytes, owes_piece) = Default::default();
-        Helper { port, replies: Mutex::new(replies), memory_bytes, owes_piece, _listener }
+        let (turn, memory_bytes, owes_piece) = Default::default();
+        Helper { port, replies: Mutex::new(replies), sender, turn, memory_bytes, owes_piece, _listener }
+    }
+
+    /// Takes a reply that came by way of the page.
+    pub(crate) fn receive(&self, reply: JsValue) {
+        let _ = self.sender.unbounded_send(reply);
     }
 
     async fn reply(&self) -> Option<Option<Piece>> {
@@ -76,8 +94,10 @@ impl Helper {
         self.memory_bytes() > 0 || self.reply().await.is_some()
     }
 
-    /// `None` if the helper has died.
-    pub(crate) async fn count(&self, file: &Blob, job: &Job) -> Option<Piece> {
+    /// After the jobs that it was given before. `None` if the helper has died, or is not ready.
+    pub(crate) async fn run(&self, file: &Blob, job: &Job) -> Option<Piece> {
+        let _turn = self.turn.lock().await;
+        self.is_ready().await.then_some(())?;
         self.port.post_message(&Array::of2(file, &encode(job).into())).ok()?;
         self.owes_piece.set(true);
         self.reply().await?

@@ -1,7 +1,9 @@
 //! The worker that holds the engine and answers the page.
 
+use std::rc::Rc;
+
 use gloo::events::EventListener;
-use hg_engine::{CancelToken, Engine, Host, Platform, Server, Work};
+use hg_engine::{CancelToken, Engine, Host, Platform, Server};
 use hg_protocol::wire::{decode, encode};
 use hg_protocol::{DumpId, Event, Problem, Request, Unanswered, ask};
 use js_sys::Array;
@@ -17,15 +19,14 @@ use crate::scratch::remove_leftovers;
 use crate::task::Task;
 
 struct Lead {
-    helpers: Vec<Helper>,
+    helpers: Rc<[Helper]>,
 }
 
 impl Platform for Lead {
     type File = BlobSource;
 
-    fn host(&self, work: Work, token: CancelToken) -> impl Host<File = BlobSource> {
-        let helpers = if work == Work::Opening { &self.helpers[..] } else { &[] };
-        Task::new(helpers, token, |progress| post(&Event::Progress(progress)))
+    fn host(&self, token: CancelToken) -> impl Host<File = BlobSource> {
+        Task::new(self.helpers.clone(), token, |progress| post(&Event::Progress(progress)))
     }
 
     fn post(&self, event: &Event) {
@@ -50,16 +51,20 @@ fn post(event: &Event) {
     scope().post_message(&encode(event).into()).expect("bytes can be cloned");
 }
 
-/// Each message is `[request, files]`.
+/// Each message is `[request, files]`, or a helper's number and its reply.
 pub(crate) fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
-    let helpers = ports().into_iter().map(Helper::new).collect();
-    let server: &'static Server<Lead> = Box::leak(Box::new(Server::new(Lead { helpers })));
+    crate::far_cells::install();
+    let helpers: Rc<[Helper]> = ports().into_iter().map(Helper::new).collect();
+    let server: &'static Server<Lead> = Box::leak(Box::new(Server::new(Lead { helpers: helpers.clone() })));
     let rehearsal = CancelToken::default();
     // No helpers: in Firefox, reading a blob that another worker made in memory now and then never ends.
-    let rehearsal_task = Task::new(&[], rehearsal.clone(), |_| {});
+    let rehearsal_task = Task::new(Rc::default(), rehearsal.clone(), |_| {});
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        if let Some(number) = message.get(0).as_f64() {
+            return helpers[number as usize].receive(message.get(1));
+        }
         let request = decode(&bytes(message.get(0))).expect("the page is built with this worker");
         let mut files = Vec::new();
         if request == Request::Open {

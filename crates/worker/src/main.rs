@@ -1,10 +1,11 @@
 //! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
 //!
 //! The page starts one lead worker, which holds the open files, and helpers from the same code, which
-//! only count. Workers share no memory, so the page needs no special headers.
+//! count, unpack and index. Workers share no memory, so the page needs no special headers.
 
 mod blob;
 mod copy;
+mod far_cells;
 mod helper;
 mod lead;
 mod rehearsal;

@@ -38,7 +38,7 @@ fn made_up_dump() -> Option<Blob> {
 }
 
 /// Returns how many objects it counted, unless it was cancelled.
-pub(crate) async fn rehearse(task: &Task<'_>) -> Option<u64> {
+pub(crate) async fn rehearse(task: &Task) -> Option<u64> {
     let engine = Engine::default();
     engine.open(task, "", BlobSource(made_up_dump()?)).await.ok()?;
     let dump = engine.session().dumps.pop()?;
@@ -55,7 +55,7 @@ mod tests {
 
     #[wasm_bindgen_test]
     async fn the_made_up_dump_is_read_to_its_end() {
-        let counted = rehearse(&Task::new(&[], CancelToken::default(), |_| {})).await;
+        let counted = rehearse(&Task::new(Default::default(), CancelToken::default(), |_| {})).await;
         assert_eq!(counted, Some(3 * GROUPS_PER_SEGMENT * SEGMENTS as u64));
     }
 }

@@ -49,3 +49,11 @@ pub(crate) fn memory_bytes() -> u64 {
 pub(crate) fn bytes(message: JsValue) -> Vec<u8> {
     message.unchecked_into::<js_sys::Uint8Array>().to_vec()
 }
+
+/// A typed array. Unlike the constructor's own binding, this lives through a lack of memory.
+pub(crate) fn new_array<T: JsCast>(kind: &str, length: u32) -> Option<T> {
+    let constructor = Reflect::get(&js_sys::global(), &kind.into()).ok()?;
+    Reflect::construct(constructor.unchecked_ref::<js_sys::Function>(), &Array::of1(&length.into()))
+        .ok()
+        .map(JsCast::unchecked_into)
+}

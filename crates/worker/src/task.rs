@@ -1,10 +1,12 @@
 //! One long piece of work for the engine: its progress, its cancelling, and the helpers that share it.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::pin::pin;
 use std::rc::Rc;
 
+use futures::channel::oneshot::{Receiver, channel};
 use futures::future::{Either, join_all, select};
 use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Cancelled, Host, Job, Piece};
@@ -24,9 +26,12 @@ const TURN_MILLIS: f64 = 40.0;
 const REPORT_MILLIS: f64 = 150.0;
 /// How long the lead at least waits for a helper's last piece, before it counts that piece itself.
 const PATIENCE_MILLIS: f64 = 2000.0;
+/// The same for a delegated job, with those that are before it.
+const DELEGATED_MILLIS: u32 = 10_000;
 
-pub(crate) struct Task<'a> {
-    helpers: &'a [Helper],
+pub(crate) struct Task {
+    helpers: Rc<[Helper]>,
+    next_helper: Cell<usize>,
     token: CancelToken,
     progress: RefCell<Option<Progress>>,
     report: fn(Progress),
@@ -34,10 +39,11 @@ pub(crate) struct Task<'a> {
     next_report: Cell<f64>,
 }
 
-impl<'a> Task<'a> {
-    pub(crate) fn new(helpers: &'a [Helper], token: CancelToken, report: fn(Progress)) -> Self {
+impl Task {
+    pub(crate) fn new(helpers: Rc<[Helper]>, token: CancelToken, report: fn(Progress)) -> Self {
         Task {
             helpers,
+            next_helper: Cell::new(0),
             token,
             progress: RefCell::new(None),
             report,
@@ -47,7 +53,7 @@ impl<'a> Task<'a> {
     }
 }
 
-impl Host for Task<'_> {
+impl Host for Task {
     type File = BlobSource;
 
     fn piece_bytes(&self, size: u64) -> u64 {
@@ -65,7 +71,7 @@ impl Host for Task<'_> {
         let help = async |helper: &Helper| {
             while helper.is_ready().await
                 && let Some(job) = next_job()
-                && let Some(piece) = helper.count(&file.0, &job).await
+                && let Some(piece) = helper.run(&file.0, &job).await
             {
                 pieces.borrow_mut().push(piece);
                 if self.advance(self.piece_bytes(file.size())).await.is_err() {
@@ -92,6 +98,27 @@ impl Host for Task<'_> {
             }
         }
         self.token.check().map(|()| pieces.take())
+    }
+
+    /// An unpacked copy is in storage that only one worker can have open.
+    fn helpers(&self, source: &dyn Source) -> usize {
+        if (source as &dyn Any).is::<BlobSource>() { self.helpers.len() } else { 0 }
+    }
+
+    fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
+        let (sender, receiver) = channel();
+        let Some(BlobSource(file)) = (source as &dyn Any).downcast_ref() else { return receiver };
+        let file = file.clone();
+        let helpers = self.helpers.clone();
+        let place = self.next_helper.replace((self.next_helper.get() + 1) % helpers.len());
+        wasm_bindgen_futures::spawn_local(async move {
+            let piece = pin!(helpers[place].run(&file, &job));
+            if let Either::Left((Some(piece), _)) = select(piece, TimeoutFuture::new(DELEGATED_MILLIS)).await
+            {
+                let _ = sender.send(piece);
+            }
+        });
+        receiver
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {

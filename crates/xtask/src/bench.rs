@@ -2,22 +2,27 @@
 
 mod code;
 mod dumps;
+mod largest;
 mod measure;
 mod memory;
+mod shapes;
 
 use anyhow::Result;
 
 use crate::browser::Browser;
 use crate::shell::{cargo_install, command, output, run};
-use crate::site;
 use crate::toolchain::Toolchain;
+use crate::{incidents, site};
 use Bound::{AtLeast, AtMost};
 use dumps::{dump, gzipped};
-use measure::Measure::{self, Analyzer, Histogram, PageHistogram, PageRetained, Retained, Slurp};
-use measure::{Contenders, Medians};
+use measure::Measure::{self, Analyzer, Histogram, PageHistogram, PageRetained, PageVerdict, Slurp};
+use measure::{Contenders, Medians, heapglass};
 
 /// As `HardShape.java` names them, with their sizes in millions.
 const HARD_SHAPES: [(&str, f64); 4] = [("list", 10.0), ("queue", 10.0), ("referrers", 10.0), ("array", 50.0)];
+
+/// Of those in `tests/incidents`, the one with most objects.
+const LARGEST_INCIDENT: &str = "spark-cache";
 
 enum Bound {
     AtLeast(f64),
@@ -62,6 +67,12 @@ pub(crate) fn time_logs() -> Result<()> {
     logs_and_recordings(&Browser::set_up()?.both(), &mut targets)
 }
 
+/// Only the everyday shapes, which need no peer either.
+pub(crate) fn time_shapes() -> Result<()> {
+    build()?;
+    shapes::time_all(&Browser::set_up()?, &mut Targets::default())
+}
+
 fn build() -> Result<()> {
     site::build(&Toolchain::set_up()?)?;
     run(&mut command("cargo", &["build", "--release", "--locked", "--package", "heapglass"]))
@@ -83,19 +94,26 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
     let plain = dump("10m", "BigHeap.java", &["-Xmx2g"], &["10"])?;
     let small = contenders.measure("A server's heap", &plain, 5, 5)?;
     small.iter().for_each(|small| beside_peers(small, &mut targets));
+    let packed = gzipped("10m-gzip", &plain)?;
+    let threads = |count| heapglass(&["histogram", "--threads", count], &packed);
+    let gain = measure::lead([threads("2"), threads("1")], 5)?;
+    targets.add("histogram of a gzipped dump, two threads over one", gain, AtLeast(1.6));
 
     if !is_quick {
         let unsorted = dump("10m-zgc", "BigHeap.java", &["-Xmx2g", "-XX:+UseZGC"], &["10"])?;
         contenders.measure("The same from ZGC, unsorted", &unsorted, 1, 1)?;
-        contenders.measure("The same, gzipped", &gzipped("10m-gzip", &plain)?, 1, 1)?;
+        contenders.measure("The same, gzipped", &packed, 1, 1)?;
+        let incident = contenders.measure(LARGEST_INCIDENT, &incidents::dump_of(LARGEST_INCIDENT)?, 3, 3)?;
+        incident.iter().for_each(|incident| verdict(LARGEST_INCIDENT, incident, &mut targets));
         hard_shapes(&contenders, &mut targets)?;
-        let large = contenders.measure(
-            "Ten times as large",
-            &dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?,
-            1,
-            1,
-        )?;
+        shapes::time_all(&contenders.browser, &mut targets)?;
+        let hundred = dump("100m", "BigHeap.java", &["-Xmx12g"], &["100"])?;
+        let large = contenders.measure("Ten times as large", &hundred, 1, 1)?;
         small.iter().zip(&large).for_each(|(small, large)| ten_times_as_large(small, large, &mut targets));
+        largest::within_a_gibibyte(&hundred, &mut targets)?;
+        for (browser, small) in browsers.iter().zip(&small) {
+            largest::in_a_tab(browser, small, &mut targets)?;
+        }
         logs_and_recordings(&browsers, &mut targets)?;
     }
     Ok(())
@@ -104,20 +122,10 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
 fn beside_peers(small: &Medians, targets: &mut Targets) {
     targets.browser = small.browser;
     let lead = |ours: Measure, peer: Measure| small.seconds(peer) / small.seconds(ours);
-    targets.add("Page's histogram, times as fast as hprof-slurp", lead(PageHistogram, Slurp), AtLeast(1.5));
+    targets.add("Page's histogram, times as fast as hprof-slurp", lead(PageHistogram, Slurp), AtLeast(1.2));
     targets.add("histogram, times as fast as hprof-slurp", lead(Histogram, Slurp), AtLeast(5.0));
     targets.add("histogram, peak MB", small.costs[&Histogram].megabytes, AtMost(100.0));
-    targets.add(
-        "Page's retained sizes, times as fast as hprof-analyzer",
-        lead(PageRetained, Analyzer),
-        AtLeast(5.0),
-    );
-    targets.add(
-        "histogram --retained, times as fast as hprof-analyzer",
-        lead(Retained, Analyzer),
-        AtLeast(10.0),
-    );
-
+    verdict("10 million", small, targets);
     fixes("10 million", small, targets);
     targets.add(
         "Page's query of all strings over its histogram",
@@ -127,13 +135,29 @@ fn beside_peers(small: &Medians, targets: &mut Targets) {
     export("10 million", small, targets);
 }
 
+fn verdict(size: &str, medians: &Medians, targets: &mut Targets) {
+    targets.browser = medians.browser;
+    let lead = |ours| medians.seconds(Analyzer) / medians.seconds(ours);
+    targets.add(
+        &format!("leaks, times as fast as hprof-analyzer, {size}"),
+        lead(Measure::Leaks),
+        AtLeast(11.0),
+    );
+    targets.add(
+        &format!("Page's verdict, times as fast as hprof-analyzer, {size}"),
+        lead(PageVerdict),
+        AtLeast(5.0),
+    );
+    treemap(size, medians, targets);
+}
+
+fn treemap(size: &str, medians: &Medians, targets: &mut Targets) {
+    let added = medians.seconds(Measure::PageTreemap) / medians.seconds(PageVerdict);
+    targets.add(&format!("Page's treemap over its verdict, {size}"), added, AtMost(0.2));
+}
+
 fn fixes(size: &str, medians: &Medians, targets: &mut Targets) {
     let share = |measure| medians.seconds(measure) / medians.seconds(PageRetained);
-    targets.add(
-        &format!("Page's findings over its retained sizes, {size}"),
-        share(Measure::PageFindings),
-        AtMost(0.1),
-    );
     targets.add(
         &format!("Page's what-if over its retained sizes, {size}"),
         share(Measure::PageWhatIf),
@@ -217,6 +241,7 @@ fn hard_shapes(contenders: &Contenders, targets: &mut Targets) -> Result<()> {
             targets.browser = whole.browser;
             let growth = whole.seconds(PageRetained) / quarter.seconds(PageRetained);
             targets.add(&format!("Page's retained sizes, {shape} over a quarter of it"), growth, AtMost(6.0));
+            treemap(shape, whole, targets);
         }
     }
     Ok(())

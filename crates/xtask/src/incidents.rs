@@ -64,6 +64,13 @@ pub(crate) fn check_quick_ones() -> Result<()> {
     check(Options { cases, dir: Some(dir), program: Some(target.join("debug/heapglass")) })
 }
 
+/// It is made unless an earlier run has left it.
+pub(crate) fn dump_of(name: &str) -> Result<PathBuf> {
+    let cases = case::select(&[name.into()])?;
+    let dumps = root().join("target/incidents");
+    make(&cases, &dumps).map(|()| cases[0].dump_in(&dumps))
+}
+
 fn build() -> Result<PathBuf> {
     run(&mut command("cargo", &["build", "--locked", "--profile", "test", "--package", "heapglass"]))?;
     Ok(root().join("target/debug/heapglass"))

@@ -50,12 +50,15 @@ enum Task {
     Interop,
     /// Time the page and the command line beside hprof-slurp and hprof-analyzer
     Bench {
-        /// Time only the plain dump of 10 million objects. The largest takes 12 GB of memory to write
+        /// Time only the plain dump of 10 million objects. The largest takes 16 GB of memory to write
         #[arg(long)]
         quick: bool,
         /// Time only GC logs and JFR recordings
         #[arg(long, conflicts_with = "quick")]
         logs: bool,
+        /// Time only the everyday shapes, on which a view could take quadratic time
+        #[arg(long, conflicts_with_all = ["quick", "logs"])]
+        shapes: bool,
     },
 }
 
@@ -86,6 +89,7 @@ fn main() -> Result<()> {
         Task::Incidents(options) => incidents::check(options),
         Task::Interop => interop::check(),
         Task::Bench { logs: true, .. } => bench::time_logs(),
+        Task::Bench { shapes: true, .. } => bench::time_shapes(),
         Task::Bench { quick, .. } => bench::compare(quick),
     }
 }

@@ -59,7 +59,7 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-fn describe(command: &Command) -> String {
+pub(crate) fn describe(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
 }
@@ -109,6 +109,13 @@ pub(crate) fn find_or_install(program: &str, package: &str) -> Result<PathBuf> {
 
 pub(crate) fn jdk_tool(name: &str) -> Result<PathBuf> {
     Ok(find_or_install("javac", "openjdk=21")?.canonicalize()?.with_file_name(name))
+}
+
+/// The programs of a JDK of this very version.
+pub(crate) fn jdk(version: u32) -> Result<PathBuf> {
+    let conda =
+        conda().with_context(|| format!("JDK {version} is installed by micromamba, which is not on PATH"))?;
+    conda_install(&conda, &format!("jdk-{version}"), &[&format!("openjdk={version}")])
 }
 
 /// PATH with `folders` in front.

@@ -21,7 +21,7 @@ pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing }: &Pr
     let has_values = use_state_eq(|| false);
     let is_saving = use_state_eq(|| false);
     let dump = session.dumps.get(navigator.dump).or(session.dumps.last());
-    let is_ready = dump.is_none_or(|dump| *dump.state(Phase::Dominators) != PhaseState::Missing);
+    let is_ready = dump.is_none_or(|dump| *dump.state(Phase::ClassSizes) != PhaseState::Missing);
     let compared = navigator
         .compared(session)
         .filter(|_| navigator.screen == Screen::Compare || session.dumps.len() > 1);

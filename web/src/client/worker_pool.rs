@@ -1,9 +1,10 @@
 //! Starts and stops the workers: one lead, and helpers that each have a channel to it.
 
+use gloo::events::EventListener;
 use hg_protocol::wire::HELPER_NAME;
-use js_sys::{Array, Reflect};
-use wasm_bindgen::JsValue;
-use web_sys::{MessageChannel, Worker, WorkerOptions};
+use js_sys::{Array, Reflect, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{MessageChannel, MessageEvent, Worker, WorkerOptions};
 
 /// All reads pass through one thread of the browser, which more workers would only queue for.
 const MOST_WORKERS: usize = 8;
@@ -11,6 +12,7 @@ const MOST_WORKERS: usize = 8;
 pub(crate) struct WorkerPool {
     pub(crate) lead: Worker,
     helpers: Vec<Worker>,
+    _relays: Vec<EventListener>,
 }
 
 impl WorkerPool {
@@ -20,11 +22,23 @@ impl WorkerPool {
         // One more than there are processors, since each spends part of its time waiting for the file.
         let workers = gloo::utils::window().navigator().hardware_concurrency() as usize + 1;
         let ports = Array::new();
-        let helpers = (1..workers.min(MOST_WORKERS)).filter_map(|_| start_helper(&url, &ports)).collect();
-        let pool = WorkerPool { lead, helpers };
+        let helpers: Vec<Worker> =
+            (1..workers.min(MOST_WORKERS)).filter_map(|_| start_helper(&url, &ports)).collect();
+        let _relays = helpers.iter().zip(0..).map(|(helper, number)| relay(helper, number, &lead)).collect();
+        let pool = WorkerPool { lead, helpers, _relays };
         pool.lead.post_message_with_transfer(&JsValue::NULL, &ports).ok()?;
         Some(pool)
     }
+}
+
+/// Hands a helper's long replies on to the lead, without a copy.
+fn relay(helper: &Worker, number: u32, lead: &Worker) -> EventListener {
+    let lead = lead.clone();
+    EventListener::new(helper, "message", move |event| {
+        let reply: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        let _ = lead
+            .post_message_with_transfer(&Array::of2(&number.into(), &reply), &Array::of1(&reply.buffer()));
+    })
 }
 
 fn start_helper(url: &str, lead_ports: &Array) -> Option<Worker> {

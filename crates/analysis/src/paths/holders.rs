@@ -10,6 +10,8 @@ use super::Author;
 
 pub(crate) const THREAD_LOCAL_ENTRY: &str = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
 const MOST_STEPS: usize = 2000;
+/// An object with more edges than this has them looked through only once.
+const FEW_EDGES: usize = 64;
 
 /// What kind of reference holds an object, in rising order of how much it tells the application's author.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,12 +43,19 @@ pub struct Holders<'a> {
     author_by_class: Vec<Author>,
     /// For some links of long lists, the first link of the list.
     head_by_link: RefCell<HashMap<ObjectId, ObjectId>>,
+    /// For objects with many edges, such as a thread with a deep stack: the best holding of each target.
+    holdings_by_source: RefCell<HashMap<ObjectId, HashMap<ObjectId, Holding>>>,
 }
 
 impl<'a> Holders<'a> {
     pub fn new(linked: Linked<'a>) -> Holders<'a> {
         let author_by_class = linked.heap.classes.iter().map(|(_, class)| Author::of(&class.name)).collect();
-        Holders { linked, author_by_class, head_by_link: RefCell::default() }
+        Holders {
+            linked,
+            author_by_class,
+            head_by_link: RefCell::default(),
+            holdings_by_source: RefCell::default(),
+        }
     }
 
     /// Climbs while the holder is of the same class. Long climbs leave shortcuts, so that all links of a list
@@ -114,15 +123,29 @@ impl<'a> Holders<'a> {
             || index.described_class(source).is_some()
             || &*heap.classes[class].name == THREAD_LOCAL_ENTRY
             || self.is_thread(source);
-        let counts = |edge: &Edge| {
-            edge.target == target && links.marks.counts(links.marks.strength(source), edge.strength, target)
+        if !may_tell || heap.is_object_array(class) {
+            return None;
+        }
+        let holding = |edge: Edge| {
+            let counts = links.marks.counts(links.marks.strength(source), edge.strength, edge.target);
+            let kind = counts.then(|| self.kind(source, edge))??;
+            Some(Holding { kind, source, target: edge.target, slot: edge.slot })
         };
-        let edges = links.graph.edges(Some(source).filter(|_| may_tell)?).filter(counts);
-        edges
-            .filter_map(|edge| {
-                Some(Holding { kind: self.kind(source, edge)?, source, target, slot: edge.slot })
-            })
-            .reduce(better)
+        let edges = || links.graph.edges(source);
+        if edges().nth(FEW_EDGES).is_none() {
+            return edges().filter(|edge| edge.target == target).filter_map(holding).reduce(better);
+        }
+        let all = || {
+            let mut by_target = HashMap::default();
+            for found in edges().filter_map(holding) {
+                by_target
+                    .entry(found.target)
+                    .and_modify(|best| *best = better(*best, found))
+                    .or_insert(found);
+            }
+            by_target
+        };
+        self.holdings_by_source.borrow_mut().entry(source).or_insert_with(all).get(&target).copied()
     }
 
     /// The best reference on the object's shortest path. It proves nothing, and scans nothing.

@@ -1,8 +1,11 @@
 //! Merges many objects' paths, or the dominator tree, into one small tree of classes and fields.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
-use hg_graph::{Dominators, Node, OutOfMemory, Progress, Stop, Ticker, filled, push};
-use hg_heap::{ClassId, ObjectId, Via};
+use hg_graph::parallel::ranges;
+use hg_graph::{Cells, Dominators, Node, OutOfMemory, Progress, Stop, push};
+use hg_heap::{ClassId, Linked, ObjectId, Via};
 
 use super::internals::{is_inner, place_in};
 use super::{Paths, Place};
@@ -13,7 +16,8 @@ const DEEPEST: u32 = 200;
 /// How far up to look for the same step, to fold a recursive structure into one branch.
 const LONGEST_CYCLE: usize = 6;
 
-const PAGE: usize = 1 << 12;
+const PAGE: usize = 1 << 14;
+const MEMO_LINES: usize = 1 << 12;
 const UNSEEN: u32 = u32::MAX;
 /// A flag on an object's branch number: it is an internal of a collection, and shares that collection's
 /// branch.
@@ -75,7 +79,7 @@ impl Merged {
         is_chosen: impl Fn(ObjectId) -> bool,
         progress: &dyn Progress,
     ) -> Result<Merged, Stop> {
-        Merger::new(paths, tree, false).run(&is_chosen, progress).await
+        Merger::new(paths, tree, false).run(is_chosen, progress).await
     }
 
     /// Every object under its dominator, so that a branch's total is what its objects retain.
@@ -84,7 +88,7 @@ impl Merged {
         tree: &Dominators,
         progress: &dyn Progress,
     ) -> Result<Merged, Stop> {
-        Merger::new(paths, tree, true).run(&|_| true, progress).await
+        Merger::new(paths, tree, true).run(|_| true, progress).await
     }
 
     /// In a tree by dominators, the branch that the object is counted in.
@@ -119,6 +123,36 @@ impl Merged {
     }
 }
 
+/// How an object is reached from the one above it.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// There is none above, or no reference from there.
+    Indirect,
+    Element,
+    Slot(u32),
+    /// As a thread's local, or a loader's class.
+    Extra,
+}
+
+/// All that decides the branch of an object, unless it or the one above is a class object.
+#[derive(Clone, Copy, PartialEq)]
+struct Step {
+    above: u32,
+    holder: ClassId,
+    link: Link,
+    class: ClassId,
+}
+
+impl Step {
+    #[inline(always)]
+    fn line(self) -> usize {
+        let slot = if let Link::Slot(slot) = self.link { slot } else { 0 };
+        let parts = [self.above, self.holder.index() as u32, slot, self.class.index() as u32];
+        let hash = parts.into_iter().fold(0_u32, |hash, part| (hash ^ part).wrapping_mul(0x9E37_79B1));
+        (hash >> 16) as usize % MEMO_LINES
+    }
+}
+
 struct Merger<'a> {
     paths: Paths<'a>,
     tree: &'a Dominators,
@@ -126,7 +160,11 @@ struct Merger<'a> {
     branches: Vec<Branch>,
     branch_by_step: HashMap<(u32, BranchEdge, (ClassId, bool)), u32>,
     /// Pages come as they are needed, so a few objects' paths cost little.
-    branch_by_object: Vec<Vec<u32>>,
+    branch_by_object: Vec<Option<Cells>>,
+    /// A direct-mapped cache of where steps lead, since most objects repeat the step of one shortly before.
+    memo: Vec<(Step, u32)>,
+    /// What each branch's example retains.
+    most_by_branch: Vec<u64>,
     pending: Vec<ObjectId>,
 }
 
@@ -140,37 +178,25 @@ impl<'a> Merger<'a> {
             is_by_dominator,
             branches: vec![top],
             branch_by_step: HashMap::default(),
-            branch_by_object: vec![Vec::new(); paths.linked.index.objects() as usize / PAGE + 1],
+            branch_by_object: (0..=paths.linked.index.objects() as usize / PAGE).map(|_| None).collect(),
+            memo: vec![
+                (Step { above: UNSEEN, holder: class.0, link: Link::Extra, class: class.0 }, 0);
+                MEMO_LINES
+            ],
+            most_by_branch: vec![0],
             pending: Vec::new(),
         }
     }
 
     async fn run(
         mut self,
-        is_chosen: &dyn Fn(ObjectId) -> bool,
+        is_chosen: impl Fn(ObjectId) -> bool,
         progress: &dyn Progress,
     ) -> Result<Merged, Stop> {
-        let heap = self.paths.linked.heap;
-        let index = self.paths.linked.index;
-        let mut ticker = Ticker::new(progress);
-        for object in (0..index.objects()).map(Node) {
-            if is_chosen(object) {
-                let mut above = self.climb(object)?;
-                while let Some(next) = self.pending.pop() {
-                    let branch = self.place(above, next, !self.is_by_dominator && is_chosen(next))?;
-                    above = Some((next, branch));
-                    if self.pending.len() % Ticker::BATCH == Ticker::BATCH - 1 {
-                        ticker.pause().await?;
-                    }
-                }
-                let branch = above.map_or(0, |(_, branch)| branch & !INNER);
-                let (count, bytes) = &mut self.branches[branch as usize].total;
-                *count += 1;
-                *bytes = bytes.saturating_add(index.bytes(heap, object));
-            }
-            if ticker.step() {
-                ticker.pause().await?;
-            }
+        for range in ranges(self.paths.linked.index.objects()) {
+            let steps = range.len() as u64;
+            self.add_all(range, &is_chosen)?;
+            progress.advance(steps).await?;
         }
         let mut branches = self.branches;
         for number in (1..branches.len()).rev() {
@@ -184,14 +210,36 @@ impl<'a> Merger<'a> {
         Ok(Merged { branches, by_parent })
     }
 
+    #[inline(never)]
+    fn add_all(
+        &mut self,
+        objects: Range<u32>,
+        is_chosen: &impl Fn(ObjectId) -> bool,
+    ) -> Result<(), OutOfMemory> {
+        let Linked { heap, index, .. } = self.paths.linked;
+        for object in objects.map(Node).filter(|&object| is_chosen(object)) {
+            let mut above = self.climb(object)?;
+            while let Some(next) = self.pending.pop() {
+                above = Some((next, self.place(above, next, !self.is_by_dominator && is_chosen(next))?));
+            }
+            let branch = above.map_or(0, |(_, branch)| branch & !INNER);
+            let (count, bytes) = &mut self.branches[branch as usize].total;
+            *count += 1;
+            *bytes = bytes.saturating_add(index.bytes(heap, object));
+        }
+        Ok(())
+    }
+
     /// Queues `object` and its ancestors up to the first that has a branch. Returns that ancestor and its
     /// branch.
+    #[inline(always)]
     fn climb(&mut self, object: ObjectId) -> Result<Option<(ObjectId, u32)>, OutOfMemory> {
         let mut next = Some(object);
         while let Some(object) = next {
-            match self.branch_by_object[object.index() / PAGE].get(object.index() % PAGE) {
-                None | Some(&UNSEEN) => push(&mut self.pending, object)?,
-                Some(&branch) => return Ok(Some((object, branch))),
+            let page = self.branch_by_object[object.index() / PAGE].as_ref();
+            match page.map(|page| page.get(object.index() % PAGE)) {
+                None | Some(UNSEEN) => push(&mut self.pending, object)?,
+                Some(branch) => return Ok(Some((object, branch))),
             }
             next = match self.is_by_dominator {
                 true => self.tree.dominator(self.paths.marks, object),
@@ -201,71 +249,95 @@ impl<'a> Merger<'a> {
         Ok(None)
     }
 
+    #[inline(always)]
     fn place(
         &mut self,
         above: Option<(ObjectId, u32)>,
         object: ObjectId,
         is_shown: bool,
     ) -> Result<u32, OutOfMemory> {
-        let heap = self.paths.linked.heap;
-        let index = self.paths.linked.index;
-        let (edge, is_inner) = above.map_or((BranchEdge::Indirect, false), |above| self.edge(above, object));
-        let parent = above.map_or(0, |(_, branch)| branch & !INNER);
-        let branch = if is_inner && !is_shown {
-            parent | INNER
-        } else {
-            let class =
-                index.described_class(object).map_or((index.class(object), false), |class| (class, true));
-            let number = self.branch(parent, edge, class, object)?;
-            let branch = &mut self.branches[number as usize];
-            if branch.class == class {
-                branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(index.bytes(heap, object)));
-                if self.tree.retained(object).bytes > self.tree.retained(branch.example).bytes {
-                    branch.example = object;
-                }
-            }
-            number
+        let Linked { heap, index, .. } = self.paths.linked;
+        let class = index.described_class(object).map_or((index.class(object), false), |class| (class, true));
+        let number = match above {
+            None => self.branch(0, BranchEdge::Indirect, class, object)?,
+            Some(above) => self.below(above, object, class, is_shown)?,
         };
-        let page = &mut self.branch_by_object[object.index() / PAGE];
-        if page.is_empty() {
-            *page = filled(UNSEEN, PAGE)?;
+        if let Some(branch) = self.branches.get_mut(number as usize).filter(|branch| branch.class == class) {
+            branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(index.bytes(heap, object)));
+            let retained = self.tree.retained(object).bytes;
+            if retained > self.most_by_branch[number as usize] {
+                self.most_by_branch[number as usize] = retained;
+                branch.example = object;
+            }
         }
-        page[object.index() % PAGE] = branch;
+        let page = match &mut self.branch_by_object[object.index() / PAGE] {
+            Some(page) => page,
+            none => none.insert(Cells::filled(UNSEEN, PAGE, index.objects() as usize)?),
+        };
+        page.set(object.index() % PAGE, number);
+        Ok(number)
+    }
+
+    /// The branch of an object below `holder`. It has the flag [`INNER`] if it is an internal of a collection.
+    #[inline(always)]
+    fn below(
+        &mut self,
+        (holder, above): (ObjectId, u32),
+        object: ObjectId,
+        class: (ClassId, bool),
+        is_shown: bool,
+    ) -> Result<u32, OutOfMemory> {
+        let index = self.paths.linked.index;
+        let step =
+            Step { above, holder: index.class(holder), link: self.link(holder, object), class: class.0 };
+        let is_usual = !is_shown && !class.1 && index.described_class(holder).is_none();
+        let (known, branch) = self.memo[step.line()];
+        if is_usual && known == step {
+            return Ok(branch);
+        }
+        let branch = match self.edge(holder, step, object) {
+            (_, true) if !is_shown => above | INNER,
+            (edge, _) => self.branch(above & !INNER, edge, class, object)?,
+        };
+        if is_usual {
+            self.memo[step.line()] = (step, branch);
+        }
         Ok(branch)
     }
 
-    /// How `object` is reached from its holder, and whether it is an internal of a collection.
-    fn edge(&self, (holder, branch): (ObjectId, u32), object: ObjectId) -> (BranchEdge, bool) {
-        let linked = self.paths.linked;
-        let holder_is_inner = branch & INNER != 0;
-        let heap = linked.heap;
-        let index = linked.index;
-        let is_direct = self.paths.marks.holder(object) == Some(holder);
-        let is_part = |via| is_inner(linked, holder, holder_is_inner, via, object);
-        // Searching an array, or a loader's classes, for each of them would take quadratic time.
-        if is_direct && heap.is_object_array(index.class(holder)) {
-            return (BranchEdge::Element, is_part(Via::Element(0)));
+    /// A dominator with a reference to the object is its holder on the shortest path. So no other's slots are
+    /// searched. Nor are an array's, or a loader's classes, which would take quadratic time.
+    #[inline(always)]
+    fn link(&self, holder: ObjectId, object: ObjectId) -> Link {
+        let Linked { heap, index, links } = self.paths.linked;
+        if self.paths.marks.holder(object) != Some(holder) {
+            return Link::Indirect;
+        } else if heap.is_object_array(index.class(holder)) {
+            return Link::Element;
         }
-        match self.paths.edge(
-            holder,
-            object,
-            linked.links.own_slots(heap, index, holder).min(u16::MAX.into()),
-        ) {
-            None if !is_direct => (BranchEdge::Indirect, is_part(Via::Element(0))),
-            None if index.described_class(object).is_some() => (BranchEdge::Defined, false),
-            None => (BranchEdge::Local, false),
-            Some(edge) => {
-                let via = linked.via(holder, edge.slot);
-                let edge = match holder_is_inner {
-                    false => BranchEdge::Slot(edge.slot),
-                    true => {
-                        match place_in(linked, self.branches[(branch & !INNER) as usize].example, holder, via)
-                        {
-                            Some(Place::Key) => BranchEdge::Key,
-                            Some(_) => BranchEdge::Element,
-                            None => BranchEdge::Indirect,
-                        }
-                    }
+        let slots = links.own_slots(heap, index, holder).min(u16::MAX.into());
+        self.paths.edge(holder, object, slots).map_or(Link::Extra, |edge| Link::Slot(edge.slot))
+    }
+
+    /// What the step is called, and whether it leads to an internal of a collection.
+    #[inline(never)]
+    fn edge(&self, holder: ObjectId, step: Step, object: ObjectId) -> (BranchEdge, bool) {
+        let linked = self.paths.linked;
+        let holder_is_inner = step.above & INNER != 0;
+        let is_part = |via| is_inner(linked, holder, holder_is_inner, via, object);
+        match step.link {
+            Link::Indirect => (BranchEdge::Indirect, is_part(Via::Element(0))),
+            Link::Element => (BranchEdge::Element, is_part(Via::Element(0))),
+            Link::Extra if linked.index.described_class(object).is_some() => (BranchEdge::Defined, false),
+            Link::Extra => (BranchEdge::Local, false),
+            Link::Slot(slot) => {
+                let via = linked.via(holder, slot);
+                let collection = self.branches[(step.above & !INNER) as usize].example;
+                let edge = match holder_is_inner.then(|| place_in(linked, collection, holder, via)) {
+                    None => BranchEdge::Slot(slot),
+                    Some(Some(Place::Key)) => BranchEdge::Key,
+                    Some(Some(_)) => BranchEdge::Element,
+                    Some(None) => BranchEdge::Indirect,
                 };
                 (edge, is_part(via))
             }
@@ -292,6 +364,7 @@ impl<'a> Merger<'a> {
             None => {
                 let depth = above.depth + 1;
                 push(&mut self.branches, Branch::new(parent, edge, class, depth, example))?;
+                push(&mut self.most_by_branch, 0)?;
             }
         }
         self.branch_by_step.try_reserve(1)?;

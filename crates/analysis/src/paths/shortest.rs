@@ -33,6 +33,7 @@ pub struct Paths<'a> {
 
 impl Paths<'_> {
     /// The edge that marking took from `holder`, looked for among its first `slots`.
+    #[inline(always)]
     pub(crate) fn edge(self, holder: ObjectId, object: ObjectId, slots: u32) -> Option<Edge> {
         let Paths { linked, marks, exclusions } = self;
         linked.links.graph.edges(holder).take_while(|edge| edge.slot < slots).find(|edge| {

@@ -16,14 +16,17 @@ pub(super) struct TopK {
 }
 
 impl TopK {
+    /// After a cut, it returns the bytes of the lightest that were kept.
     #[inline(always)]
-    pub(super) fn offer(&mut self, rank: Rank, k: usize) {
+    pub(super) fn offer(&mut self, rank: Rank, k: usize) -> Option<u64> {
         if self.worst.is_none_or(|worst| rank < worst) {
             self.ranks.push(rank);
             if self.ranks.len() == 2 * k {
                 self.trim(k);
+                return self.worst.map(|(Reverse(bytes), _)| bytes);
             }
         }
+        None
     }
 
     fn trim(&mut self, k: usize) {

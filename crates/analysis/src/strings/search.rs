@@ -26,34 +26,81 @@ impl Found {
     pub const SEARCHED_BYTES: u64 = PIECE_BYTES;
 }
 
-/// The scan that tests each string's array. It follows the scan of [`Texts`].
+/// What all ranges of a search go by. The scan of [`Texts`] comes first.
+pub struct TextSearch<'a, T> {
+    pub linked: Linked<'a>,
+    pub texts: Texts<'a>,
+    /// Gives the first match from a byte of the text on.
+    pub find: T,
+}
+
+/// The scan that tests each array of one range.
 pub struct Searcher<'a, T> {
     linked: Linked<'a>,
-    texts: Texts<'a>,
-    /// Gives the first match from a byte of the text on.
+    texts: &'a Texts<'a>,
     find: T,
     is_big_endian: bool,
-    matching: Bits,
+    matching: Vec<ObjectId>,
     text: String,
     found: Found,
     /// The end of the last piece of the array that is being read, and where in the array that starts.
     carried: (Vec<u8>, u64),
 }
 
-impl<'a, T: Fn(&str, usize) -> Option<usize>> Searcher<'a, T> {
-    pub fn new(linked: Linked<'a>, texts: Texts<'a>, find: T) -> Result<Self, OutOfMemory> {
-        Ok(Searcher {
-            linked,
-            texts,
-            find,
-            is_big_endian: linked.heap.has_big_endian_text(),
-            matching: Bits::new(linked.index.objects() as usize)?,
+/// What the ranges so far have found.
+pub struct Matches {
+    matching: Bits,
+    found: Found,
+}
+
+impl Matches {
+    pub fn new(linked: Linked) -> Result<Matches, OutOfMemory> {
+        Ok(Matches { matching: Bits::new(linked.index.objects() as usize)?, found: Found::default() })
+    }
+
+    pub fn add<T>(&mut self, Searcher { matching, found, .. }: Searcher<T>) -> Result<(), OutOfMemory> {
+        matching.into_iter().for_each(|array| _ = self.matching.insert(array));
+        self.found.array_count += found.array_count;
+        self.found.cut_count += found.cut_count;
+        let room = Found::LISTED - self.found.arrays.len();
+        found.arrays.into_iter().take(room).try_for_each(|array| push(&mut self.found.arrays, array))
+    }
+}
+
+impl<T: Fn(&str, usize) -> Option<usize> + Clone> TextSearch<'_, T> {
+    pub fn searcher(&self) -> Searcher<'_, T> {
+        Searcher {
+            linked: self.linked,
+            texts: &self.texts,
+            find: self.find.clone(),
+            is_big_endian: self.linked.heap.has_big_endian_text(),
+            matching: Vec::new(),
             text: String::new(),
             found: Found::default(),
             carried: Default::default(),
-        })
+        }
     }
 
+    /// It first tests the strings that use only part of their array, which the scan leaves out.
+    pub async fn finish(&self, matches: Matches, reader: &mut BatchReader<'_>) -> Result<Found, Stop> {
+        let Matches { mut matching, mut found } = matches;
+        let Texts { layout, substrings, .. } = &self.texts;
+        let test = |string, text: &str| _ = (self.find)(text, 0).is_some() && matching.insert(Node(string));
+        reader.text(substrings.iter().map(|string| (string.0, string)), test).await?;
+        let strings =
+            (0..self.linked.index.objects()).map(Node).filter(|&object| layout.is_live_string(object));
+        let text_of = |string| if substrings.has(string) { Some(string) } else { layout.array_of(string) };
+        for string in strings.filter(|&string| text_of(string).is_some_and(|array| matching.has(array))) {
+            found.count += 1;
+            if found.strings.len() < Found::LISTED {
+                push(&mut found.strings, string)?;
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl<T: Fn(&str, usize) -> Option<usize>> Searcher<'_, T> {
     /// Where `bytes` match, which are UTF-8 or chars. With `is_later`, the array does not start with them.
     fn find_in(&mut self, bytes: &[u8], element: ValueType, is_later: bool) -> Option<u64> {
         self.text.clear();
@@ -82,49 +129,20 @@ impl<'a, T: Fn(&str, usize) -> Option<usize>> Searcher<'a, T> {
         is_last: bool,
     ) -> Result<(), OutOfMemory> {
         let (mut carried, start) = std::mem::take(&mut self.carried);
-        if self.matching.has(array) {
+        if self.matching.last() == Some(&array) {
             return Ok(());
         }
         carried.extend_from_slice(if start > 0 { piece } else { &[] });
         let bytes = if start > 0 { &carried } else { piece };
         if let Some(at) = self.find_in(bytes, element, start > 0) {
-            self.matching.insert(array);
+            push(&mut self.matching, array)?;
             self.found.array_count += 1;
-            if self.found.arrays.len() < Found::LISTED {
-                push(&mut self.found.arrays, (array, start + at))?;
-            }
+            push(&mut self.found.arrays, (array, start + at))?;
         } else if !is_last {
             let passed = bytes.len() - OVERLAP_BYTES;
             self.carried = (bytes[passed..].to_vec(), start + passed as u64);
         }
         Ok(())
-    }
-
-    /// Tests the strings that use only part of their array, which the scan leaves out.
-    pub async fn search_substrings(&mut self, reader: &mut BatchReader<'_>) -> Result<(), Stop> {
-        let substrings = self.texts.substrings.iter().map(|string| (string.0, string));
-        reader
-            .text(substrings, |string, text| {
-                _ = (self.find)(text, 0).is_some() && self.matching.insert(Node(string))
-            })
-            .await
-    }
-
-    pub fn finish(self) -> Result<Found, OutOfMemory> {
-        let texts = &self.texts;
-        let mut found = self.found;
-        let strings =
-            (0..self.linked.index.objects()).map(Node).filter(|&object| texts.is_live_string(object));
-        let text_of =
-            |string| if texts.substrings.has(string) { Some(string) } else { texts.array_of(string) };
-        for string in strings.filter(|&string| text_of(string).is_some_and(|array| self.matching.has(array)))
-        {
-            found.count += 1;
-            if found.strings.len() < Found::LISTED {
-                push(&mut found.strings, string)?;
-            }
-        }
-        Ok(found)
     }
 }
 
@@ -151,7 +169,7 @@ impl<T: Fn(&str, usize) -> Option<usize>> Scanner for Searcher<'_, T> {
         }
         let encoding = (element, self.texts.is_wide.has(array));
         if (self.find)(decode_text(bytes, encoding, self.is_big_endian, &mut self.text), 0).is_some() {
-            self.matching.insert(array);
+            push(&mut self.matching, array)?;
         }
         Ok(())
     }

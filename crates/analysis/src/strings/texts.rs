@@ -1,18 +1,32 @@
 //! Learns which arrays hold the text of live strings, and in which encoding.
 
 use foldhash::HashMap;
-use hg_graph::{Bits, OutOfMemory, Strength};
+use hg_graph::{Bits, OutOfMemory, Strength, push};
 use hg_heap::{ClassId, FieldPlace, Form, Linked, ObjectId, STRING, Scanner};
 use hg_hprof::{Value, ValueType};
 
-pub struct Texts<'a> {
+/// Where a dump's strings keep their text.
+#[derive(Clone, Copy)]
+pub struct StringLayout<'a> {
     linked: Linked<'a>,
-    pub(crate) class: Option<ClassId>,
+    class: Option<ClassId>,
     /// `None` where a string is its own array.
     value_slot: Option<u32>,
     coder: Option<FieldPlace>,
     /// Before JDK 7u6, a substring shares its parent's array, and has a `count` of its own.
     count: Option<FieldPlace>,
+}
+
+/// What the scan of one range found.
+pub struct TextScanner<'a> {
+    layout: StringLayout<'a>,
+    /// The array of each string that uses all of it, and whether that holds UTF-16.
+    arrays: Vec<(ObjectId, bool)>,
+    substrings: Vec<ObjectId>,
+}
+
+pub struct Texts<'a> {
+    pub layout: StringLayout<'a>,
     /// The arrays that hold a live string's text.
     pub(crate) is_text: Bits,
     /// Of those, the byte arrays that hold UTF-16.
@@ -34,17 +48,40 @@ impl<'a> Texts<'a> {
         let place = |name| heap.field_place(value?.0, name);
         let bits = || Bits::new(index.objects() as usize);
         Ok(Texts {
-            linked,
-            class: value.map(|(class, _)| class),
-            value_slot: value.and_then(|(_, slot)| slot),
-            coder: place("coder"),
-            count: place("count").filter(|_| place("offset").is_some()),
+            layout: StringLayout {
+                linked,
+                class: value.map(|(class, _)| class),
+                value_slot: value.and_then(|(_, slot)| slot),
+                coder: place("coder"),
+                count: place("count").filter(|_| place("offset").is_some()),
+            },
             is_text: bits()?,
             is_wide: bits()?,
             sharers_by_array: HashMap::default(),
             substrings: bits()?,
             substring_count: 0,
         })
+    }
+
+    pub fn add(&mut self, found: TextScanner) -> Result<(), OutOfMemory> {
+        self.substring_count += found.substrings.len() as u64;
+        found.substrings.into_iter().for_each(|string| _ = self.substrings.insert(string));
+        for (array, is_wide) in found.arrays {
+            if is_wide {
+                self.is_wide.insert(array);
+            }
+            if !self.is_text.insert(array) {
+                self.sharers_by_array.try_reserve(1)?;
+                *self.sharers_by_array.entry(array).or_default() += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> StringLayout<'a> {
+    pub fn scanner(self) -> TextScanner<'a> {
+        TextScanner { layout: self, arrays: Vec::new(), substrings: Vec::new() }
     }
 
     #[inline(always)]
@@ -68,27 +105,22 @@ impl<'a> Texts<'a> {
     }
 }
 
-impl Scanner for Texts<'_> {
+impl Scanner for TextScanner<'_> {
     #[inline(always)]
     fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
-        Ok(self.is_live_string(object).then(|| self.coder.or(self.count).map_or(0, FieldPlace::end)))
+        let layout = &self.layout;
+        Ok(layout.is_live_string(object).then(|| layout.coder.or(layout.count).map_or(0, FieldPlace::end)))
     }
 
     #[inline(always)]
     fn piece(&mut self, string: ObjectId, data: &[u8], _: bool) -> Result<(), OutOfMemory> {
-        let Some(array) = self.array_of(string) else { return Ok(()) };
-        let number = |place: Option<FieldPlace>| place?.read(data, self.linked.heap).and_then(Value::integer);
-        if number(self.count).is_some_and(|count| count != self.linked.index.extent(array).into()) {
-            self.substrings.insert(string);
-            self.substring_count += 1;
-            return Ok(());
-        } else if number(self.coder) == Some(1) {
-            self.is_wide.insert(array);
+        let layout = &self.layout;
+        let Linked { heap, index, .. } = layout.linked;
+        let Some(array) = layout.array_of(string) else { return Ok(()) };
+        let number = |place: Option<FieldPlace>| place?.read(data, heap).and_then(Value::integer);
+        match number(layout.count) {
+            Some(count) if count != index.extent(array).into() => push(&mut self.substrings, string),
+            _ => push(&mut self.arrays, (array, number(layout.coder) == Some(1))),
         }
-        if !self.is_text.insert(array) {
-            self.sharers_by_array.try_reserve(1)?;
-            *self.sharers_by_array.entry(array).or_default() += 1;
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use hg_graph::{Dominators, Node, OutOfMemory, Strength};
+use hg_graph::{Dominators, OutOfMemory, Strength};
 use hg_heap::{Linked, ObjectId};
 
 /// The soft and the weak bytes below each object that is itself held more strongly.
@@ -39,7 +39,7 @@ impl LiveSizes {
                 *sum = sum.saturating_add(bytes.max(1));
                 Ok(())
             };
-            for object in (0..linked.index.objects()).map(Node).filter(|&at| marks.strength(at) == strength) {
+            for object in marks.held(strength) {
                 add(&mut waiting, object, Some(tree.retained(object).bytes))?;
             }
             while let Some(Reverse((_, object))) = waiting.pop() {
@@ -54,6 +54,7 @@ impl LiveSizes {
     }
 
     /// Of an object that has a strong or a soft path, what it retains by such paths.
+    #[inline]
     pub(super) fn live(&self, tree: &Dominators, object: ObjectId) -> u64 {
         tree.retained(object).bytes.saturating_sub(self.weaker(object)[1])
     }

@@ -1,6 +1,6 @@
 //! Decides which references are worth naming, and what cutting each means.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::{Edge, Strength};
 use hg_heap::{Cut, Linked, ObjectId, Via, is_invented};
@@ -156,7 +156,9 @@ impl Survey<'_> {
             _ if kind == HolderKind::ThreadLocal => Cut::ThreadLocal(linked.thread_local_key(source)),
             Via::Field(..) if kind == HolderKind::Thread => Cut::Thread(source),
             Via::Field(..) if kind < HolderKind::OwnField && !is_one_of_many => Cut::Slot(source, slot),
-            Via::Field(class, field) | Via::Static(class, field) => Cut::Field(class, Rc::clone(&field.name)),
+            Via::Field(class, field) | Via::Static(class, field) => {
+                Cut::Field(class, Arc::clone(&field.name))
+            }
             Via::Local(local) => match self.depth(source, slot) {
                 Some(depth) => Cut::Frame(linked.heap.frames(local.trace)[depth as usize].method.clone()),
                 None => Cut::Reference(source, target),

@@ -1,5 +1,6 @@
 //! Finds equal arrays, and the equal strings among them, by sorting a 64-bit XXH3 hash of each.
 
+use hg_graph::parallel::in_order;
 use hg_graph::{OutOfMemory, Progress, Stop, push, with_room};
 use hg_heap::{Linked, ObjectId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -10,20 +11,22 @@ use crate::strings::Texts;
 /// The hashes are partitioned, since small parts sort within the cache and fit in a fragmented wasm memory.
 const PARTS: usize = 256;
 
+type Hashed = ([u32; 2], ObjectId);
+
 /// The hash of each array, in 12 bytes per array.
 pub(super) struct Fingerprints {
-    parts: Vec<Vec<([u32; 2], ObjectId)>>,
+    parts: Vec<Vec<Hashed>>,
+}
+
+/// Hashes the arrays of one range.
+#[derive(Default)]
+pub(super) struct ArrayHasher {
+    hashed: Vec<Hashed>,
     /// The hash so far of a long array that comes in pieces.
     partial: Option<(ObjectId, u64)>,
 }
 
-impl Fingerprints {
-    pub(super) fn with_room(arrays: u64) -> Result<Fingerprints, OutOfMemory> {
-        let parts =
-            (0..PARTS).map(|_| with_room(arrays as usize / PARTS * 7 / 8)).collect::<Result<_, _>>()?;
-        Ok(Fingerprints { parts, partial: None })
-    }
-
+impl ArrayHasher {
     #[inline(always)]
     pub(super) fn add(
         &mut self,
@@ -38,12 +41,27 @@ impl Fingerprints {
             self.partial = Some((array, hash));
             return Ok(());
         }
-        let part = &mut self.parts[hash as usize % PARTS];
-        // Grow by a quarter, since a browser tab may have no room for doubling.
-        if part.len() == part.capacity() {
-            part.try_reserve_exact(part.len() / 4 + 16)?;
+        push(&mut self.hashed, ([(hash >> 32) as u32, hash as u32], array))
+    }
+}
+
+impl Fingerprints {
+    pub(super) fn with_room(arrays: u64) -> Result<Fingerprints, OutOfMemory> {
+        let parts =
+            (0..PARTS).map(|_| with_room(arrays as usize / PARTS * 7 / 8)).collect::<Result<_, _>>()?;
+        Ok(Fingerprints { parts })
+    }
+
+    pub(super) fn add(&mut self, hasher: ArrayHasher) -> Result<(), OutOfMemory> {
+        for hashed in hasher.hashed {
+            let part = &mut self.parts[hashed.0[1] as usize % PARTS];
+            // Grow by a quarter, since a browser tab may have no room for doubling.
+            if part.len() == part.capacity() {
+                part.try_reserve_exact(part.len() / 4 + 16)?;
+            }
+            part.push(hashed);
         }
-        push(part, ([(hash >> 32) as u32, hash as u32], array))
+        Ok(())
     }
 
     pub(super) async fn group(
@@ -55,24 +73,25 @@ impl Fingerprints {
         progress: &dyn Progress,
     ) -> Result<(), Stop> {
         let steps = u64::from(linked.index.objects()) / PARTS as u64 / 2;
-        for mut part in self.parts {
-            group_part(&mut part, linked, texts, strings, arrays)?;
-            progress.advance(steps).await?;
-        }
-        Ok(())
+        let sorted = |mut part: Vec<Hashed>| {
+            part.sort_unstable_by_key(|&([high, low], _)| u64::from(high) << 32 | u64::from(low));
+            part
+        };
+        let take = |mut part: Vec<Hashed>| Ok(group_part(&mut part, linked, texts, strings, arrays)?);
+        in_order(self.parts.into_iter().map(|part| (steps, part)), sorted, take, progress).await
     }
 }
 
 #[inline(never)]
 fn group_part(
-    part: &mut [([u32; 2], ObjectId)],
+    part: &mut [Hashed],
     linked: Linked,
     texts: &Texts,
     strings: &mut Ledger,
     arrays: &mut Ledger,
 ) -> Result<(), OutOfMemory> {
     let Linked { heap, index, links } = linked;
-    let string_bytes = texts.string_bytes();
+    let string_bytes = texts.layout.string_bytes();
     // The same bytes are another text in another encoding.
     let kind = |array| (texts.is_text.has(array), texts.is_wide.has(array));
     let sharers = |array| {
@@ -82,7 +101,6 @@ fn group_part(
             0
         }
     };
-    part.sort_unstable_by_key(|&([high, low], _)| u64::from(high) << 32 | u64::from(low));
     for same in part.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1 || sharers(same[0].1) > 0) {
         same.sort_unstable_by_key(|&(_, array)| (kind(array), array));
         for equal in same.chunk_by(|a, b| kind(a.1) == kind(b.1)) {

@@ -73,6 +73,7 @@ fn open_side(
 }
 
 pub(crate) fn run(arguments: &Diff) -> Result<(), Failure> {
+    arguments.resources.take();
     let engine = Engine::default();
     let mut problems = Vec::new();
     let format = arguments.format;

@@ -22,7 +22,10 @@ struct Report<'a> {
 pub(crate) fn run(arguments: &Threads) -> Result<(), Failure> {
     let mut opened = Opened::new(&arguments.input, Some(Phase::Dominators))?;
     let view = ThreadView { filter: arguments.filter.clone().unwrap_or_default(), folds: arguments.fold };
-    let mut threads = opened.ask(ask::Threads { view, by_name: arguments.sort == ThreadSort::Name })?;
+    // One at least, to tell whether there are any.
+    let limit = arguments.limit.and_then(|limit| limit.max(1).try_into().ok()).unwrap_or(u32::MAX);
+    let mut threads =
+        opened.ask(ask::Threads { view, by_name: arguments.sort == ThreadSort::Name, limit })?;
     if threads.is_empty() {
         opened.problems.push(Problem::new(match arguments.filter {
             Some(_) => "No thread matches the filter.",

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hg_source::{RangedStream, Scratch, Source, Stream};
+use hg_source::{RangedStream, Scratch, SharedSource, Source, Stream};
 use positioned_io::ReadAt;
 
 /// Clones share the open file, so each thread can have one.
@@ -29,6 +29,10 @@ impl Source for DiskFile {
 
     fn stream(self: Rc<Self>) -> Box<dyn Stream> {
         Box::new(RangedStream(self))
+    }
+
+    fn shared(&self) -> Option<SharedSource> {
+        Some(SharedSource(Arc::new(self.clone())))
     }
 }
 

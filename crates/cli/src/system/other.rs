@@ -78,3 +78,15 @@ pub(crate) fn end(child: &mut Child) {
 pub(crate) fn address_space_limit() -> Option<u64> {
     None
 }
+
+pub(crate) const CAN_SPILL: bool = false;
+
+pub(crate) fn keep_to(_: u64, _: u64) {}
+
+pub(crate) fn spill_into(_: File) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn take_refusal() -> bool {
+    false
+}

@@ -13,6 +13,12 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 
 use crate::system::{Owner, mask_has};
+pub(crate) use hg_spill::{spill_into, take_refusal};
+
+pub(crate) const CAN_SPILL: bool = true;
+
+#[global_allocator]
+static ALLOCATOR: hg_spill::Allocator = hg_spill::Allocator;
 
 pub(crate) fn own_user() -> Option<u32> {
     Some(rustix::process::geteuid().as_raw())
@@ -113,4 +119,10 @@ pub(crate) fn end(child: &mut Child) {
 /// What `ulimit -v` has set.
 pub(crate) fn address_space_limit() -> Option<u64> {
     rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
+/// Past `preferred` bytes of memory, blocks go to the file of [`spill_into`].
+pub(crate) fn keep_to(preferred: u64, most: u64) {
+    let [preferred, most] = [preferred, most].map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
+    hg_spill::set_budget(preferred, most);
 }

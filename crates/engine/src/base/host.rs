@@ -3,6 +3,7 @@
 use std::io;
 use std::rc::Rc;
 
+use futures::channel::oneshot::Receiver;
 use hg_protocol::Activity;
 use hg_source::{Scratch, Source};
 
@@ -21,6 +22,12 @@ pub trait Host {
     /// Runs the jobs side by side. The pieces may come in any order, and the engine does again itself
     /// any that are missing.
     async fn count(&self, file: &Rc<Self::File>, jobs: Vec<Job>) -> Result<Vec<Piece>, Cancelled>;
+
+    /// How many jobs on this source can run beside the engine.
+    fn helpers(&self, source: &dyn Source) -> usize;
+
+    /// Gives a job to a helper at once. If that fails, no piece comes.
+    fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece>;
 
     /// Room for an unpacked copy. Without one a packed dump can be counted, but not indexed.
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>>;

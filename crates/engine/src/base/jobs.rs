@@ -1,18 +1,45 @@
-//! The counting of one range of a file, which a host may give to another thread.
+//! Work on one range of a file, which a host may give to another thread or worker.
 
 use std::io;
+use std::ops::Range;
 
-use hg_heap::{Census, Counter, SpecialClasses};
+use hg_heap::{Census, Counter, IndexPart, PartIndexer, SpecialClasses, StackSizeField};
 use hg_hprof::{Cursor, Guess, IdSize, Until, Walker};
-use hg_source::Stream;
+use hg_source::{Stream, Window, unpack_members};
 use serde::{Deserialize, Serialize};
 
 use super::host::Cancelled;
 use super::walk::walk;
 
-/// A range of a file to count.
+/// How far apart a count notes its splits.
+const SPLIT_BYTES: u64 = 4 << 20;
+/// A member of the JVM's is at most a little over a MiB.
+const MEMBER_BYTES: u64 = 1100 << 10;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct Job(pub(crate) Order);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Count(CountJob),
+    Index(IndexJob),
+    /// The gzip members that start in this range.
+    Unpack(Range<u64>),
+}
+
+/// What a job found.
+#[derive(Serialize, Deserialize)]
+pub struct Piece(pub(crate) Outcome);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Outcome {
+    Counted(Box<Counted>),
+    Indexed(Box<IndexPart>),
+    Unpacked(Unpacked),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CountJob {
     pub(crate) id_size: IdSize,
     pub(crate) from: Cursor,
     pub(crate) until: Until,
@@ -21,19 +48,47 @@ pub struct Job {
     pub(crate) most_classes: u64,
 }
 
-/// What a job found, in a table of its own.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Piece {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Counted {
     pub(crate) guess: Option<Guess>,
     pub(crate) last: Cursor,
     pub(crate) census: Census,
+    pub(crate) records: u64,
+    pub(crate) splits: Vec<Split>,
     pub(crate) failure: Option<String>,
 }
 
+/// A place from which a later walk can start, with the instances and arrays before it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Split {
+    pub(crate) cursor: Cursor,
+    pub(crate) records: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct IndexJob {
+    pub(crate) id_size: IdSize,
+    pub(crate) from: Split,
+    pub(crate) end: u64,
+    pub(crate) stack_size: Option<StackSizeField>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Unpacked {
+    /// Where the members lie in the file. It is empty if none was found.
+    pub(crate) packed: Range<u64>,
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+}
+
 impl Job {
-    /// Nothing that starts at or after this offset is counted.
+    /// It reads little or nothing past this offset.
     pub fn end(&self) -> u64 {
-        self.until.offset()
+        match &self.0 {
+            Order::Count(job) => job.until.offset(),
+            Order::Index(job) => job.end,
+            Order::Unpack(range) => range.end + MEMBER_BYTES,
+        }
     }
 
     /// `advance` is told each number of bytes passed.
@@ -42,13 +97,62 @@ impl Job {
         stream: &mut dyn Stream,
         advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
     ) -> Result<Piece, Cancelled> {
+        Ok(Piece(match &self.0 {
+            Order::Count(job) => Outcome::Counted(Box::new(job.run(stream, advance).await?)),
+            Order::Index(job) => Outcome::Indexed(Box::new(job.run(stream, advance).await?)),
+            Order::Unpack(range) => Outcome::Unpacked(unpack(stream, range).await.unwrap_or_default()),
+        }))
+    }
+}
+
+impl CountJob {
+    pub(crate) async fn run(
+        &self,
+        stream: &mut dyn Stream,
+        advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+    ) -> Result<Counted, Cancelled> {
         let mut walker = Walker::new(self.id_size, self.from, self.until);
         let mut counter = Counter::new(self.special_classes.clone(), self.id_size);
-        let failure = walk(stream, &mut walker, &mut counter, async |counter, bytes| {
+        let mut splits = Vec::new();
+        let mut next_split = self.from.offset() + SPLIT_BYTES;
+        let failure = walk(stream, &mut walker, &mut counter, async |counter, walker, bytes| {
+            if let Some(cursor) = walker.resting_cursor().filter(|cursor| cursor.offset() >= next_split) {
+                splits.push(Split { cursor, records: counter.records() });
+                next_split = cursor.offset() + SPLIT_BYTES;
+            }
             advance(bytes).await.map(|()| !counter.is_over_limit() && counter.classes() <= self.most_classes)
         })
         .await?;
-        let failure = failure.as_ref().map(io::Error::to_string);
-        Ok(Piece { guess: walker.guess(), last: walker.cursor(), census: counter.finish(), failure })
+        Ok(Counted {
+            guess: walker.guess(),
+            last: walker.cursor(),
+            records: counter.records(),
+            census: counter.finish(),
+            splits,
+            failure: failure.as_ref().map(io::Error::to_string),
+        })
     }
+}
+
+impl IndexJob {
+    /// A read that fails leaves the part short, which shows when it is appended.
+    pub(crate) async fn run(
+        &self,
+        stream: &mut dyn Stream,
+        advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+    ) -> Result<IndexPart, Cancelled> {
+        let mut walker = Walker::new(self.id_size, self.from.cursor, Until::Offset(self.end));
+        let mut indexer = PartIndexer::new(self.from.records, self.stack_size);
+        walk(stream, &mut walker, &mut indexer, async |_, _, bytes| advance(bytes).await.map(|()| true))
+            .await?;
+        Ok(indexer.finish())
+    }
+}
+
+async fn unpack(stream: &mut dyn Stream, range: &Range<u64>) -> Option<Unpacked> {
+    let length = (range.end - range.start) as usize;
+    let mut window = Window::new(stream);
+    let packed = window.at(range.start, length + MEMBER_BYTES as usize).await;
+    let (found, bytes) = unpack_members(packed, length)?;
+    Some(Unpacked { packed: range.start + found.start as u64..range.start + found.end as u64, bytes })
 }

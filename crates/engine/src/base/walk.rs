@@ -13,15 +13,15 @@ pub(crate) async fn walk<V: Visitor>(
     stream: &mut dyn Stream,
     walker: &mut Walker,
     visitor: &mut V,
-    mut go_on: impl AsyncFnMut(&mut V, u64) -> Result<bool, Cancelled>,
+    mut go_on: impl AsyncFnMut(&mut V, &Walker, u64) -> Result<bool, Cancelled>,
 ) -> Result<Option<io::Error>, Cancelled> {
     let mut window = Window::new(stream);
     while let Some((offset, count)) = walker.wants() {
         let before = walker.cursor().offset();
         walker.feed(window.at(offset, count).await, visitor);
-        if !go_on(visitor, walker.cursor().offset().saturating_sub(before)).await? {
+        if !go_on(visitor, walker, walker.cursor().offset().saturating_sub(before)).await? {
             break;
         }
     }
-    Ok(window.into_failure())
+    Ok(window.take_failure())
 }

@@ -134,6 +134,13 @@ impl Passes {
         self.next().is_some()
     }
 
+    /// Whether the verdict or its picture waits.
+    pub(crate) fn has_urgent(&self) -> bool {
+        let entries = self.entry_by_requester.borrow();
+        let waits = |requester| entries.get(requester).is_some_and(|entry| entry.outcome.is_none());
+        [Requester::Findings, Requester::Icicle].iter().any(waits)
+    }
+
     fn next(&self) -> Option<(Requester, Rc<Pass>)> {
         let entries = self.entry_by_requester.borrow();
         entries

@@ -1,36 +1,36 @@
 //! Runs the phases that follow counting, within the memory that there is.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use hg_analysis::{ObjectSet, Retained, retained_by_sets};
-use hg_graph::{MOST_NODES, OutOfMemory, Progress, RetainedByGroup, with_room};
-use hg_heap::{
-    AndroidIndexer, Heap, IfTables, Index, IndexBuilder, Linked, Linker, Links, NativeSizes, ObjectFilter,
-    Reader,
-};
-use hg_hprof::{Cursor, Until, Walker};
+use hg_graph::{FarStore, MOST_NODES, OutOfMemory, RetainedByGroup, with_room};
+use hg_heap::{Heap, Linked, Links, ObjectFilter};
 use hg_protocol::{Activity, Bytes, Grouped, Phase, PhaseState, Plural, Problem, Runtime};
-use hg_source::{BlockCache, Source, Window};
+use hg_source::Source;
 
 use super::Dump;
 use super::analysis::{DominatorsResult, IndexResult, LinkResult, Slot};
 use super::android::space_totals;
+use super::indexing::index;
+use super::linking::link;
 use super::unreadable;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
+use crate::base::jobs::Split;
 use crate::base::memory::{CLASS_ANALYSIS_BYTES, OBJECT_BYTES, needed_bytes};
 use crate::base::progress::HostProgress;
-use crate::base::walk::walk;
 
 /// Bytes per object that no heap does with less than, up to the end of each phase.
-const LEAST_BYTES: [u64; Phase::ALL.len()] = [0, 6, 17, 21, 21];
+const LEAST_BYTES: [u64; Phase::ALL.len()] = [0, 6, 17, 21, 25];
+/// The same, without the columns that a [`FarStore`] takes.
+const LEAST_NEAR_BYTES: [u64; Phase::ALL.len()] = [0, 4, 11, 11, 11];
 /// Held back when memory may run out, so that questions can still be answered afterwards.
 const SPARE_BYTES: usize = 96 << 20;
 
 /// A phase, with the results of those that it needs. So none can run before its time.
 enum Input {
-    Index,
+    Index(Rc<[Split]>),
     Link(Rc<IndexResult>),
     ClassSizes(Rc<IndexResult>, Rc<Links>),
     Dominators(Rc<IndexResult>, Rc<Links>),
@@ -59,7 +59,7 @@ impl NextPhase {
         let input = match phase {
             _ if analysis.state(phase) != PhaseState::Missing => return None,
             Phase::Count => return None,
-            Phase::Index => Input::Index,
+            Phase::Index => Input::Index(dump.splits.clone()),
             Phase::Link => Input::Link(index()?),
             Phase::ClassSizes => Input::ClassSizes(index()?, analysis.links()?.clone()),
             Phase::Dominators => Input::Dominators(index()?, analysis.links()?.clone()),
@@ -76,7 +76,7 @@ impl NextPhase {
         let store = store?;
         let begin = |steps| progress.begin(Activity::Phase(phase), steps);
         Ok(match &input {
-            Input::Index => PhaseResult::Index(Rc::new(index(heap, store, progress).await?)),
+            Input::Index(splits) => PhaseResult::Index(Rc::new(index(heap, splits, store, progress).await?)),
             Input::Link(indexed) => PhaseResult::Link(link(heap, &indexed.index, store, progress).await?),
             Input::ClassSizes(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
@@ -88,7 +88,7 @@ impl NextPhase {
             }
             Input::Dominators(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
-                PhaseResult::Dominators(Retained::new(linked, begin(objects * 9 / 4)).await?)
+                PhaseResult::Dominators(Retained::new(linked, begin(objects * 7 / 2)).await?)
             }
         })
     }
@@ -138,7 +138,9 @@ pub(crate) fn keep_phase(
 fn spare_room(heap: &Heap, phase: Phase, limit: Option<u64>) -> Result<Vec<u8>, OutOfMemory> {
     let limit = limit.unwrap_or(u64::MAX);
     let objects = heap.grand_total().instances;
-    if objects * LEAST_BYTES[phase as usize] > limit || (phase > Phase::Index && objects > MOST_NODES.into())
+    let least_bytes =
+        if FarStore::takes(objects.min(u32::MAX.into()) as usize) { LEAST_NEAR_BYTES } else { LEAST_BYTES };
+    if objects * least_bytes[phase as usize] > limit || (phase > Phase::Index && objects > MOST_NODES.into())
     {
         return Err(OutOfMemory);
     }
@@ -187,59 +189,4 @@ fn too_big(phase: Phase, heap: &Heap, limit: Option<u64>) -> Problem {
             "There is not enough memory for the {lost} of {count}. {kept}. The rest needs about {needed}."
         ),
     })
-}
-
-async fn index(
-    heap: &Heap,
-    store: Rc<dyn Source>,
-    progress: &HostProgress<'_, impl Host>,
-) -> Result<IndexResult, Error> {
-    let span = &heap.span;
-    let mut builder = IndexBuilder::new(heap)?;
-    let mut walker = Walker::new(heap.id_size, Cursor::record_at(span.start), Until::Offset(span.end));
-    progress.begin(Activity::Phase(Phase::Index), span.end.min(store.size()).saturating_sub(span.start));
-    let mut stream = store.clone().stream();
-    let go_on = async |bytes| progress.advance(bytes).await.map(|()| true).or(Err(Cancelled));
-    let walked = if heap.runtime == Runtime::Jvm {
-        walk(&mut *stream, &mut walker, &mut builder, async |_, bytes| go_on(bytes).await).await
-    } else {
-        let mut indexer = AndroidIndexer::new(heap, &mut builder);
-        let walked = walk(&mut *stream, &mut walker, &mut indexer, async |_, bytes| go_on(bytes).await).await;
-        indexer.finish();
-        walked
-    };
-    let failure = walked?;
-    let index = builder.finish(progress).await?;
-    let index = index.ok_or_else(|| failure.map_or_else(Error::file_changed, Error::Unreadable))?;
-    let mut file = BlockCache::new(store);
-    let if_tables = IfTables::read(&mut Reader::new(heap, &index, None, &mut file))?;
-    Ok(IndexResult { index, file: RefCell::new(file), if_tables })
-}
-
-async fn link(
-    heap: &Heap,
-    index: &Index,
-    store: Rc<dyn Source>,
-    progress: &HostProgress<'_, impl Host>,
-) -> Result<LinkResult, Error> {
-    let objects = u64::from(index.objects());
-    // A browser gives no one allocation more than 2 GiB.
-    let room = progress.host.memory_limit().map(|limit| (limit - objects * 13).min(i32::MAX as u64));
-    let mut linker = Linker::new(heap, index, room.unwrap_or(u64::MAX) / 4)?;
-    let mut stream = store.clone().stream();
-    let mut window = Window::new(&mut *stream);
-    progress.begin(Activity::Phase(Phase::Link), objects);
-    while let Some((offset, count)) = linker.wants() {
-        let before = linker.objects_done();
-        linker.feed(window.at(offset, count).await)?;
-        progress.advance((linker.objects_done() - before).into()).await?;
-    }
-    if let Some(failure) = window.into_failure() {
-        return Err(failure.into());
-    }
-    let links = Rc::new(linker.finish(progress.begin(Activity::Mark, objects)).await?);
-    let mut file = BlockCache::new(store);
-    let mut reader = Reader::new(heap, index, Some(&links), &mut file);
-    let natives = NativeSizes::read(Linked { heap, index, links: &links }, &mut reader)?;
-    Ok(LinkResult { links, natives })
 }

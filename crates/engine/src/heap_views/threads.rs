@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use hg_heap::{ObjectId, Reader, Thread};
-use hg_protocol::{FrameReport, ThreadLocalReport, ThreadName, ThreadReport, ThreadView};
+use hg_protocol::{FrameReport, ThreadLocalReport, ThreadName, ThreadReport, ThreadView, ask};
 
 use super::details::{mentions, optional_mention};
 use crate::base::catalog::Catalog;
@@ -61,12 +61,17 @@ pub(crate) fn chosen_threads(
 pub(crate) fn thread_reports(
     catalog: Catalog,
     reader: &mut Reader,
-    view: &ThreadView,
-    by_name: bool,
+    ask::Threads { view, by_name, limit }: &ask::Threads,
 ) -> Result<Vec<ThreadReport>, Error> {
     let mut field_by_key = HashMap::default();
     let mut reports = Vec::new();
+    let mut folds = Vec::new();
     for fold in chosen_threads(catalog, reader, view)? {
+        let name = if *by_name { hg_preview::thread_name(reader, fold[0].object)? } else { None };
+        folds.push((name.unwrap_or_default().to_lowercase(), fold));
+    }
+    folds.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
+    for (_, fold) in folds.into_iter().take(*limit as usize) {
         let mut report = thread_report(catalog, reader, fold[0], &mut field_by_key)?;
         for &Thread { object, .. } in &fold[1..] {
             report.same_stack.push(ThreadName {
@@ -77,9 +82,6 @@ pub(crate) fn thread_reports(
         }
         report.same_stack.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         reports.push(report);
-    }
-    if by_name {
-        reports.sort_by(|a, b| alphanumeric_sort::compare_str(a.name.to_lowercase(), b.name.to_lowercase()));
     }
     Ok(reports)
 }

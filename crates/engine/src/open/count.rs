@@ -12,7 +12,7 @@ use hg_protocol::{Bytes, Plural};
 use hg_source::{Source, Stream};
 
 use crate::base::host::{Cancelled, Host};
-use crate::base::jobs::Job;
+use crate::base::jobs::{CountJob, Counted, Job, Order, Outcome, Split};
 use crate::base::memory::{CLASS_BYTES, needed_bytes};
 
 /// The count of a file up to a cursor.
@@ -22,6 +22,8 @@ pub(crate) struct Count {
     pub(crate) census: Census,
     pub(crate) failure: Option<String>,
     most_classes: u64,
+    records: u64,
+    splits: Vec<Split>,
 }
 
 impl Count {
@@ -33,6 +35,8 @@ impl Count {
             cursor: Cursor::FIRST_RECORD,
             census: Census::default(),
             failure: None,
+            records: 0,
+            splits: Vec::new(),
         }
     }
 
@@ -63,20 +67,22 @@ impl Count {
         let jobs = (0..size.saturating_sub(first).div_ceil(step)).map(|number| first + number * step);
         let jobs: Vec<Job> = jobs
             .map(|start| count.job(Cursor::guess_from(start), Until::Offset(start.saturating_add(step))))
+            .map(|job| Job(Order::Count(job)))
             .collect();
         let may_split =
             jobs.len() > 1 && count.census.special_classes().is_some_and(SpecialClasses::allows_splitting);
-        let mut pieces =
-            if may_split && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
-        pieces.retain(|piece| piece.failure.is_none());
+        let pieces = if may_split && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
+        let mut pieces = Vec::from_iter(pieces.into_iter().filter_map(|piece| match piece.0 {
+            Outcome::Counted(piece) if piece.failure.is_none() => Some(*piece),
+            _ => None,
+        }));
         pieces.sort_by_key(|piece| piece.guess.map(|guess| guess.start));
 
         for piece in pieces {
             let Some(guess) = piece.guess else { continue };
             count.extend(&mut *file.clone().stream(), Until::Offset(guess.start), advance).await?;
             if let Some(cursor) = count.cursor.join(guess, piece.last).filter(|_| count.can_go_on()) {
-                count.cursor = cursor;
-                count.census.absorb(piece.census);
+                count.absorb(Counted { last: cursor, ..piece });
             }
         }
         count.extend(&mut *file.clone().stream(), Until::END, advance).await?;
@@ -100,8 +106,28 @@ impl Count {
         ))
     }
 
-    fn job(&self, from: Cursor, until: Until) -> Job {
-        Job {
+    /// Where the file can be split to be walked again. A walk from there knows too little to get past damage.
+    pub(crate) fn splits(&self) -> Rc<[Split]> {
+        if self.census.is_damaged() || self.failure.is_some() {
+            Rc::default()
+        } else {
+            self.splits[..].into()
+        }
+    }
+
+    fn absorb(&mut self, piece: Counted) {
+        let records = self.records;
+        self.splits.push(Split { cursor: self.cursor, records });
+        self.splits
+            .extend(piece.splits.iter().map(|&split| Split { records: records + split.records, ..split }));
+        self.records += piece.records;
+        self.cursor = piece.last;
+        self.failure = piece.failure;
+        self.census.absorb(piece.census);
+    }
+
+    fn job(&self, from: Cursor, until: Until) -> CountJob {
+        CountJob {
             id_size: self.id_size,
             from,
             until,
@@ -123,10 +149,7 @@ impl Count {
         advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
         if self.can_go_on() && Walker::new(self.id_size, self.cursor, until).wants().is_some() {
-            let piece = self.job(self.cursor, until).run(stream, advance).await?;
-            self.cursor = piece.last;
-            self.failure = piece.failure;
-            self.census.absorb(piece.census);
+            self.absorb(self.job(self.cursor, until).run(stream, advance).await?);
         }
         Ok(())
     }

@@ -143,7 +143,7 @@ pub(crate) async fn read(
             ));
         }
     };
-    let why = match (chunks.window.into_failure(), fault) {
+    let why = match (chunks.window.take_failure(), fault) {
         (_, Some(Fault::Cancelled)) => return Err(Error::Cancelled),
         (Some(error), _) => Some(format!("cannot be read on: {}", cause(&error.to_string()))),
         (_, None) => None,

@@ -53,10 +53,12 @@ impl Engine {
             Some((NextPhase::of(dump, phase)?, dump.name.clone(), dump.analysis.token.clone()))
         };
         let Some((next, name, token)) = self.with_dump(id, start) else { return Ok(()) };
-        let is_wanted =
+        let is_current =
             || self.with_dump(id, |dump| Some(Rc::ptr_eq(&dump.analysis.token, &token))) == Some(true);
+        // What people wait for goes first, and the class sizes start again after it.
+        let is_wanted = || is_current() && !(phase == Phase::ClassSizes && self.has_urgent_passes(id));
         let outcome = next.run(&HostProgress { host, name: &name, is_wanted: &is_wanted }).await;
-        if !is_wanted() {
+        if !is_current() {
             return Err(Cancelled);
         }
         let mut state = self.0.borrow_mut();
@@ -68,6 +70,10 @@ impl Engine {
     /// Whether the answers so far have lacked a pass.
     pub fn has_passes(&self, id: DumpId) -> bool {
         self.with_dump(id, |dump| Some(dump.analysis.passes.has_waiting())) == Some(true)
+    }
+
+    pub(super) fn has_urgent_passes(&self, id: DumpId) -> bool {
+        self.with_dump(id, |dump| Some(dump.analysis.passes.has_urgent())) == Some(true)
     }
 
     /// Lets the next questions ask again for the passes that were cancelled or failed.

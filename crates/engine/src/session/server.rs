@@ -26,19 +26,12 @@ impl CancelToken {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    Opening,
-    /// A phase or a pass.
-    Analysing,
-}
-
 /// What a [`Server`] needs from the program around it: a browser's worker, or a native one.
 pub trait Platform {
     type File: Source + 'static;
 
     /// The host for one piece of work. It must stop once the token is cancelled.
-    fn host(&self, work: Work, token: CancelToken) -> impl Host<File = Self::File>;
+    fn host(&self, token: CancelToken) -> impl Host<File = Self::File>;
 
     fn post(&self, event: &Event);
 
@@ -125,7 +118,7 @@ impl<P: Platform> Server<P> {
     }
 
     async fn open(&self, files: Vec<(String, P::File)>) {
-        let host = self.platform.host(Work::Opening, self.opening.token());
+        let host = self.platform.host(self.opening.token());
         let _turn = self.opening.turn.lock().await;
         let leftovers = self.engine.open_all(&host, files).await;
         self.platform.post(&Event::Opened { session: self.engine.session(), leftovers });
@@ -135,14 +128,20 @@ impl<P: Platform> Server<P> {
         // Only the dump on screen is analysed.
         self.analysing.cancel();
         let token = self.analysing.token();
-        let host = self.platform.host(Work::Analysing, token.clone());
+        let host = self.platform.host(token.clone());
         let _turn = self.analysing.turn.lock().await;
         self.engine.retry_passes(dump);
         self.engine.prepare_baseline(&host, dump).await;
-        for phase in Phase::ALL.into_iter().filter(|&phase| phase != Phase::Count) {
-            if token.check().is_err() || self.engine.analyse(&host, dump, phase).await.is_err() {
+        let mut phases = Phase::ALL.into_iter().filter(|&phase| phase != Phase::Count).peekable();
+        while let Some(&phase) = phases.peek().filter(|_| token.check().is_ok()) {
+            if self.engine.analyse(&host, dump, phase).await.is_ok() {
+                phases.next();
+            } else if token.check().is_ok() && self.engine.has_urgent_passes(dump) {
+                self.engine.run_pass(&host, dump).await;
+            } else {
                 break;
-            } else if Some(&phase) != Phase::ALL.last() {
+            }
+            if phases.peek().is_some() {
                 self.post_change();
             }
         }
@@ -154,9 +153,7 @@ impl<P: Platform> Server<P> {
         while self.engine.has_passes(dump) {
             let _turn = self.analysing.turn.lock().await;
             if self.engine.has_passes(dump) {
-                self.engine
-                    .run_pass(&self.platform.host(Work::Analysing, self.analysing.token()), dump)
-                    .await;
+                self.engine.run_pass(&self.platform.host(self.analysing.token()), dump).await;
                 self.post_change();
             }
         }

@@ -45,6 +45,37 @@ proptest! {
     }
 
     #[test]
+    fn an_index_from_parts_equals_that_from_one_walk(
+        plan in plan(),
+        framing in framing(),
+        piece in 200..9000_u64,
+        losing_every in 2..30_usize,
+    ) {
+        let bytes = plan.heap().write(framing).bytes;
+        let objects = |host| Opened::on(host, &bytes).indexed().listings(&["java.lang.Object"], true, u64::MAX);
+        prop_assert_eq!(objects(MemoryHost { losing_every, ..in_pieces(piece) }), objects(MemoryHost::default()));
+    }
+
+    #[test]
+    fn helpers_unpack_just_what_one_thread_does(
+        plan in plan(),
+        member in 40..3000_usize,
+        piece in 50..4000_u64,
+        losing_every in 2..30_usize,
+        damage in prop::option::of(any::<prop::sample::Index>()),
+    ) {
+        let mut packed = gzip(&plan.heap().write(Framing::default()).bytes, member);
+        if let Some(place) = damage.map(|damage| damage.index(packed.len())) {
+            packed[place] ^= 0x55;
+        }
+        let read = |host| {
+            let opened = Opened::on(host, &packed);
+            (opened.problems(), opened.has_dump().then(|| opened.histogram()))
+        };
+        prop_assert_eq!(read(MemoryHost { losing_every, ..in_pieces(piece) }), read(MemoryHost::default()));
+    }
+
+    #[test]
     fn gzip_members_may_end_anywhere(plan in plan(), framing in framing(), member in 9..5000_usize) {
         let heap = plan.heap();
         let opened = Opened::new(&gzip(&heap.write(framing).bytes, member * 4)).indexed();
@@ -133,4 +164,18 @@ fn more_classes_than_two_bytes_can_number_are_listed() {
     let last = (0..70_000).map(add).fold(0, u64::max);
     let opened = Opened::new(&heap.write(Framing::default()).bytes).indexed();
     assert_eq!(opened.listings(&["C69999"], false, 9)[0].objects[0].address.0, last);
+}
+
+#[test]
+fn helpers_do_the_indexing_and_the_unpacking() {
+    let bytes = links(20_000).write(Framing::default()).bytes;
+    let indexed = Opened::on(in_pieces(50_000), &bytes).indexed();
+    assert!(indexed.host.delegated.get() >= bytes.len() / 100_000);
+    assert!(indexed.host.own_bytes.get() < bytes.len() as u64 * 11 / 10, "the file was walked once more");
+
+    let packed = gzip(&bytes, 10_000);
+    let unpacked = Opened::on(in_pieces(9000), &packed);
+    assert_eq!(unpacked.histogram(), indexed.histogram());
+    assert!(unpacked.host.delegated.get() >= packed.len() / 10_000);
+    assert_eq!(Opened::on(in_pieces(9000), &gzip(&bytes, usize::MAX)).host.delegated.get(), 0);
 }

@@ -53,7 +53,10 @@ fn planted() -> Planted {
 fn views_with_names(opened: &Opened) -> [String; 9] {
     let by_loader = ClassView { grouping: Grouping::Loader, ..ClassView::default() };
     [
-        format!("{:?}", opened.ask(ask::Threads { view: Default::default(), by_name: false })),
+        format!(
+            "{:?}",
+            opened.ask(ask::Threads { view: Default::default(), by_name: false, limit: u32::MAX })
+        ),
         format!("{:?}", opened.ask(ask::Findings {})),
         format!("{:?}", opened.tree(Subject::Threads(Default::default())).rows),
         format!("{:?}", opened.rows(by_loader)),
@@ -87,7 +90,7 @@ fn hidden_threads_can_be_told_apart_and_are_still_counted() {
     let shown: Vec<_> = kinds();
     opened.engine.hide_values(true);
     let names: Vec<String> = opened
-        .ask(ask::Threads { view: Default::default(), by_name: false })
+        .ask(ask::Threads { view: Default::default(), by_name: false, limit: u32::MAX })
         .into_iter()
         .map(|thread| thread.name)
         .collect();

@@ -75,7 +75,7 @@ fn a_thread_needs_no_name_holder_or_stack() {
     let [thread, local] = [(); 2].map(|()| heap.instance(Heap::OBJECT, &[]));
     heap.thread(thread, &[local]);
     let opened = Opened::new(&heap.write(Framing::default()).bytes).analysed();
-    let threads = opened.ask(ask::Threads { view: Default::default(), by_name: false });
+    let threads = opened.ask(ask::Threads { view: Default::default(), by_name: false, limit: u32::MAX });
     let [only] = &threads[..] else { panic!("{threads:?}") };
     assert_eq!(
         (&*only.name, only.retained_bytes, only.other_locals[0].address),
@@ -91,7 +91,7 @@ fn explore(opened: &Opened) -> usize {
     let objects = opened.ask(ask::Instances { view, rows: Rows::ALL });
     opened.rows(ClassView { grouping: Grouping::Loader, ..ClassView::default() });
     opened.ask(ask::Icicle { zoom: None });
-    opened.ask(ask::Threads { view: Default::default(), by_name: false });
+    opened.ask(ask::Threads { view: Default::default(), by_name: false, limit: u32::MAX });
     let excluded = || vec!["p.A".to_string()];
     let mut subjects = vec![
         Subject::Dominated(None),

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use hg_engine::{CancelToken, Engine, Host, Platform, Server, Work};
+use hg_engine::{CancelToken, Engine, Host, Platform, Server};
 use hg_protocol::wire::decode;
 use hg_protocol::{ClassTable, ClassView, DumpId, Event, Phase, Request, Rows, Unanswered, ask};
 use hg_testkit::{Framing, Heap, MemoryHost};
@@ -12,7 +12,7 @@ struct Recorder<'a>(&'a RefCell<Vec<Event>>);
 impl Platform for Recorder<'_> {
     type File = Vec<u8>;
 
-    fn host(&self, _: Work, _: CancelToken) -> impl Host<File = Vec<u8>> {
+    fn host(&self, _: CancelToken) -> impl Host<File = Vec<u8>> {
         MemoryHost::default()
     }
 

@@ -1,6 +1,7 @@
 //! Shapes on which a recursive walk overflows its stack, or a simple one takes quadratic time.
 
-use hg_graph::{Groups, Node, Strength};
+use hg_graph::{Bits, Groups, Node, Strength, retained_set};
+use pollster::block_on;
 
 use crate::analysis::{Analysis, Slot};
 
@@ -57,4 +58,28 @@ fn a_path_through_too_many_groups_says_that_its_figures_are_bounds() {
     let by_group = analysis.by_group(&groups, |node| node.0);
     assert!(!by_group.is_exact);
     assert_eq!(by_group.retained_by_group[1].nodes, 1999);
+}
+
+#[test]
+fn a_chain_of_events_of_many_groups_gets_bounds_in_linear_time() {
+    const GROUPS: u32 = 200;
+    let scattered = |node: u32, below: u32| {
+        (node.wrapping_mul(0x9e37_79b9).rotate_left(9).wrapping_mul(40_503) >> 8) % below
+    };
+    let links = |node: u32| strong([node + 1, node + 1 + scattered(node, 20)].map(|next| next.min(LONG - 1)));
+    let analysis = Analysis::new(&(0..LONG).map(links).collect::<Vec<_>>(), &[0]);
+    let groups =
+        Groups { count: GROUPS as usize, groups_by_kind: (0..GROUPS).map(|own| vec![own]).collect() };
+    let kind = |node: Node| scattered(!node.0, GROUPS);
+    let by_group = analysis.by_group(&groups, kind);
+    assert!(analysis.steps.0.get() < 30 * u64::from(LONG));
+    assert!(!by_group.is_exact);
+    for (group, bound) in (0..GROUPS).zip(&by_group.retained_by_group).step_by(40) {
+        let mut members = Bits::new(LONG as usize).unwrap();
+        (0..LONG).map(Node).filter(|&node| kind(node) == group).for_each(|node| _ = members.insert(node));
+        let exact =
+            block_on(retained_set(&analysis.graph, &analysis.marks, &members, &analysis.steps)).unwrap();
+        let largest = members.iter().map(|node| analysis.tree.retained(node).nodes).max().unwrap();
+        assert!((largest..=exact.len() as u32).contains(&bound.nodes));
+    }
 }

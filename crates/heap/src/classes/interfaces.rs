@@ -2,7 +2,7 @@
 //! is joined by name.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::source_name;
@@ -12,7 +12,7 @@ use hg_hprof::source_name;
 pub(crate) struct Declared {
     pub(crate) may_be_interface: bool,
     /// The interfaces, inherited ones included, that every one of them has.
-    pub(crate) interfaces: Option<BTreeSet<Rc<str>>>,
+    pub(crate) interfaces: Option<BTreeSet<Arc<str>>>,
     /// The classes of this name differ in their interfaces.
     pub(crate) is_ambiguous: bool,
 }
@@ -27,7 +27,7 @@ impl Interfaces {
     /// Notes one class. `interfaces` is `None` if the source does not list them.
     pub fn add(&mut self, name: &str, is_interface: bool, interfaces: Option<&[String]>) {
         let name = source_name(name);
-        let interfaces: Option<BTreeSet<Rc<str>>> =
+        let interfaces: Option<BTreeSet<Arc<str>>> =
             interfaces.map(|all| all.iter().map(|name| loose(name).into()).collect());
         for declared in
             [self.by_loose_name.entry(loose(&name)).or_default(), self.by_name.entry(name).or_default()]

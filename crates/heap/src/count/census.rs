@@ -1,7 +1,7 @@
 //! What was counted in a range of a file. Ranges merge in file order, and the whole then splits into dumps.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::{ClassDump, Id, Root};
@@ -116,7 +116,7 @@ pub(crate) struct CountedDump<'a> {
     pub(crate) classes: Vec<ClassDump>,
     pub(crate) tally: Tally,
     pub(crate) roots: Vec<Root>,
-    pub(crate) frames_by_trace: HashMap<u32, Vec<Rc<StackFrame>>>,
+    pub(crate) frames_by_trace: HashMap<u32, Vec<Arc<StackFrame>>>,
 }
 
 impl Census {
@@ -141,6 +141,10 @@ impl Census {
     /// At most so many are in the whole dump, since their names come first.
     pub fn named_classes(&self) -> u64 {
         self.parts.iter().map(|part| part.classes.len().max(part.class_names.len()) as u64).sum()
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        !self.damage.is_empty()
     }
 
     pub fn check_limits(&self) -> Result<(), Problem> {

@@ -18,6 +18,7 @@ pub struct Counter {
     /// The latest string, on ART, where its characters follow it as an invented array.
     string: Option<Id>,
     seen: SeenIds,
+    records: u64,
 }
 
 impl Counter {
@@ -32,6 +33,7 @@ impl Counter {
             may_be_art: id_size == IdSize::Four,
             string: None,
             seen: SeenIds::default(),
+            records: 0,
         }
     }
 
@@ -44,6 +46,11 @@ impl Counter {
     /// See [`Census::classes`].
     pub fn classes(&self) -> u64 {
         self.census.classes() + self.part.classes()
+    }
+
+    /// The instances and arrays so far.
+    pub fn records(&self) -> u64 {
+        self.records
     }
 
     pub fn finish(mut self) -> Census {
@@ -125,6 +132,7 @@ impl Counter {
 impl Visitor for Counter {
     #[inline(always)]
     fn object(&mut self, Object { id, shape }: Object, _: u64, data: &[u8]) {
+        self.records += 1;
         if self.may_be_art && self.is_repeat(id) {
             return;
         }

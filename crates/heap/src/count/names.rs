@@ -1,6 +1,6 @@
 //! The symbol table. It is the VM's whole table, of which a few percent is ever needed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use hg_hprof::{Id, decode_symbol, source_name};
@@ -39,8 +39,8 @@ impl Symbols {
 /// The symbols that classes, fields and frames are named by.
 #[derive(Default)]
 pub(crate) struct Names {
-    class_name_by_symbol: HashMap<Id, Rc<str>>,
-    text_by_symbol: HashMap<Id, Rc<str>>,
+    class_name_by_symbol: HashMap<Id, Arc<str>>,
+    text_by_symbol: HashMap<Id, Arc<str>>,
     symbol_by_class: HashMap<Id, Id>,
     /// The symbols that tell which hidden fields this VM has.
     pub(crate) markers: HashSet<&'static str>,
@@ -68,15 +68,15 @@ impl Names {
         }
     }
 
-    pub(crate) fn class(&self, class: Id) -> Option<Rc<str>> {
+    pub(crate) fn class(&self, class: Id) -> Option<Arc<str>> {
         self.class_name_by_symbol.get(self.symbol_by_class.get(&class)?).cloned()
     }
 
-    pub(super) fn symbol(&self, symbol: Id) -> Option<Rc<str>> {
+    pub(super) fn symbol(&self, symbol: Id) -> Option<Arc<str>> {
         self.text_by_symbol.get(&symbol).cloned()
     }
 
-    pub(crate) fn field(&self, symbol: Id) -> Rc<str> {
+    pub(crate) fn field(&self, symbol: Id) -> Arc<str> {
         self.symbol(symbol).unwrap_or_else(|| format!("field@{:#x}", symbol.0).into())
     }
 }

@@ -11,12 +11,18 @@ pub(crate) const STACK_CHUNK: &str = "jdk.internal.vm.StackChunk";
 
 /// Where a virtual thread's stack chunk says how long it is.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct StackSizeField {
+pub struct StackSizeField {
     pub(crate) class: Id,
     offset: usize,
 }
 
 impl StackSizeField {
+    /// Of an instance of any class. Only a stack chunk has one.
+    #[inline(always)]
+    pub(crate) fn extent(field: Option<Self>, class: Id, fields: &[u8]) -> u32 {
+        field.filter(|field| field.class == class).and_then(|field| field.words(fields)).unwrap_or(0)
+    }
+
     pub(crate) fn words(self, fields: &[u8]) -> Option<u32> {
         fields.get(self.offset..)?.first_chunk().map(|bytes| u32::from_be_bytes(*bytes))
     }

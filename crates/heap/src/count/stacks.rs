@@ -1,7 +1,7 @@
 //! Threads' stacks: the records as they came, and the frames of one dump's threads.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::{Frame, Id, Root, RootKind, Trace};
@@ -31,7 +31,7 @@ impl StackRecords {
 pub struct StackFrame {
     /// The class and method, as in `java.lang.Thread.run`.
     pub method: String,
-    pub file: Option<Rc<str>>,
+    pub file: Option<Arc<str>>,
     pub line: Option<u32>,
     pub is_native: bool,
 }
@@ -64,13 +64,13 @@ impl Stacks {
     }
 
     /// The frames of each trace that a thread among the roots has. Threads at the same place share a frame.
-    pub(super) fn of_threads(&self, roots: &[Root], names: &Names) -> HashMap<u32, Vec<Rc<StackFrame>>> {
-        let mut named: HashMap<Option<Frame>, Rc<StackFrame>> = HashMap::default();
+    pub(super) fn of_threads(&self, roots: &[Root], names: &Names) -> HashMap<u32, Vec<Arc<StackFrame>>> {
+        let mut named: HashMap<Option<Frame>, Arc<StackFrame>> = HashMap::default();
         let mut frames_by_trace = HashMap::default();
         for trace in roots.iter().filter(|root| root.kind == RootKind::Thread).filter_map(|root| root.place) {
             let name = |id| {
                 let frame = self.frame_by_id.get(id).copied();
-                named.entry(frame).or_insert_with(|| Rc::new(self.name(frame, names))).clone()
+                named.entry(frame).or_insert_with(|| Arc::new(self.name(frame, names))).clone()
             };
             let ids = self.frames_by_trace.get(&trace).into_iter().flatten();
             frames_by_trace.entry(trace).or_insert_with(|| ids.map(name).collect());

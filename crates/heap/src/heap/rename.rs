@@ -1,6 +1,6 @@
 //! Gives obfuscated classes and fields their original names. Classes keep their numbers.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -10,7 +10,7 @@ use crate::count::StackFrame;
 
 pub(super) struct DumpedNames {
     classes: Classes,
-    frames_by_trace: HashMap<u32, Vec<Rc<StackFrame>>>,
+    frames_by_trace: HashMap<u32, Vec<Arc<StackFrame>>>,
 }
 
 /// A class's original name, and each field's name in the dump with its original one.
@@ -29,7 +29,7 @@ impl Heap {
     /// Applies a mapping to the names as they were dumped, and so undoes any earlier one.
     pub fn rename<'a>(&mut self, original: impl Fn(&str) -> Option<Original<'a>>) -> Renamed {
         let dumped = self.dumped_names.get_or_insert_with(|| {
-            Rc::new(DumpedNames {
+            Arc::new(DumpedNames {
                 classes: self.classes.clone(),
                 frames_by_trace: self.frames_by_trace.clone(),
             })
@@ -52,7 +52,7 @@ impl Heap {
             if let Some((class, method)) = frame.method.rsplit_once('.')
                 && let Some((class, _)) = original(class)
             {
-                *frame = Rc::new(StackFrame {
+                *frame = Arc::new(StackFrame {
                     method: format!("{class}.{method}"),
                     file: frame.file.clone(),
                     ..**frame

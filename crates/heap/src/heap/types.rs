@@ -1,6 +1,6 @@
 //! Which classes are assignable to a type, in the sense of Java's `isAssignableFrom`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use hg_hprof::{Id, ValueType};
@@ -21,7 +21,7 @@ pub struct Members {
 }
 
 /// An element type's name, and a number of array dimensions.
-type TypeName = (Rc<str>, usize);
+type TypeName = (Arc<str>, usize);
 
 pub struct Types {
     /// Each member comes with the loader of the supertype, since a name can be several classes.
@@ -30,7 +30,7 @@ pub struct Types {
     members_by_interface: HashMap<TypeName, Vec<ClassId>>,
     /// The classes whose interfaces are not all known.
     undecided_by_dimensions: HashMap<usize, HashSet<ClassId>>,
-    possible_interfaces: HashSet<Rc<str>>,
+    possible_interfaces: HashSet<Arc<str>>,
 }
 
 fn split(name: &str) -> (&str, usize) {
@@ -63,7 +63,7 @@ impl Types {
     /// that.
     fn add(&mut self, id: ClassId, class: &Class, lineage: &[&Class], interfaces: &Interfaces) {
         let (element, dimensions) = split(&class.name);
-        let mut extends = |name: Rc<str>, dimensions, loader| {
+        let mut extends = |name: Arc<str>, dimensions, loader| {
             self.members_by_superclass.entry((name, dimensions)).or_default().push((id, loader));
         };
         extends(element.into(), dimensions, class.loader);
@@ -115,7 +115,7 @@ impl Types {
 }
 
 /// In a dump an interface looks like a subclass of `Object` with no fields, instances or subclasses.
-fn possible_interfaces(heap: &Heap, interfaces: &Interfaces) -> HashSet<Rc<str>> {
+fn possible_interfaces(heap: &Heap, interfaces: &Interfaces) -> HashSet<Arc<str>> {
     let superclasses: HashSet<ClassId> =
         heap.classes.iter().filter_map(|(_, class)| class.superclass).collect();
     let looks_like_one = |&(id, class): &(ClassId, &Class)| {

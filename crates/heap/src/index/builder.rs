@@ -7,6 +7,7 @@ use hg_protocol::Space;
 
 use super::column::{BLOCK, Column};
 use super::lookup::Lookup;
+use super::part::{Figures, IndexPart, RawClass};
 use super::{Index, KindColumn};
 use crate::classes::ClassId;
 use crate::count::{IdTable, StackSizeField};
@@ -28,6 +29,12 @@ pub struct IndexBuilder {
     all_address_bits: u64,
     differs_from_count: bool,
     is_out_of_memory: bool,
+}
+
+impl Index {
+    fn columns(&mut self) -> [&mut Column; 3] {
+        [&mut self.address_by_object, &mut self.data_offset_by_object, &mut self.extent_by_object]
+    }
 }
 
 impl IndexBuilder {
@@ -106,6 +113,47 @@ impl IndexBuilder {
         }
     }
 
+    /// Adds the objects of the next range of the file.
+    pub fn append(&mut self, part: IndexPart) {
+        let IndexPart { first_object, classes, class_by_object, before, columns, after, .. } = part;
+        self.is_out_of_memory |= part.is_out_of_memory;
+        let kind_of = |class| match class {
+            RawClass::Instance(id) => self.kind_by_class.get(id).unwrap_or(u32::MAX),
+            RawClass::ObjectArray(id) => self.kind_by_array_class.get(id).unwrap_or(u32::MAX),
+            RawClass::PrimitiveArray(element) => self.kind_by_primitive[usize::from(element)],
+        };
+        let kind_by_place = Vec::from_iter(classes.into_iter().map(kind_of));
+        let kind = |&place: &u32| kind_by_place[place as usize];
+        self.differs_from_count |= first_object != self.count.into()
+            || class_by_object.len() > (self.expected - self.count) as usize
+            || class_by_object.iter().any(|place| kind(place) == u32::MAX);
+        if self.differs_from_count || self.is_out_of_memory {
+            return;
+        }
+        let (first, rest) = class_by_object.split_at(before.len());
+        let (packed, last) = rest.split_at(rest.len() - after.len());
+        self.push_all(before, first.iter().map(kind));
+        if !packed.is_empty() {
+            match &mut self.index.kind_by_object {
+                KindColumn::Narrow(kinds) => kinds.extend(packed.iter().map(|place| kind(place) as u16)),
+                KindColumn::Wide(kinds) => kinds.extend(packed.iter().map(kind)),
+            }
+            self.count += packed.len() as u32;
+            self.all_address_bits |= part.all_address_bits;
+            for (column, part) in self.index.columns().into_iter().zip(columns) {
+                self.is_out_of_memory |= column.append(part).is_err();
+            }
+            self.move_out();
+        }
+        self.push_all(after, last.iter().map(kind));
+    }
+
+    fn push_all(&mut self, objects: Vec<Figures>, kinds: impl Iterator<Item = u32>) {
+        for ([address, data_at, extent], kind) in objects.into_iter().zip(kinds) {
+            self.push(Id(address), kind, data_at, extent as u32);
+        }
+    }
+
     pub(super) fn add_instance(&mut self, id: Id, class: Id, data_at: u64, extent: u32) {
         let kind = self.kind_by_class.get(class);
         self.push(id, kind.unwrap_or(u32::MAX), data_at, extent);
@@ -125,10 +173,16 @@ impl IndexBuilder {
     #[inline(never)]
     fn close_block(&mut self, filled: usize) {
         let index = &mut self.index;
-        let columns =
-            [&mut index.address_by_object, &mut index.data_offset_by_object, &mut index.extent_by_object];
-        for (column, values) in columns.into_iter().zip(&self.block) {
+        for (column, values) in index.columns().into_iter().zip(&self.block) {
             self.is_out_of_memory |= column.push_block(&values[..filled]).is_err();
+        }
+        self.move_out();
+    }
+
+    /// Addresses and offsets are not needed for the graph's analyses, and extents are.
+    fn move_out(&mut self) {
+        for column in &mut self.index.columns()[..2] {
+            self.is_out_of_memory |= column.move_out(self.expected as usize).is_err();
         }
     }
 
@@ -157,9 +211,7 @@ impl Visitor for IndexBuilder {
     fn object(&mut self, Object { id, shape }: Object, data_at: u64, data: &[u8]) {
         let (kind, extent) = match shape {
             Shape::Instance { class, .. } => {
-                let words =
-                    self.stack_size.filter(|field| field.class == class).and_then(|field| field.words(data));
-                (self.kind_by_class.get(class), words.unwrap_or(0))
+                (self.kind_by_class.get(class), StackSizeField::extent(self.stack_size, class, data))
             }
             Shape::ObjectArray { class, length } => (self.kind_by_array_class.get(class), length),
             Shape::PrimitiveArray { element, length } => {

@@ -2,14 +2,15 @@
 //! Relations and Indexes", 1998). Each block stores its least value once, and the differences from it in as
 //! few bits as they need. Any value can be read in constant time.
 
-use hg_graph::{OutOfMemory, with_room};
+use hg_graph::{Cells, FarStore, OutOfMemory, push, with_room};
+use serde::{Deserialize, Serialize};
 
 pub(super) const BLOCK: usize = 64;
 /// Fixed pages, because a growing vector would leave holes in a wasm memory.
 const PAGE_WORDS: usize = 8 << 10;
 
 /// Holds `(value - base) >> shift` for 64 values, which takes exactly `bits` words.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Block {
     base: u64,
     page: u32,
@@ -18,15 +19,43 @@ struct Block {
     bits: u8,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Column {
     blocks: Vec<Block>,
+    /// Those that have been moved out are empty.
     pages: Vec<Vec<u64>>,
+    /// The first pages, as halves of words.
+    #[serde(skip)]
+    far_pages: Vec<Cells>,
     len: usize,
 }
 
 impl Column {
     pub(super) fn with_room(values: usize) -> Result<Column, OutOfMemory> {
-        Ok(Column { blocks: with_room(values / BLOCK + 1)?, pages: Vec::new(), len: 0 })
+        Ok(Column { blocks: with_room(values / BLOCK + 1)?, ..Column::default() })
+    }
+
+    /// Adds the values of another column. Those so far must fill their blocks.
+    pub(super) fn append(&mut self, mut part: Column) -> Result<(), OutOfMemory> {
+        self.blocks.try_reserve(part.blocks.len())?;
+        let first_page = self.pages.len() as u32;
+        self.blocks.extend(part.blocks.iter().map(|&block| Block { page: first_page + block.page, ..block }));
+        self.pages.iter_mut().rev().take(1).for_each(Vec::shrink_to_fit);
+        self.pages.append(&mut part.pages);
+        self.len += part.len;
+        Ok(())
+    }
+
+    /// Moves the finished pages to the host's store, if the index of so many objects belongs there.
+    pub(super) fn move_out(&mut self, objects: usize) -> Result<(), OutOfMemory> {
+        while self.far_pages.len() + 1 < self.pages.len() && FarStore::takes(objects) {
+            let words = std::mem::take(&mut self.pages[self.far_pages.len()]);
+            let halves = Vec::from_iter(words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]));
+            let mut page = Cells::filled(0, halves.len(), objects)?;
+            page.write(0, &halves);
+            push(&mut self.far_pages, page)?;
+        }
+        Ok(())
     }
 
     /// Only the last block may be short.
@@ -35,7 +64,7 @@ impl Column {
         let used = values.iter().fold(0, |used, value| used | (value - base));
         let shift = used.trailing_zeros() % 64;
         let bits = (64 - (used >> shift).leading_zeros()) as usize;
-        if self.pages.last().is_none_or(|page| page.len() + BLOCK >= PAGE_WORDS) {
+        if self.pages.last().is_none_or(|page| page.len() + BLOCK >= page.capacity().min(PAGE_WORDS)) {
             self.pages.push(with_room(PAGE_WORDS)?);
         }
         self.len += values.len();
@@ -74,15 +103,24 @@ impl Column {
     pub(super) fn block<'a>(&self, number: usize, values: &'a mut [u64; BLOCK]) -> &'a [u64] {
         let block = self.blocks[number];
         let values = &mut values[..(self.len - number * BLOCK).min(BLOCK)];
-        let page = &self.pages[block.page as usize];
-        values.iter_mut().enumerate().for_each(|(place, value)| *value = block.get(page, place));
+        match self.far_pages.get(block.page as usize) {
+            Some(page) => {
+                let half = |place: usize| u64::from(page.get(2 * usize::from(block.word) + place));
+                let words = (0..block.bits.into()).map(|word| half(2 * word) | half(2 * word + 1) << 32);
+                Block { word: 0, ..block }.unpack(&Vec::from_iter(words), values)
+            }
+            None => block.unpack(&self.pages[block.page as usize], values),
+        }
         values
     }
 
     #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u64 {
         let block = self.blocks[index as usize / BLOCK];
-        block.get(&self.pages[block.page as usize], index as usize % BLOCK)
+        match self.far_pages.get(block.page as usize) {
+            Some(page) => block.get_far(page, index as usize % BLOCK),
+            None => block.get(&self.pages[block.page as usize], index as usize % BLOCK),
+        }
     }
 }
 
@@ -93,9 +131,27 @@ impl Block {
         let word = usize::from(self.word) + bit / 64;
         let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
         let skipped = (bit % 64) as u32;
-        let value = (low >> skipped | high.unbounded_shl(64 - skipped))
-            & u64::MAX.unbounded_shr(64 - u32::from(self.bits));
-        self.base + (value << self.shift)
+        self.value(low >> skipped | high.unbounded_shl(64 - skipped))
+    }
+
+    /// Reads no more cells than the value lies in, since each read leaves the program.
+    #[cold]
+    fn get_far(self, page: &Cells, place: usize) -> u64 {
+        let bit = place * usize::from(self.bits);
+        let first = 2 * usize::from(self.word) + bit / 32;
+        let cells = 0..(bit % 32 + usize::from(self.bits)).div_ceil(32);
+        let packed: u128 = cells.map(|cell| u128::from(page.get(first + cell)) << (32 * cell)).sum();
+        self.value((packed >> (bit % 32)) as u64)
+    }
+
+    fn unpack(self, page: &[u64], values: &mut [u64]) {
+        values.iter_mut().enumerate().for_each(|(place, value)| *value = self.get(page, place));
+    }
+
+    /// Of bits that start with a value's own.
+    #[inline(always)]
+    fn value(self, packed: u64) -> u64 {
+        self.base + ((packed & u64::MAX.unbounded_shr(64 - u32::from(self.bits))) << self.shift)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The changes to a program whose effect on the heap can be worked out, and the references that each removes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::Strength;
 
@@ -13,7 +13,7 @@ pub enum Cut {
     /// All references from the class, its subclasses and their instances.
     Class(ClassId),
     /// A static, or a field in all instances. The class is the one that declares it.
-    Field(ClassId, Rc<str>),
+    Field(ClassId, Arc<str>),
     /// One slot of one object.
     Slot(ObjectId, u32),
     /// From the first object to the second.

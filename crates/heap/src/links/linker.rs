@@ -1,13 +1,15 @@
 //! Builds the graph in one pass over the file. The index says where references lie, so all other bytes are
 //! skipped.
 
+use std::ops::Range;
+
 use hg_graph::{Graph, Node, OutOfMemory, Ticker};
 use hg_hprof::{Id, IdSize};
 
 use super::roots::Roots;
 use super::slots::{ClassSlots, Slots, class_links, static_references};
 use crate::heap::Heap;
-use crate::index::{Index, ObjectId};
+use crate::index::{Index, ObjectId, Sweep};
 
 /// References to objects that the dump has no record of.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,14 +19,37 @@ pub struct Missing {
     pub from_elsewhere: u64,
 }
 
-pub struct Linker<'a> {
+/// What all who link a dump go by.
+pub struct LinkPlan<'a> {
     pub(super) heap: &'a Heap,
     pub(super) index: &'a Index,
-    pub(super) graph: Graph,
     pub(super) slots: Slots,
     pub(super) roots: Roots,
+}
+
+/// Those of a range of the objects, or of all.
+pub struct Edges {
+    pub(super) graph: Graph,
     pub(super) missing: Missing,
+}
+
+impl Edges {
+    /// Adds those of the next range.
+    pub fn append(&mut self, part: &Edges) -> Result<(), OutOfMemory> {
+        self.missing.from_fields += part.missing.from_fields;
+        self.missing.from_elsewhere += part.missing.from_elsewhere;
+        self.graph.append(&part.graph)
+    }
+}
+
+/// Reads the references of a range of the objects.
+pub struct Linker<'a> {
+    plan: &'a LinkPlan<'a>,
+    index: &'a Index,
+    graph: Graph,
+    missing: Missing,
     next: ObjectId,
+    end: u32,
     /// How many of the next object's elements are done, if it is an array that has been begun.
     elements_done: Option<u32>,
     next_extra: usize,
@@ -48,59 +73,78 @@ impl<'a> View<'a> {
     }
 }
 
-impl<'a> Linker<'a> {
+impl<'a> LinkPlan<'a> {
+    pub fn new(heap: &'a Heap, index: &'a Index) -> LinkPlan<'a> {
+        LinkPlan { heap, index, slots: Slots::new(heap, index), roots: Roots::new(heap, index) }
+    }
+
     /// Reserves room for every slot, nulls too, but for no more than `most_entries`.
-    pub fn new(heap: &'a Heap, index: &'a Index, most_entries: u64) -> Result<Linker<'a>, OutOfMemory> {
-        let slots = Slots::new(heap, index);
-        let roots = Roots::new(heap, index);
+    pub fn room_for_all(&self, most_entries: u64) -> Result<Edges, OutOfMemory> {
+        let LinkPlan { heap, index, slots, roots } = self;
         let of_class = |(id, class)| {
             let own = u64::from(slots.first_own(id)) + slots.fields(heap, id).count() as u64;
             heap.row(id).instances * own + static_references(class).count() as u64 + 5
         };
         let entries = heap.classes.iter().map(of_class).sum::<u64>() + heap.array_slots();
         let entries = (entries + 2 * roots.extras.len() as u64).min(most_entries);
-        Ok(Linker {
-            heap,
-            index,
+        Ok(Edges {
             graph: Graph::with_room(index.objects(), usize::try_from(entries).map_err(|_| OutOfMemory)?)?,
-            slots,
             missing: Missing { from_fields: 0, from_elsewhere: roots.missing },
-            roots,
-            next: Node(0),
-            elements_done: None,
-            next_extra: 0,
-            wanted: (heap.span.start, 0),
         })
     }
 
-    pub fn objects_done(&self) -> u32 {
+    /// It adds to edges that have no object yet.
+    pub fn linker(&self, objects: Range<u32>, Edges { graph, missing }: Edges) -> Linker<'_> {
+        Linker {
+            plan: self,
+            index: self.index,
+            graph,
+            missing,
+            next: Node(objects.start),
+            end: objects.end,
+            elements_done: None,
+            next_extra: self.roots.extras.partition_point(|extra| extra.source.0 < objects.start),
+            wanted: (self.heap.span.start, 0),
+        }
+    }
+
+    /// It has edges of its own, to be appended to the others.
+    pub fn part(&self, objects: Range<u32>) -> Result<Linker<'_>, OutOfMemory> {
+        let graph = Graph::with_room(objects.len() as u32, 3 * objects.len())?;
+        Ok(self.linker(objects, Edges { graph, missing: Missing::default() }))
+    }
+}
+
+impl Sweep for Linker<'_> {
+    fn objects_done(&self) -> u32 {
         self.next.0
     }
 
-    /// The offset and least number of the bytes to feed next. Offsets never decrease.
-    pub fn wants(&self) -> Option<(u64, usize)> {
-        (self.next.0 < self.index.objects()).then_some(self.wanted)
+    fn wants(&self) -> Option<(u64, usize)> {
+        (self.next.0 < self.end).then_some(self.wanted)
     }
 
-    /// Takes the bytes asked for, and any more. Fewer mean that the file ends.
-    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
+    fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
         let view = View { start: self.wanted.0, bytes, reaches_end: bytes.len() < self.wanted.1 };
         self.wanted.1 = 0;
-        // Moved out of `self`, so that the loop can borrow a class's slots while it changes the rest.
-        let slots = std::mem::take(&mut self.slots.by_class);
-        let outcome = match self.heap.id_size {
-            IdSize::Four => self.link_objects::<4>(&slots, view),
-            IdSize::Eight => self.link_objects::<8>(&slots, view),
-        };
-        self.slots.by_class = slots;
-        outcome
+        let slots = &self.plan.slots.by_class;
+        match self.plan.heap.id_size {
+            IdSize::Four => self.link_objects::<4>(slots, view),
+            IdSize::Eight => self.link_objects::<8>(slots, view),
+        }
+    }
+}
+
+impl Linker<'_> {
+    pub fn into_edges(self) -> Edges {
+        Edges { graph: self.graph, missing: self.missing }
     }
 
     #[inline(never)]
     fn link_objects<const ID: usize>(&mut self, slots: &[ClassSlots], view: View) -> Result<(), OutOfMemory> {
-        let heap = self.heap;
+        let LinkPlan { heap, roots, .. } = self.plan;
         let index = self.index;
-        let end = index.objects().min(self.next.0.saturating_add(Ticker::BATCH as u32));
+        let end = self.end.min(self.next.0.saturating_add(Ticker::BATCH as u32));
         while self.next.0 < end {
             let object = self.next;
             let slots = &slots[index.class(object).index()];
@@ -123,9 +167,7 @@ impl<'a> Linker<'a> {
                 };
                 self.link_instance::<ID>(slots, data)?;
             }
-            while let Some(extra) =
-                self.roots.extras.get(self.next_extra).filter(|extra| extra.source == object)
-            {
+            while let Some(extra) = roots.extras.get(self.next_extra).filter(|extra| extra.source == object) {
                 self.graph.add_edge(extra.target)?;
                 self.next_extra += 1;
             }

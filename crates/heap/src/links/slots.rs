@@ -89,6 +89,7 @@ impl Slots {
         })
     }
 
+    #[inline(always)]
     pub(super) fn count(&self, heap: &Heap, index: &Index, object: ObjectId) -> u32 {
         let class = index.class(object);
         let slots = &self.by_class[class.index()];

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use hg_graph::{OutOfMemory, Progress, Stop, Ticker, push};
 use hg_hprof::{Value, ValueType};
-use hg_source::{BlockCache, Source, Window};
+use hg_source::{BlockCache, SharedSource, Source, Window};
 
 use super::collections::{Counts, Header};
 use super::{Collection, Reader, decode_text};
@@ -71,6 +71,11 @@ impl<'a> BatchReader<'a> {
         }
     }
 
+    /// For readers on other threads.
+    pub fn shared_source(&self) -> Option<SharedSource> {
+        self.source.shared()
+    }
+
     /// For what takes a few reads here and there.
     pub fn single(&mut self) -> Reader<'_> {
         let Linked { heap, index, links } = self.linked;
@@ -104,7 +109,7 @@ impl<'a> BatchReader<'a> {
             let bytes = window.at(first.offset, first.bytes as usize).await;
             match take_within(&rest[..rest.len().min(Ticker::BATCH)], bytes, &mut take) {
                 0 => {
-                    let failure = window.into_failure().unwrap_or(io::ErrorKind::UnexpectedEof.into());
+                    let failure = window.take_failure().unwrap_or(io::ErrorKind::UnexpectedEof.into());
                     return Err(Stop::Unreadable(failure));
                 }
                 taken => rest = &rest[taken..],

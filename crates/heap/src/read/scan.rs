@@ -1,9 +1,11 @@
 //! Reads the data of chosen objects in one pass over the file. The index says where they lie, so all others
 //! are skipped.
 
+use std::ops::Range;
+
 use hg_graph::{Node, OutOfMemory, Ticker};
 
-use crate::index::{Index, ObjectId};
+use crate::index::{Index, ObjectId, Sweep};
 
 /// Longer data comes in pieces of exactly this size, however the file's reads happen to be cut.
 pub const PIECE_BYTES: u64 = 1 << 20;
@@ -15,34 +17,38 @@ pub trait Scanner {
     fn piece(&mut self, object: ObjectId, bytes: &[u8], is_last: bool) -> Result<(), OutOfMemory>;
 }
 
-pub struct Scan<'a> {
+pub struct Scan<'a, S> {
     index: &'a Index,
+    pub scanner: S,
     next: u32,
+    end: u32,
     /// The offset and length of the data still due for the next object. `None` until the scanner was asked.
     rest: Option<(u64, u64)>,
     wanted: (u64, usize),
 }
 
-impl<'a> Scan<'a> {
-    pub fn new(index: &'a Index) -> Scan<'a> {
-        Scan { index, next: 0, rest: None, wanted: (0, 0) }
+impl<'a, S> Scan<'a, S> {
+    pub fn new(index: &'a Index, objects: Range<u32>, scanner: S) -> Self {
+        Scan { index, scanner, next: objects.start, end: objects.end, rest: None, wanted: (0, 0) }
     }
+}
 
-    pub fn objects_done(&self) -> u32 {
+impl<S: Scanner> Sweep for Scan<'_, S> {
+    fn objects_done(&self) -> u32 {
         self.next
     }
 
-    /// The offset and least number of the bytes to feed next. Offsets never decrease.
-    pub fn wants(&self) -> Option<(u64, usize)> {
-        (self.next < self.index.objects()).then_some(self.wanted)
+    fn wants(&self) -> Option<(u64, usize)> {
+        (self.next < self.end).then_some(self.wanted)
     }
 
-    /// Takes the bytes asked for, and any more. Fewer mean that the file ends, and the object is passed over.
+    /// An object that the file ends in is passed over.
     #[inline(never)]
-    pub fn feed(&mut self, bytes: &[u8], scanner: &mut impl Scanner) -> Result<(), OutOfMemory> {
+    fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
+        let scanner = &mut self.scanner;
         let start = self.wanted.0;
         let is_end = bytes.len() < self.wanted.1;
-        let end = self.index.objects().min(self.next.saturating_add(Ticker::BATCH as u32));
+        let end = self.end.min(self.next.saturating_add(Ticker::BATCH as u32));
         self.wanted.1 = 0;
         while self.next < end {
             let object = Node(self.next);

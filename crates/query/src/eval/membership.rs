@@ -1,7 +1,7 @@
 //! `IN`, and finding a value in a list.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use hg_heap::Linked;
@@ -19,8 +19,8 @@ const SEARCHED_AT_ONCE: usize = 1 << 18;
 /// Rows often share one list, such as the keys of a static map.
 fn identity(list: &Value) -> Option<usize> {
     match list {
-        Value::List(objects) => Some(Rc::as_ptr(objects).addr()),
-        Value::Values(values) => Some(Rc::as_ptr(values).addr()),
+        Value::List(objects) => Some(Arc::as_ptr(objects).addr()),
+        Value::Values(values) => Some(Arc::as_ptr(values).addr()),
         _ => None,
     }
 }

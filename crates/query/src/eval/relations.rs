@@ -1,6 +1,6 @@
 //! The lists of objects that an object refers to, is referred to by or dominates, or that a class has.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_graph::{Bits, Node, OutOfMemory, Ticker, push};
@@ -43,7 +43,7 @@ impl Evaluator<'_> {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|same| (same[0].0, same.iter().map(|pair| pair.1).collect()));
         let lists: HashMap<_, _> = lists.collect();
-        let empty: Rc<[ObjectId]> = Rc::default();
+        let empty: Arc<[ObjectId]> = Arc::default();
         let list = |object| Value::List(lists.get(&object).unwrap_or(&empty).clone());
         let fits = |&object: &ObjectId| {
             relation != Relation::Instances || linked.index.described_class(object).is_some()

@@ -1,6 +1,6 @@
 //! Hands out the rows that `FROM` stands for, a batch at a time.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::{Node, push};
 use hg_heap::Index;
@@ -13,10 +13,10 @@ use crate::value::{Series, Value};
 
 pub(super) struct Feed {
     /// Every owner gets all of these. With `None`, each record has an owner of its own.
-    shared: Option<Rc<Candidates>>,
+    shared: Option<Arc<Candidates>>,
     owner_by_record: Vec<u32>,
     pub(super) owners: u32,
-    next: u64,
+    pub(super) next: u64,
 }
 
 /// As in MAT, a row that has lists in it becomes a row for each place in those.
@@ -71,7 +71,7 @@ impl Evaluator<'_> {
                 let rows: Vec<Row> = (0..owners).map(|owner| Row { owner, ..Row::default() }).collect();
                 let Series { values, is_secret } = self.series(expr, Batch { rows: &rows, tables }).await?;
                 let (values, owner_by_record) = records(&values, self.reader.linked.index, expr)?;
-                tables.records = Rc::new(Series { values, is_secret });
+                tables.records = Arc::new(Series { values, is_secret });
                 feed.owner_by_record = owner_by_record;
             }
             _ => {}

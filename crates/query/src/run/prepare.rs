@@ -1,7 +1,7 @@
 //! Does all that a query needs only once: finds its sources, runs the subqueries that use no outer alias,
 //! and checks its names.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         };
         let all = literals.iter().filter_map(other_form).chain(literals.iter().cloned());
         let is_by_value = literals.iter().any(|value| !matches!(value, Value::Address(_)));
-        expr.kind = Kind::InSet(Rc::new(all.map(|value| value.fingerprint()).collect()), is_by_value);
+        expr.kind = Kind::InSet(Arc::new(all.map(|value| value.fingerprint()).collect()), is_by_value);
         expr.operands.truncate(1);
     }
 
@@ -152,6 +152,6 @@ impl Evaluator<'_> {
                 }
             }
         }
-        Ok(Kind::InSet(Rc::new(set), is_by_value))
+        Ok(Kind::InSet(Arc::new(set), is_by_value))
     }
 }

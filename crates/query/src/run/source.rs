@@ -1,7 +1,7 @@
 //! Finds the objects that `FROM` stands for.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::{Node, push};
 use hg_heap::{ClassId, Linked, ObjectId};
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
             chosen.try_for_each(|object| push(&mut objects, object))?;
             candidates = Candidates::Listed(objects);
         }
-        from.source = Source::Found(Rc::new(candidates));
+        from.source = Source::Found(Arc::new(candidates));
         Ok(classes)
     }
 
@@ -123,7 +123,7 @@ impl Evaluator<'_> {
         let (values, _) = records(&values, self.reader.linked.index, expr)?;
         let objects: Option<Vec<ObjectId>> = values.iter().map(Value::object).collect();
         Ok(objects
-            .map_or_else(|| Candidates::Values(Rc::new(Series { values, is_secret })), Candidates::Listed))
+            .map_or_else(|| Candidates::Values(Arc::new(Series { values, is_secret })), Candidates::Listed))
     }
 
     /// For `IMPLEMENTS`: whether each class is assignable to the type.

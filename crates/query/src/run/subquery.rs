@@ -1,6 +1,6 @@
 //! A subquery as a value: null without rows, and otherwise the list of them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use hg_graph::push;
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
     pub(crate) async fn subquery_for_each(
         &mut self,
         query: &Query,
-        captured: Rc<[Series]>,
+        captured: Arc<[Series]>,
         expr: &Expr,
     ) -> Values {
         let mut gathered = Gathered { lists: vec![Vec::new(); captured[0].values.len()], bytes: 0, expr };
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
         gathered: &mut Gathered<'_>,
     ) -> Result<(), Failure> {
         let select = &part.select;
-        let names: Vec<Rc<str>> =
+        let names: Vec<Arc<str>> =
             query.0[0].columns.iter().map(|column| column.name.as_str().into()).collect();
         let mut count_by_owner = vec![0; gathered.lists.len()];
         let mut seen = HashSet::default();

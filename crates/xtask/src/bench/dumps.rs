@@ -14,9 +14,19 @@ use crate::shell::{cached, command, jdk_tool, root, run};
 const MEMBER_BYTES: u64 = 1 << 20;
 
 pub(super) fn dump(name: &str, program: &str, flags: &[&str], arguments: &[&str]) -> Result<PathBuf> {
+    dump_on(&jdk_tool("java")?, name, program, flags, arguments)
+}
+
+pub(super) fn dump_on(
+    java: &Path,
+    name: &str,
+    program: &str,
+    flags: &[&str],
+    arguments: &[&str],
+) -> Result<PathBuf> {
     let write = |folder: &Path| {
         fs::create_dir_all(folder)?;
-        let mut java = command(jdk_tool("java")?, flags);
+        let mut java = command(java, flags);
         run(java.arg(root().join("tests/java").join(program)).args(arguments).arg(folder.join("heap.hprof")))
     };
     Ok(cached(&format!("bench-{name}"), write)?.join("heap.hprof"))

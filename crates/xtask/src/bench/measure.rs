@@ -12,7 +12,7 @@ use serde::Deserialize;
 use wait4::Wait4;
 
 use crate::browser::Browser;
-use crate::shell::{command, output, root, say};
+use crate::shell::{command, describe, output, root, say};
 
 pub(super) struct Contenders {
     pub(super) browser: Browser,
@@ -34,7 +34,7 @@ pub(super) enum Measure {
     OpenTreeNode,
     Leaks,
     Waste,
-    PageFindings,
+    PageVerdict,
     PageTreemap,
     PageWhatIf,
     PageWaste,
@@ -48,7 +48,7 @@ impl Measure {
     pub(super) const VIEWS: [Measure; 4] =
         [Self::OpenClass, Self::OpenObject, Self::OpenPath, Self::OpenTreeNode];
 
-    fn title(self) -> &'static str {
+    pub(super) fn title(self) -> &'static str {
         [
             "hprof-slurp",
             "heapglass histogram",
@@ -62,7 +62,7 @@ impl Measure {
             "page, opening a tree node",
             "heapglass leaks",
             "heapglass waste",
-            "page, then the findings",
+            "page, verdict painted",
             "page, then the treemap",
             "page, then a what-if",
             "page, then the waste",
@@ -98,7 +98,7 @@ struct PageTimes {
     object: f64,
     path: f64,
     tree_node: f64,
-    findings: f64,
+    verdict: f64,
     treemap: f64,
     what_if: Option<f64>,
     waste: f64,
@@ -125,8 +125,8 @@ pub(super) fn heapglass(arguments: &[&str], dump: &Path) -> Command {
 }
 
 impl Contenders {
-    /// They take turns, so that a slow spell of the machine hits them all. The peers and the export run
-    /// in the first `peer_rounds` only.
+    /// They take turns, so that a slow spell of the machine hits them all. The peers run in the first
+    /// `peer_rounds` only, and the export in the first of those.
     pub(super) fn measure(
         &self,
         title: &str,
@@ -145,7 +145,7 @@ impl Contenders {
         let browsers = self.browser.both();
         let mut all: [BTreeMap<Measure, Vec<Cost>>; 2] = Default::default();
         for round in 0..rounds {
-            let commands = self.commands(dump, round < peer_rounds)?;
+            let commands = self.commands(dump, round, peer_rounds)?;
             for (browser, costs_by_measure) in browsers.iter().zip(&mut all) {
                 for (measure, cost) in commands.iter().copied().chain(page(browser, dump)?) {
                     costs_by_measure.entry(measure).or_default().push(cost);
@@ -175,7 +175,7 @@ impl Contenders {
         Ok(medians)
     }
 
-    fn commands(&self, dump: &Path, has_peers: bool) -> Result<Vec<(Measure, Cost)>> {
+    fn commands(&self, dump: &Path, round: usize, peer_rounds: usize) -> Result<Vec<(Measure, Cost)>> {
         let mut costs = vec![
             (Measure::Histogram, cost(&mut heapglass(&["histogram"], dump))?),
             (Measure::Retained, cost(&mut heapglass(&["histogram", "--retained"], dump))?),
@@ -184,13 +184,15 @@ impl Contenders {
             (Measure::Leaks, cost(&mut heapglass(&["leaks"], dump))?),
             (Measure::Waste, cost(&mut heapglass(&["waste"], dump))?),
         ];
-        if has_peers {
+        if round == 0 && peer_rounds > 0 {
             let tables = root().join("target/bench-export");
             costs.push((
                 Measure::Export,
                 cost(heapglass(&["export", "--values", "--to"], &tables).arg(dump))?,
             ));
             std::fs::remove_dir_all(tables)?;
+        }
+        if round < peer_rounds {
             for (measure, peer) in [(Measure::Slurp, &self.slurp), (Measure::Analyzer, &self.analyzer)] {
                 match cost(command(peer, &[]).arg(dump)) {
                     Ok(cost) => costs.push((measure, cost)),
@@ -202,7 +204,7 @@ impl Contenders {
     }
 }
 
-fn page(browser: &Browser, dump: &Path) -> Result<Vec<(Measure, Cost)>> {
+pub(super) fn page(browser: &Browser, dump: &Path) -> Result<Vec<(Measure, Cost)>> {
     let mut costs = Vec::new();
     let page: PageTimes =
         serde_json::from_str(&output(browser.command("node", &["tests/page/time.js"])?.arg(dump))?)?;
@@ -212,10 +214,24 @@ fn page(browser: &Browser, dump: &Path) -> Result<Vec<(Measure, Cost)>> {
     costs.extend(
         Measure::VIEWS.into_iter().zip([page.class, page.object, page.path, page.tree_node].map(time)),
     );
-    let later = [Measure::PageFindings, Measure::PageTreemap, Measure::PageWaste, Measure::PageQuery];
-    costs.extend(later.into_iter().zip([page.findings, page.treemap, page.waste, page.query].map(time)));
+    let later = [Measure::PageVerdict, Measure::PageTreemap, Measure::PageWaste, Measure::PageQuery];
+    costs.extend(later.into_iter().zip([page.verdict, page.treemap, page.waste, page.query].map(time)));
     costs.extend(page.what_if.map(|seconds| (Measure::PageWhatIf, time(seconds))));
     Ok(costs)
+}
+
+/// How many times as fast the first command is as the second, by the medians of rounds in turn.
+pub(super) fn lead(mut commands: [Command; 2], rounds: usize) -> Result<f64> {
+    let mut seconds = [Vec::new(), Vec::new()];
+    for _ in 0..rounds {
+        for (command, seconds) in commands.iter_mut().zip(&mut seconds) {
+            seconds.push(cost(command)?.seconds);
+        }
+    }
+    let [first, second] = seconds.map(|all| median(all.into_iter()));
+    let [first_words, second_words] = commands.map(|command| describe(&command));
+    println!("\n{first:.2} s: {first_words}\n{second:.2} s: {second_words}");
+    Ok(second / first)
 }
 
 pub(super) fn median(figures: impl Iterator<Item = f64>) -> f64 {

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 
-use super::measure::{Cost, cost, heapglass};
+use super::measure::{Cost, cost, heapglass, lead};
 use crate::browser::Browser;
-use crate::shell::{cached, command, conda, conda_install, jdk_tool, output, root, run};
+use crate::shell::{cached, command, jdk, jdk_tool, output, root, run};
 
 /// Those of the charts. Heapglass also reads the pauses and the allocation samples.
 const EVENTS: &str = "GCHeapSummary,MetaspaceSummary,GarbageCollection,ObjectCount,ObjectCountAfterGC,\
@@ -125,24 +125,14 @@ fn viewer() -> Result<PathBuf> {
     if output(&mut command(&own, &["help"]))?.contains("jfr view") {
         return Ok(own);
     }
-    let conda = conda().context("`jfr view` needs a JDK 21 or later on PATH, or micromamba")?;
-    Ok(conda_install(&conda, "jdk-21", &["openjdk=21"])?.join("jfr"))
+    Ok(jdk(21)?.join("jfr"))
 }
 
-/// How many times as fast as `jfr view` it is, by the medians of rounds in turn.
+/// How many times as fast as `jfr view` it is.
 pub(super) fn allocations_lead(file: &Path) -> Result<f64> {
-    const ROUNDS: usize = 3;
-    let mut seconds = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
-        seconds[0].push(cost(&mut heapglass(&["allocations"], file))?.seconds);
-        seconds[1].push(cost(command(viewer()?, &["view", "allocation-by-site"]).arg(file))?.seconds);
-    }
-    let [ours, theirs] = seconds.map(|mut all| {
-        all.sort_by(f64::total_cmp);
-        all[ROUNDS / 2]
-    });
-    println!("\nheapglass allocations {ours:.2} s, jfr view allocation-by-site {theirs:.2} s");
-    Ok(theirs / ours)
+    let mut view = command(viewer()?, &["view", "allocation-by-site"]);
+    view.arg(file);
+    lead([heapglass(&["allocations"], file), view], 5)
 }
 
 pub(super) fn jfr_print_seconds(file: &Path) -> Result<f64> {

@@ -5,6 +5,7 @@ mod entries;
 mod groups;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hg_graph::{Bits, Dominators, Node, Progress};
 use hg_heap::{ClassId, Entry, Linked, ObjectFilter, ObjectId, Row, Subset};
@@ -40,7 +41,7 @@ pub(crate) struct Line {
     pub(crate) count: Option<u64>,
     pub(crate) holders: Option<u64>,
     /// Those of the holders that lead to the members, the commonest first.
-    pub(crate) fields: Vec<Rc<str>>,
+    pub(crate) fields: Vec<Arc<str>>,
     pub(crate) shallow_bytes: Option<u64>,
     pub(crate) retained: Size,
 }

@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use hg_analysis::{
-    Authors, LiveSizes, MarksAfterCuts, Merged, Namer, ObjectWeights, Retained, Searcher, Survey, Texts,
-    WasteFinder, prove, retained_by_sets,
+    Authors, Found, LiveSizes, MarksAfterCuts, Matches, Merged, Namer, ObjectWeights, Retained, Survey,
+    TextSearch, Texts, WasteFinder, prove, retained_by_sets,
 };
-use hg_graph::{Dominators, Progress, Strength};
-use hg_heap::{BatchReader, Heap, Linked, Links, Reader, Scan, Scanner, Types};
+use hg_graph::{Dominators, Strength};
+use hg_heap::{BatchReader, Heap, Linked, Links, Reader, Types};
 use hg_protocol::{Activity, Problem, Search};
 use hg_query::{Evaluator, Failure, parse};
-use hg_source::{BlockCache, Window};
+use hg_source::BlockCache;
 use regex::Regex;
 
 use super::breakdown::{Breaker, Plan};
@@ -20,6 +20,7 @@ use super::{Done, Pass, Requester};
 use crate::base::error::{Error, cause};
 use crate::base::host::Host;
 use crate::base::progress::HostProgress;
+use crate::base::sweep::scan;
 use crate::dump::Dump;
 use crate::dump::analysis::{DominatorsResult, IndexResult};
 use crate::open::Store;
@@ -133,20 +134,13 @@ impl<H: Host> Run<'_, H> {
             (Pass::MarksAfterCuts(names), _) => Done::MarksAfterCuts(Rc::new(self.after(names).await?)),
             (Pass::Waste, _) => {
                 let mut finder = WasteFinder::new(linked)?;
+                let rules = finder.rules()?;
                 let progress = progress.begin(Activity::Scan, objects * 3 / 2);
-                self.scan(&mut finder).await?;
+                scan(index, self.store.clone()?, || rules.scanner(), |part| finder.add(part), progress)
+                    .await?;
                 Done::Waste(Rc::new(finder.finish(progress).await?))
             }
-            (Pass::Search(search), _) => {
-                let mut texts = Texts::new(linked)?;
-                let find = matcher(search)?;
-                progress.begin(Activity::Scan, 2 * objects);
-                self.scan(&mut texts).await?;
-                let mut searcher = Searcher::new(linked, texts, find)?;
-                self.scan(&mut searcher).await?;
-                searcher.search_substrings(&mut self.batch_reader()?).await?;
-                Done::Found(Rc::new(searcher.finish()?))
-            }
+            (Pass::Search(search), _) => Done::Found(Rc::new(self.search(search).await?)),
             (Pass::Query(text), _) => return self.query(text).await,
             (_, None) => return Err(Error::Pending),
             (Pass::MergedPaths { excluded, .. }, _) if after_cuts.is_none() && !excluded.is_empty() => {
@@ -246,22 +240,25 @@ impl<H: Host> Run<'_, H> {
         Ok(BatchReader::new(self.linked, self.store.clone()?, Some(&self.progress)))
     }
 
-    /// Takes a step for each object.
-    async fn scan(&self, scanner: &mut impl Scanner) -> Result<(), Error> {
-        let mut stream = self.store.clone()?.stream();
-        let mut window = Window::new(&mut *stream);
-        let mut scan = Scan::new(self.linked.index);
-        while let Some((offset, count)) = scan.wants() {
-            let before = scan.objects_done();
-            scan.feed(window.at(offset, count).await, scanner)?;
-            self.progress.advance((scan.objects_done() - before).into()).await?;
-        }
-        window.into_failure().map_or(Ok(()), |failure| Err(failure.into()))
+    async fn search(&self, search: &Search) -> Result<Found, Error> {
+        let linked @ Linked { index, .. } = self.linked;
+        let find = matcher(search)?;
+        let store = self.store.clone()?;
+        let progress = self.progress.begin(Activity::Scan, 2 * u64::from(index.objects()));
+        let mut texts = Texts::new(linked)?;
+        let layout = texts.layout;
+        scan(index, store.clone(), || layout.scanner(), |part| texts.add(part), progress).await?;
+        let search = TextSearch { linked, texts, find };
+        let mut matches = Matches::new(linked)?;
+        scan(index, store, || search.searcher(), |part| matches.add(part), progress).await?;
+        Ok(search.finish(matches, &mut self.batch_reader()?).await?)
     }
 }
 
 /// It gives the first match from a byte of a text on.
-pub(crate) fn matcher(search: &Search) -> Result<impl Fn(&str, usize) -> Option<usize> + use<>, Problem> {
+pub(crate) fn matcher(
+    search: &Search,
+) -> Result<impl Fn(&str, usize) -> Option<usize> + Clone + use<>, Problem> {
     let pattern = search.is_pattern.then(|| Regex::new(&search.text)).transpose().map_err(|error| {
         // The short reason, without the drawing of the pattern that `regex` puts before it.
         let reason = match regex_syntax::parse(&search.text) {

@@ -75,9 +75,8 @@ impl Answerable for ask::ObjectDetails {
 
 impl Answerable for ask::Threads {
     fn answer(&self, engine: &Engine, dump: Option<DumpId>) -> Result<Self::Answer, Unanswered> {
-        engine.about_dump(dump, |dump, _| {
-            dump.inspect(|catalog, reader| thread_reports(catalog, reader, &self.view, self.by_name))
-        })
+        engine
+            .about_dump(dump, |dump, _| dump.inspect(|catalog, reader| thread_reports(catalog, reader, self)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Groups that each object is in at most one of, with what each retains as a whole.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_analysis::{Band, Bins, Grouping, HolderSearch, NearestHolder};
@@ -62,7 +62,7 @@ impl Holding<'_> {
         objects.iter().map(key).map(Some).collect()
     }
 
-    fn fields_by_key(&self, linked: Linked) -> HashMap<u64, Vec<Rc<str>>> {
+    fn fields_by_key(&self, linked: Linked) -> HashMap<u64, Vec<Arc<str>>> {
         let mut uses = Vec::from_iter(&self.uses);
         uses.sort_by_key(|&(place, &(count, _))| (Reverse(count), place));
         let mut fields = HashMap::<_, Vec<_>>::default();

@@ -1,0 +1,90 @@
+//! A column of `u32` that can lie outside the program's own memory.
+//!
+//! A browser gives wasm 4 GiB, and JavaScript's arrays do not count against that. Reaching into one costs
+//! about as much as a cache miss, so only the largest graphs keep their columns there.
+
+use std::sync::OnceLock;
+
+use crate::{OutOfMemory, filled};
+
+/// An array that the host keeps.
+pub trait FarCells: Send + Sync {
+    fn get(&self, place: usize) -> u32;
+    fn set(&mut self, place: usize, cell: u32);
+    fn write(&mut self, first: usize, cells: &[u32]);
+}
+
+/// The host's room for columns.
+pub struct FarStore {
+    /// The columns of a graph with this many nodes go there.
+    pub least_nodes: usize,
+    /// Takes the value of every cell, and their number.
+    pub allocate: fn(u32, usize) -> Option<Box<dyn FarCells>>,
+}
+
+static STORE: OnceLock<FarStore> = OnceLock::new();
+
+impl FarStore {
+    /// For the rest of the program. Only the first call counts.
+    pub fn install(self) {
+        let _ = STORE.set(self);
+    }
+
+    pub fn takes(nodes: usize) -> bool {
+        STORE.get().is_some_and(|store| nodes >= store.least_nodes)
+    }
+}
+
+#[derive(Default)]
+pub struct Cells {
+    /// Empty if the cells are far, so that the check of the bounds also tells where they are.
+    near: Vec<u32>,
+    far: Option<Box<dyn FarCells>>,
+}
+
+impl Cells {
+    /// `nodes` is the size of the graph that the column belongs to.
+    pub fn filled(cell: u32, len: usize, nodes: usize) -> Result<Cells, OutOfMemory> {
+        match STORE.get().filter(|_| FarStore::takes(nodes)) {
+            Some(store) => {
+                Ok(Cells { near: Vec::new(), far: Some((store.allocate)(cell, len).ok_or(OutOfMemory)?) })
+            }
+            None => Ok(Cells { near: filled(cell, len)?, far: None }),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> u32 {
+        match self.near.get(place) {
+            Some(&cell) => cell,
+            None => self.get_far(place),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, cell: u32) {
+        match self.near.get_mut(place) {
+            Some(near) => *near = cell,
+            None => self.set_far(place, cell),
+        }
+    }
+
+    pub fn write(&mut self, first: usize, cells: &[u32]) {
+        match &mut self.far {
+            Some(far) => far.write(first, cells),
+            None => self.near[first..][..cells.len()].copy_from_slice(cells),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_far(&self, place: usize) -> u32 {
+        self.far.as_ref().expect("the place is in the column").get(place)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn set_far(&mut self, place: usize, cell: u32) {
+        self.far.as_mut().expect("the place is in the column").set(place, cell);
+    }
+}

@@ -1,0 +1,89 @@
+//! The members of a gzip file, which unpack independently. The JVM writes one for each MiB of a dump.
+
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::ops::Range;
+
+use flate2::bufread::GzDecoder;
+
+use crate::SourceReader;
+
+const MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
+/// Packed bytes look like a member's start about once in 16 MiB.
+const MOST_GUESSES: usize = 8;
+/// Of one call's result. A dump that is mostly zeros would give a gigabyte.
+const MOST_UNPACKED_BYTES: u64 = 24 << 20;
+
+/// Unpacks the members that start before `last_start`, from the first that `packed` has whole. Returns where
+/// they lie, and what they hold. That can be the inside of another member, so the caller has to prove it.
+pub fn unpack_members(packed: &[u8], last_start: usize) -> Option<(Range<usize>, Vec<u8>)> {
+    let mut unpacked = Vec::new();
+    unpacked.try_reserve(4 * last_start).ok()?;
+    let guesses = packed.array_windows().take(last_start).zip(0..).filter(|(head, _)| **head == MAGIC);
+    for (_, start) in guesses.take(MOST_GUESSES) {
+        let mut end = start;
+        while end < last_start
+            && let Some(length) = unpack_member(&packed[end..], &mut unpacked)
+        {
+            end += length;
+        }
+        if end > start {
+            return Some((start..end, unpacked));
+        }
+    }
+    None
+}
+
+/// Returns the member's packed length. Nothing is added unless it is whole, and its checksum is right.
+fn unpack_member(packed: &[u8], unpacked: &mut Vec<u8>) -> Option<usize> {
+    let before = unpacked.len();
+    let mut member = GzDecoder::new(packed).take(MOST_UNPACKED_BYTES - before as u64);
+    if member.read_to_end(unpacked).is_err() || member.limit() == 0 {
+        unpacked.truncate(before);
+        return None;
+    }
+    Some(packed.len() - member.into_inner().into_inner().len())
+}
+
+/// Reads members of any size one at a time, and can pass over those that were unpacked elsewhere.
+pub struct MemberReader {
+    /// Exactly one of the two has the file.
+    between: Option<BufReader<SourceReader>>,
+    inside: Option<GzDecoder<BufReader<SourceReader>>>,
+}
+
+impl MemberReader {
+    pub fn new(reader: &SourceReader) -> MemberReader {
+        MemberReader { between: Some(reader.rewound()), inside: None }
+    }
+
+    /// Reads on in the member that was begun. 0 at its end, and between two.
+    pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inside.as_mut().map_or(Ok(0), |member| member.read(buffer))?;
+        if let Some(member) = self.inside.take_if(|_| count == 0) {
+            self.between = Some(member.into_inner());
+        }
+        Ok(count)
+    }
+
+    fn file(&mut self) -> &mut BufReader<SourceReader> {
+        self.between.as_mut().expect("the member was read to its end")
+    }
+
+    /// Where the next member starts.
+    pub fn position(&mut self) -> io::Result<u64> {
+        self.file().stream_position()
+    }
+
+    pub fn skip(&mut self, bytes: u64) -> io::Result<()> {
+        self.file().seek_relative(bytes as i64)
+    }
+
+    /// Begins the next member. False at the end of the file.
+    pub fn begin(&mut self) -> io::Result<bool> {
+        if self.file().fill_buf()?.is_empty() {
+            return Ok(false);
+        }
+        self.inside = self.between.take().map(GzDecoder::new);
+        Ok(true)
+    }
+}

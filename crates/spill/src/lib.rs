@@ -1,0 +1,152 @@
+//! An allocator that keeps to a budget, and puts the rest in a temporary file. Knows nothing of what it holds.
+//!
+//! The file is mapped, so the system keeps its busiest pages in whatever memory is free, and can always take
+//! them back. No column or algorithm needs to know of it.
+#![cfg(unix)]
+
+mod mapped;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::fs::File;
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use mapped::Mapped;
+
+/// Smaller blocks are too many to count, and are never moved out. The budget leaves room for them.
+const COUNTED_BYTES: usize = 1 << 10;
+
+static IN_MEMORY: AtomicUsize = AtomicUsize::new(0);
+static PREFERRED_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
+static MOST_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
+static HAS_REFUSED: AtomicBool = AtomicBool::new(false);
+static MAPPED: OnceLock<Mapped> = OnceLock::new();
+
+/// From now on, blocks go to the file once `preferred` bytes are in memory. Those that it has no room for
+/// stay in memory up to `most`, and past that are refused.
+pub fn set_budget(preferred: usize, most: usize) {
+    PREFERRED_BYTES.store(preferred, Relaxed);
+    MOST_BYTES.store(most, Relaxed);
+}
+
+/// The file must be empty, and have no name by which another program could change it. Only one is taken.
+pub fn spill_into(file: File) -> io::Result<()> {
+    let _ = MAPPED.set(Mapped::new(file)?);
+    Ok(())
+}
+
+/// Whether a block was refused since the last call, because neither the budget nor the file had room.
+pub fn take_refusal() -> bool {
+    HAS_REFUSED.swap(false, Relaxed)
+}
+
+/// Counts the bytes, unless that takes the count past the limit.
+fn reserve(bytes: usize, limit: &AtomicUsize) -> bool {
+    let limit = limit.load(Relaxed);
+    IN_MEMORY
+        .fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|&sum| sum <= limit))
+        .is_ok()
+}
+
+fn counted(bytes: usize) -> usize {
+    if bytes < COUNTED_BYTES { 0 } else { bytes }
+}
+
+/// Takes a block for which `bytes` were reserved, or null.
+fn settle(block: *mut u8, bytes: usize) -> *mut u8 {
+    if block.is_null() {
+        IN_MEMORY.fetch_sub(bytes, Relaxed);
+    } else {
+        prefer_huge_pages(block, bytes);
+    }
+    block
+}
+
+/// A graph is read at random, and then small pages cost a sixth of the time.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(block: *mut u8, bytes: usize) {
+    if bytes >= 8 << 20 {
+        let before = block.addr() % rustix::param::page_size();
+        let advice = rustix::mm::Advice::LinuxHugepage;
+        // SAFETY: the pages are mapped, since the block lies in them, and the advice changes no contents.
+        let _ = unsafe { rustix::mm::madvise(block.wrapping_sub(before).cast(), before + bytes, advice) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages(_: *mut u8, _: usize) {}
+
+fn mapped_with(block: *mut u8) -> Option<&'static Mapped> {
+    MAPPED.get().filter(|mapped| mapped.has(block))
+}
+
+pub struct Allocator;
+
+// SAFETY: every block comes from `System` or from `Mapped`, and its address tells which to give it back to.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise is passed on.
+        let from_system = || unsafe { System.alloc(layout) };
+        let bytes = layout.size();
+        if bytes < COUNTED_BYTES {
+            return from_system();
+        } else if reserve(bytes, &PREFERRED_BYTES) {
+            return settle(from_system(), bytes);
+        }
+        match MAPPED.get().map(|mapped| mapped.allocate(layout)) {
+            Some(block) if !block.is_null() => block,
+            _ if reserve(bytes, &MOST_BYTES) => settle(from_system(), bytes),
+            _ => {
+                HAS_REFUSED.store(true, Relaxed);
+                std::ptr::null_mut()
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if let Some(mapped) = mapped_with(block) {
+            // SAFETY: the block is in the file, and the caller gives its layout.
+            return unsafe { mapped.free(block, layout) };
+        } else if layout.size() >= COUNTED_BYTES {
+            IN_MEMORY.fetch_sub(layout.size(), Relaxed);
+        }
+        // SAFETY: a block that is not in the file is the system's.
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
+        let (old, new) = (counted(layout.size()), counted(bytes));
+        let growth = new.saturating_sub(old);
+        let resized = match mapped_with(block) {
+            // SAFETY: the block is in the file, and the caller gives its layout.
+            Some(mapped) => unsafe { mapped.resize(block, layout, bytes) },
+            None if growth == 0 || reserve(growth, &PREFERRED_BYTES) => {
+                // SAFETY: a block that is not in the file is the system's.
+                let resized = unsafe { System.realloc(block, layout, bytes) };
+                if let unused @ 1.. = if resized.is_null() { growth } else { old.saturating_sub(new) } {
+                    IN_MEMORY.fetch_sub(unused, Relaxed);
+                }
+                return resized;
+            }
+            None => std::ptr::null_mut(),
+        };
+        if !resized.is_null() {
+            return resized;
+        }
+        // SAFETY: the caller promises that the new size fits the alignment. The two blocks are apart, and both
+        // have the bytes that are copied.
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(bytes, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(bytes));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
