@@ -2,6 +2,7 @@
 
 mod allocations;
 mod android;
+mod arrival;
 mod capture;
 #[cfg(unix)]
 mod capture_faults;

@@ -15,10 +15,10 @@ pub(crate) use breakdown::Breakdown;
 
 /// See what fills a JVM's heap, metaspace and code cache, and what keeps objects alive.
 ///
-/// Files are recognised by content, plain, gzipped or zipped: HPROF dumps of a JVM or Android and their
-/// mapping.txt, JFR recordings, GC logs,
-/// the output of jcmd and jstat, perf maps and crash reports. The exit status is 0 when there is an
-/// answer, even from a damaged file, 1 when there is none, 2 for wrong usage, and 3 past `--fail-above`.
+/// Files are recognised by content, plain or as gzip, zstd, zip or tar: HPROF dumps of a JVM or Android and
+/// their mapping.txt, JFR recordings, GC logs, the output of jcmd and jstat, perf maps and crash reports.
+/// `-` is standard input. The exit status is 0 when there is an answer, even from a damaged file, 1 when
+/// there is none, 2 for wrong usage, and 3 past `--fail-above`.
 #[derive(Parser)]
 #[command(
     version,

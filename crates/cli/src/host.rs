@@ -4,6 +4,7 @@ pub(crate) mod budget;
 pub(crate) mod files;
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use futures::channel::oneshot::{Receiver, channel};
@@ -33,6 +34,23 @@ impl Terminal {
 
     pub(crate) fn clear(&self) {
         self.bar.finish_and_clear();
+    }
+}
+
+/// For bytes whose total is not known.
+pub(crate) fn byte_counter(what: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg}: {bytes}").expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_message(what)
+}
+
+/// One on a disk, if there is any: a file in memory would save none.
+pub(crate) fn temporary_folder() -> PathBuf {
+    let usual = std::env::temp_dir();
+    let lasting = Path::new("/var/tmp");
+    if system::is_in_memory(&usual) && tempfile::tempfile_in(lasting).is_ok() {
+        lasting.into()
+    } else {
+        usual
     }
 }
 
@@ -93,7 +111,7 @@ impl Host for Terminal {
             return Err(io::ErrorKind::Unsupported.into());
         }
         // It has no name, so the system removes it however this process ends.
-        Ok(Rc::new(DiskFile::from(tempfile::tempfile()?)))
+        Ok(Rc::new(DiskFile::from(tempfile::tempfile_in(temporary_folder())?)))
     }
 
     fn memory_limit(&self) -> Option<u64> {

@@ -14,7 +14,9 @@ use std::rc::Rc;
 use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Activity, Grouped, Phase, Plural, Problem};
-use hg_source::{Archive, Content, Foreign, Kind, Source, SourceReader, Stream, Unpacker, UnpackingStream};
+use hg_source::{
+    Archive, Content, Foreign, Kind, Source, SourceReader, Stream, Tar, Unpacker, UnpackingStream,
+};
 use hg_vm::{ClassHierarchy, Mapping, Printout, read_hsperfdata};
 
 use crate::base::error::{Error, cause};
@@ -24,7 +26,7 @@ use count::Count;
 use members::Members;
 use refusal::refusal;
 
-const MOST_ZIP_ENTRIES: usize = 10_000;
+const MOST_ENTRIES: usize = 10_000;
 /// HotSpot refuses a larger `PerfDataMemorySize`.
 const MOST_COUNTER_BYTES: u64 = 2 << 20;
 
@@ -66,6 +68,10 @@ pub(crate) fn shorten(problems: &mut Vec<Problem>, place: &str) {
 
 pub(crate) fn refuse(name: &str, reason: impl std::fmt::Display) -> Error {
     Error::Problem(Problem::new(format!("{name} cannot be read. {reason}")))
+}
+
+fn too_many_entries(name: &str) -> Error {
+    refuse(name, format!("It has more than the limit of {} entries.", Grouped(MOST_ENTRIES as u64)))
 }
 
 pub(crate) async fn open<H: Host>(host: &H, name: &str, file: Rc<H::File>) -> Result<Found, Cancelled> {
@@ -123,6 +129,7 @@ impl<H: Host> Opening<'_, H> {
                 {
                     self.packed_dump(name, &head, Members::new(self.host, &*file, &self.reader)).await
                 }
+                content if content.kind == Kind::Tar => self.tar(name, content).await,
                 content => self.content(name, content).await,
             },
         }
@@ -139,11 +146,8 @@ impl<H: Host> Opening<'_, H> {
         let entries = archive.files();
         if entries.is_empty() {
             return Err(refuse(name, "It is a zip file with nothing in it."));
-        } else if entries.len() > MOST_ZIP_ENTRIES {
-            return Err(refuse(
-                name,
-                format!("It has more than the limit of {} entries.", Grouped(MOST_ZIP_ENTRIES as u64)),
-            ));
+        } else if entries.len() > MOST_ENTRIES {
+            return Err(too_many_entries(name));
         }
         for (entry, entry_name) in entries {
             let entry_name = format!("{name}/{entry_name}");
@@ -155,6 +159,31 @@ impl<H: Host> Opening<'_, H> {
         Ok(())
     }
 
+    async fn tar(&mut self, name: &str, content: Content<'_>) -> Result<(), Error> {
+        let mut archive = Tar::new(content, &self.reader);
+        let mut count = 0;
+        for file in archive.files()? {
+            let Ok((own_name, content)) = file else {
+                let message = format!(
+                    "{name} is a tar file that is cut short or damaged, after {}.",
+                    Plural(count as u64, "file")
+                );
+                self.found.problems.push(Problem::new(message));
+                return Ok(());
+            };
+            count += 1;
+            if count > MOST_ENTRIES {
+                return Err(too_many_entries(name));
+            }
+            let entry_name = format!("{name}/{own_name}");
+            let outcome = async { self.content(&entry_name, content?).await }.await;
+            self.note(&entry_name, outcome)?;
+            self.advance_packed().await?;
+        }
+        shorten(&mut self.found.problems, name);
+        if count == 0 { Err(refuse(name, "It is a tar file with nothing in it.")) } else { Ok(()) }
+    }
+
     async fn content(&mut self, name: &str, content: Content<'_>) -> Result<(), Error> {
         match content.kind {
             Kind::Hprof => self.packed_dump(name, &content.head, content.reader).await,
@@ -164,7 +193,8 @@ impl<H: Host> Opening<'_, H> {
             }
             Kind::PerfData => self.counters(name, content),
             Kind::Foreign(foreign) => self.pass_over(name, foreign),
-            Kind::Zip | Kind::Gzip => {
+            Kind::Tar => Err(refuse(name, "It is a tar file inside another archive. Unpack the outer one.")),
+            Kind::Zip | Kind::Gzip | Kind::Zstd => {
                 Err(refuse(name, "It is a zip file inside another packed file. Unpack the outer one."))
             }
         }

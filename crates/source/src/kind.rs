@@ -6,7 +6,9 @@ use std::borrow::Cow;
 pub enum Kind {
     Hprof,
     Gzip,
+    Zstd,
     Zip,
+    Tar,
     Jfr,
     PerfData,
     /// The readers of text formats tell these apart.
@@ -47,6 +49,8 @@ impl Kind {
         Kind::Foreign(match head {
             [] => Foreign::Empty,
             [0x1F, 0x8B, ..] => return Kind::Gzip,
+            // It starts with a file's name, which may look like anything.
+            _ if matches!(head.get(257..265), Some(b"ustar\x0000" | b"ustar  \0")) => return Kind::Tar,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Kind::Zip,
             _ if head.starts_with(HPROF) && head.get(18) == Some(&b',') => Foreign::TextHprof,
             _ if head.starts_with(HPROF) || HPROF.starts_with(head) => return Kind::Hprof,
@@ -57,13 +61,13 @@ impl Kind {
             [0x7F, b'E', b'L', b'F', ..] if matches!(head.get(16..18), Some([4, 0] | [0, 4])) => {
                 Foreign::ElfCore
             }
-            [0x28, 0xB5, 0x2F, 0xFD, ..] => Foreign::Archive("zstd"),
+            // The second is a frame to be skipped, which `pzstd` starts with.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => return Kind::Zstd,
             [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Foreign::Archive("xz"),
             [b'7', b'z', 0xBC, 0xAF, ..] => Foreign::Archive("7z"),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Foreign::Archive("bzip2"),
             [0x04, 0x22, 0x4D, 0x18, ..] => Foreign::Archive("LZ4"),
             [b'R', b'a', b'r', b'!', 0x1A, ..] => Foreign::Archive("RAR"),
-            _ if head.get(257..262) == Some(b"ustar") => Foreign::Archive("tar"),
             _ => return Kind::of_text(head),
         })
     }

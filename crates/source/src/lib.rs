@@ -1,4 +1,4 @@
-//! Byte sources: ranged and sequential reads, gzip and zip, and telling file kinds apart.
+//! Byte sources: ranged and sequential reads, unpacking, and telling file kinds apart.
 //! Knows nothing of what the bytes mean, nor of the file system or browser that holds them.
 
 mod cache;
@@ -8,6 +8,7 @@ mod members;
 mod stream;
 mod unpack;
 mod window;
+mod zstd;
 
 use std::any::Any;
 use std::io;
@@ -19,7 +20,7 @@ pub use kind::{Foreign, Kind};
 pub use lines::Lines;
 pub use members::{MemberReader, unpack_members};
 pub use stream::{RangedStream, Stream, Unpacker, UnpackingStream};
-pub use unpack::{Archive, Content, SourceReader};
+pub use unpack::{Archive, Content, SourceReader, Tar};
 pub use window::Window;
 
 /// Bytes that can be read at any offset.

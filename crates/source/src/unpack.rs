@@ -1,4 +1,4 @@
-//! Takes gzip and zip wrappers off a file's content.
+//! Takes gzip, zstd, zip and tar wrappers off a file's content.
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
@@ -7,6 +7,7 @@ use std::rc::Rc;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
 use zip::ZipArchive;
 
+use crate::zstd::ZstdFrames;
 use crate::{Kind, Source};
 
 /// A source as `std` readers want it. Clones share the position, which gives unpacking its progress.
@@ -85,7 +86,7 @@ impl Seek for SourceReader {
     }
 }
 
-/// What is under any gzip layers, to be read once from the start.
+/// What is under any layers of gzip or zstd, to be read once from the start.
 pub struct Content<'a> {
     pub kind: Kind,
     pub head: Vec<u8>,
@@ -113,10 +114,14 @@ impl<'a> Content<'a> {
                 Kind::Gzip => {
                     reader = Box::new(source.guard(gunzip(BufReader::with_capacity(64 << 10, whole))))
                 }
+                Kind::Zstd => {
+                    reader =
+                        Box::new(source.guard(ZstdFrames::new(BufReader::with_capacity(64 << 10, whole))))
+                }
                 kind => return Ok(Content { kind, head, layers, reader: Box::new(whole) }),
             }
         }
-        Err(io::Error::other(format!("it is gzipped more than {} times over", Self::MOST_LAYERS)))
+        Err(io::Error::other(format!("it is packed more than {} times over", Self::MOST_LAYERS)))
     }
 }
 
@@ -125,7 +130,8 @@ fn gunzip(reader: impl BufRead) -> impl Read {
     MultiGzDecoder::new(reader)
 }
 
-/// One layer of deflate cannot pass 1,032 times, so only nested or overlapping packing comes near.
+/// One layer of deflate cannot pass 1,032 times, and no dump gives zstd more. So only nested or
+/// overlapping packing comes near.
 const MOST_GROWTH: u64 = 2000;
 const ALWAYS_UNPACKED_BYTES: u64 = 256 << 20;
 
@@ -172,4 +178,31 @@ impl Archive {
     pub fn content(&mut self, entry: usize) -> io::Result<Content<'_>> {
         Content::of(self.1.guard(self.0.by_index(entry)?), &self.1)
     }
+}
+
+pub struct Tar<'a>(tar::Archive<Box<dyn Read + 'a>>, SourceReader);
+
+impl<'a> Tar<'a> {
+    pub fn new(content: Content<'a>, source: &SourceReader) -> Tar<'a> {
+        Tar(tar::Archive::new(content.reader), source.clone())
+    }
+
+    /// The name and content of each plain file, less the attribute files that macOS adds. Each must be read
+    /// before the next is taken. An outer error is the archive's, and ends the list.
+    pub fn files(
+        &mut self,
+    ) -> io::Result<impl Iterator<Item = io::Result<(String, io::Result<Content<'_>>)>>> {
+        let source = &self.1;
+        Ok(self.0.entries()?.filter_map(move |entry| match entry {
+            Ok(entry) => Some(Ok((file_name(&entry)?, Content::of(source.guard(entry), source)))),
+            Err(error) => Some(Err(error)),
+        }))
+    }
+}
+
+fn file_name(entry: &tar::Entry<impl Read>) -> Option<String> {
+    let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_string();
+    let kind = entry.header().entry_type();
+    let is_attributes = name.rsplit('/').next().is_some_and(|own| own.starts_with("._"));
+    ((kind.is_file() || kind.is_gnu_sparse()) && !is_attributes).then_some(name)
 }

@@ -1,11 +1,11 @@
 //! How much memory the process may allocate, and where the rest of an analysis goes.
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use hg_protocol::{Bytes, DumpSummary, Problem};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::temporary_folder;
 use crate::system;
 
 /// The program, its buffers and the smallest analysis fit in this.
@@ -35,18 +35,14 @@ fn for_blocks(budget: u64) -> u64 {
     (budget - budget / 4).saturating_sub(LEAST_BYTES / 4)
 }
 
-/// A file in memory would save none.
-fn folder() -> Option<PathBuf> {
-    [std::env::temp_dir(), "/var/tmp".into()].into_iter().find(|folder| !system::is_in_memory(folder))
-}
-
 /// Only the first call counts.
 pub(crate) fn set(given: Option<u64>) {
     BUDGET.get_or_init(|| {
         let budget = given.or_else(free_bytes).unwrap_or(u64::MAX).max(LEAST_BYTES);
         system::keep_to(for_blocks(budget), for_blocks(budget));
         // Mapping the file would use up a limit on addresses. Without the file, a lack of room is reported.
-        if let Some(folder) = folder().filter(|_| system::address_space_limit().is_none()) {
+        let folder = temporary_folder();
+        if system::address_space_limit().is_none() && !system::is_in_memory(&folder) {
             let _ = tempfile::tempfile_in(folder).and_then(system::spill_into);
         }
         budget
@@ -69,7 +65,7 @@ pub(super) fn left() -> Option<u64> {
 /// Why memory ran out, if the budget was the cause.
 pub(crate) fn refusal() -> Option<Problem> {
     let budget = Bytes(*BUDGET.get().filter(|_| system::take_refusal())?);
-    let place = folder().unwrap_or_else(std::env::temp_dir);
+    let place = temporary_folder();
     Some(Problem::new(format!(
         "What did not fit in {budget} of memory found no room in {} either. Free some, name a folder on another \
          disk in TMPDIR, or allow more with --memory.",

@@ -39,7 +39,9 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
                              file: sign in, and fetch it again."
             .into(),
         Foreign::Archive(format) => {
-            format!("is packed as {format}. Unpack it first: dumps are read plain, gzipped or zipped.")
+            format!(
+                "is packed as {format}. Unpack it first: dumps are read plain, or as gzip, zstd, zip or tar."
+            )
         }
         Foreign::Unknown => format!(
             "is neither a heap dump nor a GC log, a JFR recording or the output of jcmd or jstat about \
