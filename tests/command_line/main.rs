@@ -26,6 +26,7 @@ mod logs;
 mod memory;
 mod query;
 mod recording;
+mod redact;
 mod released;
 mod report;
 mod resources;

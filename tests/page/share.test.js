@@ -1,8 +1,10 @@
 // The saved report, and hiding values on screen.
 
 import assert from "node:assert/strict";
-import { fixture, saveHostile } from "./dumps.js";
-import { ask, go, lists, open, press, saved, shows, site, text, visit } from "./visit.js";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fixture, folder, saveHostile, unpacked } from "./dumps.js";
+import { ask, eventually, go, lists, open, press, saved, shows, site, text, visit } from "./visit.js";
 
 const SECRET = /session-\d|Free shipping/;
 const choose = (page, label) => page.locator(`label::-p-text(${label})`).click();
@@ -115,4 +117,17 @@ visit("a report after a comparison by holder has that, the cards, and what retai
   assert.match(tables, /UTC · [\d.]+ MiB on disk · JVM A \(Shop\).*JVM B/);
   assert.match(await text(page, ".card .chain"), /SessionCache\.SESSIONS/);
   assert.match(await text(page, ".treemap .of-0"), /shop\.Session/);
+});
+
+visit("a redacted dump is saved without its text, and opens with the same suspect", async (page) => {
+  await open(page, fixture("jdk21-g1/heap.hprof.gz"));
+  await openMenu(page);
+  await press(page, "Save redacted dump");
+  const path = join(folder, "heap-redacted.hprof");
+  await eventually(() => `${existsSync(path) && statSync(path).size > unpacked("jdk21-g1").length}`, /true/);
+  assert.ok(unpacked("jdk21-g1").includes("Free shipping") && !readFileSync(path).includes("Free shipping"));
+  await page.goto(site.url);
+  await open(page, path);
+  await shows(page, "[role=alert]", /This dump was redacted/);
+  await shows(page, ".card .chain", /^SessionCache\.SESSIONSHashMap2,000 × Session$/m);
 });

@@ -131,6 +131,7 @@ pub(crate) fn App() -> Html {
                 navigator={navigator.clone()}
                 session={state.session.clone()}
                 is_analysing={state.analysing.pending > 0}
+                is_redacting={state.redacted.is_some()}
             />
             { textures() }
             <Notices alerts={state.alerts.clone()} {warnings} remarks={state.remarks.clone()} {awaited} />

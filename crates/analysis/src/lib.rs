@@ -26,5 +26,7 @@ pub use paths::{
 };
 pub use retained::{ClassSum, ObjectSet, ObjectWeights, Retained, retained_by_sets};
 pub use strings::{Found, Matches, TextSearch, Texts};
-pub use verdict::{Aim, Authors, Bulk, Claim, Contents, Held, LiveSizes, Namer, Pile, Proof, Survey, prove};
+pub use verdict::{
+    Aim, Authors, Bulk, Claim, Contents, Held, LiveSizes, Namer, Pile, Proof, Survey, class_folders, prove,
+};
 pub use waste::{Waste, WasteFinder, WasteRules, Wasted, WastedGroup};

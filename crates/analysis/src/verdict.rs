@@ -14,7 +14,7 @@ use std::iter::successors;
 use hg_graph::{Dominators, Edge};
 use hg_heap::{Linked, ObjectId};
 
-pub use authors::Authors;
+pub use authors::{Authors, class_folders};
 pub use contents::{Bulk, Contents};
 pub use live_sizes::LiveSizes;
 pub use namer::Namer;

@@ -1,6 +1,7 @@
 //! The commands and their flags.
 
 mod breakdown;
+mod on_servers;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::num::NonZero;
@@ -12,6 +13,7 @@ use hg_protocol::{Address, BlobType, Bytes, ClassSort, Layout, Reachability, Spa
 use crate::host::budget::LEAST_BYTES;
 use crate::system::CAN_SPILL;
 pub(crate) use breakdown::Breakdown;
+pub(crate) use on_servers::*;
 
 /// See what fills a JVM's heap, metaspace and code cache, and what keeps objects alive.
 ///
@@ -120,6 +122,10 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass report heap.hprof gc.log --to report.html")]
     Report(Report),
+    /// Write a copy of a dump without its text and numbers, to send to a vendor
+    #[command(after_help = "Examples:
+  heapglass redact heap.hprof --to redacted.hprof")]
+    Redact(Redact),
     /// Print the completions for a shell
     #[command(after_help = "Examples:
   source <(heapglass completions bash)

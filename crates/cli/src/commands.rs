@@ -14,6 +14,7 @@ pub(crate) mod metaspace;
 pub(crate) mod object;
 mod payload;
 pub(crate) mod query;
+pub(crate) mod redact;
 pub(crate) mod report;
 mod samples;
 pub(crate) mod threads;

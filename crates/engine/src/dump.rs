@@ -8,6 +8,7 @@ mod linking;
 pub(crate) mod loaders;
 pub(crate) mod passes;
 pub(crate) mod phases;
+pub(crate) mod redaction;
 pub(crate) mod scope;
 pub(crate) mod summary;
 
@@ -101,7 +102,7 @@ impl Dump {
             Catalog { heap: &self.heap, index: &indexed.index, links, retained: self.analysis.retained() };
         let file = &mut *indexed.file.borrow_mut();
         let reader = Reader::new(&self.heap, &indexed.index, links, file);
-        look(catalog, &mut Reader { hides_values: self.hides_values, ..reader })
+        look(catalog, &mut Reader { hides_values: self.hides_values || self.heap.is_redacted, ..reader })
     }
 
     pub(crate) fn is_partial(&self) -> bool {

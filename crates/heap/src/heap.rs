@@ -22,6 +22,14 @@ use rename::DumpedNames;
 pub use rename::{Original, Renamed};
 pub use types::{Members, Types};
 
+/// The symbol that a redacted dump has. The number is that of the rules for what is kept.
+pub(crate) const REDACTED_MARK: &str = "heapglass redacted 1";
+
+/// The symbols that tell something just by being in a dump.
+pub(crate) fn marks() -> impl Iterator<Item = &'static str> {
+    marker_symbols().chain([REDACTED_MARK])
+}
+
 /// What an object's size depends on, besides its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -38,6 +46,8 @@ pub enum Form {
 pub struct Heap {
     pub id_size: IdSize,
     pub runtime: Runtime,
+    /// Heapglass has written it as a copy without values.
+    pub is_redacted: bool,
     /// Where in the file its heap records start, and where the next dump's do.
     pub span: Range<u64>,
     pub classes: Classes,
@@ -66,7 +76,7 @@ impl Heap {
     /// Each dump in a counted file, and what is wrong with the file as a whole.
     pub fn all_in(census: Census, header: Header) -> (Vec<Heap>, Vec<Problem>) {
         let mut heaps = Vec::new();
-        let problems = census.into_dumps(marker_symbols(), |dump| heaps.push(Heap::new(header, dump)));
+        let problems = census.into_dumps(marks(), |dump| heaps.push(Heap::new(header, dump)));
         (heaps, problems)
     }
 
@@ -107,6 +117,7 @@ impl Heap {
         let mut heap = Heap {
             id_size,
             runtime,
+            is_redacted: names.markers.contains(REDACTED_MARK),
             art,
             span,
             roots,

@@ -12,6 +12,7 @@
 //! | `index` | [`Index`]: a number for each object, with its class, address and place in the file |
 //! | `links` | [`Links`]: references, roots and reachability |
 //! | `read` | Fields, elements, text and collections, read from the file on demand |
+//! | `redaction` | Which bytes a copy without values keeps |
 //! | `android` | What only Android's dumps hold |
 
 mod android;
@@ -21,6 +22,7 @@ mod heap;
 mod index;
 mod links;
 mod read;
+mod redaction;
 mod sizes;
 
 pub use android::{IfTables, NativeSizes};
@@ -35,4 +37,5 @@ pub use read::{
     BatchReader, Collection, Entry, FieldValue, Numbered, PIECE_BYTES, Payload, Reader, Scan, Scanner, Stack,
     Text, Wiping, decode_text, masked_name, name_pattern,
 };
+pub use redaction::{Folders, NeededSymbols, Stencil, redacted_mark};
 pub use sizes::Caveat;

@@ -12,6 +12,7 @@ mod threads;
 mod wiping;
 
 pub use batch_reader::{BatchReader, Numbered};
+pub(crate) use collections::Header as CollectionHeader;
 pub use collections::{Collection, Entry};
 pub use payload::Payload;
 pub use reader::{FieldValue, Reader};

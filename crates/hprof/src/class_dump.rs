@@ -1,5 +1,7 @@
 //! The sub-record that describes a class.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::record::Undecodable;
@@ -20,9 +22,36 @@ pub struct ClassDump {
     pub fields: Vec<(Id, ValueType)>,
 }
 
+/// The name of a static, and where its value lies. A constant has no name.
+type Primitive = (Option<Id>, Range<usize>);
+
 impl ClassDump {
     /// Decodes the sub-record at the start of `bytes`, and says how many it took.
     pub(crate) fn decode(bytes: &[u8], id_size: IdSize) -> Result<(ClassDump, usize), Undecodable> {
+        ClassDump::decode_noting(bytes, id_size, |_, _| {})
+    }
+
+    /// Where the sub-record has the values of primitive constants and statics.
+    pub fn primitives(bytes: &[u8], id_size: IdSize) -> Option<(ClassDump, Vec<Primitive>)> {
+        let mut places = Vec::new();
+        let (class, _) =
+            ClassDump::decode_noting(bytes, id_size, |name, place| places.push((name, place))).ok()?;
+        Some((class, places))
+    }
+
+    fn decode_noting(
+        bytes: &[u8],
+        id_size: IdSize,
+        mut note_primitive: impl FnMut(Option<Id>, Range<usize>),
+    ) -> Result<(ClassDump, usize), Undecodable> {
+        let mut typed_value = |input: &mut Input, name| {
+            let start = input.at + 1;
+            let (kind, value) = input.typed_value()?;
+            if kind != ValueType::Reference {
+                note_primitive(name, start..input.at);
+            }
+            Ok((kind, value))
+        };
         let mut input = Input { bytes, at: 1, id_size };
         let id = input.id()?;
         input.at += 4; // trace
@@ -34,7 +63,7 @@ impl ClassDump {
         let instance_bytes = input.advance(read_u32(bytes, input.at), 4)?;
         for _ in 0..input.count()? {
             input.at += 2; // constant pool index
-            input.typed_value()?;
+            typed_value(&mut input, None)?;
         }
         let mut class = ClassDump {
             id,
@@ -48,7 +77,7 @@ impl ClassDump {
         };
         for _ in 0..input.count()? {
             let name = input.id()?;
-            let (kind, value) = input.typed_value()?;
+            let (kind, value) = typed_value(&mut input, Some(name))?;
             class.statics.push((name, kind, value));
         }
         for _ in 0..input.count()? {

@@ -48,7 +48,7 @@ impl Object {
     }
 
     #[inline(always)]
-    pub(crate) fn header_bytes(&self, id_size: IdSize) -> usize {
+    pub fn header_bytes(&self, id_size: IdSize) -> usize {
         match self.shape {
             Shape::PrimitiveArray { .. } => 10 + id_size.bytes(),
             _ => 9 + 2 * id_size.bytes(),
@@ -57,7 +57,7 @@ impl Object {
 
     /// Header, and fields or elements.
     #[inline(always)]
-    pub(crate) fn record_bytes(&self, id_size: IdSize) -> u64 {
+    pub fn record_bytes(&self, id_size: IdSize) -> u64 {
         let data = match self.shape {
             Shape::Instance { field_bytes, .. } => u64::from(field_bytes),
             Shape::ObjectArray { length, .. } => u64::from(length) * id_size.bytes() as u64,

@@ -3,12 +3,15 @@
 mod heap_records;
 mod top_level;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::class_dump::ClassDump;
 use crate::damage::Damage;
 use crate::header::Header;
 use crate::object::Object;
+use crate::part::Part;
 use crate::plausible::{self, LOOKAHEAD};
 use crate::root::Root;
 use crate::stack::{Frame, Trace};
@@ -32,6 +35,8 @@ pub trait Visitor {
     fn trace(&mut self, _trace: Trace) {}
     fn boundary(&mut self, _boundary: Boundary) {}
     fn damage(&mut self, _damage: Damage) {}
+    /// In the order of the file.
+    fn part(&mut self, _part: Part) {}
 }
 
 /// What tells the dumps of one file apart.
@@ -249,6 +254,11 @@ impl Walker {
             Place::Guessing { give_up_at } if self.cursor.offset >= give_up_at => true,
             _ => self.stopped || self.cursor.offset >= self.until.offset(),
         }
+    }
+
+    /// So many bytes from the cursor on.
+    fn ahead(&self, length: u64) -> Range<u64> {
+        self.cursor.offset..self.cursor.offset + length
     }
 
     fn skip(&mut self, length: u64, then: AfterSkip) {

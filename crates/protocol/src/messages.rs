@@ -14,6 +14,8 @@ pub enum Request {
     Analyse(DumpId),
     /// Stops the opening and analysing that were asked for so far.
     Cancel,
+    /// Writes a copy of a dump without its values.
+    Redact(DumpId),
     Close(FileId),
     /// See [`crate::FileSummary::label`].
     SetLabel(FileId, Option<u32>),
@@ -55,6 +57,10 @@ pub enum Event {
         wasm_bytes: u64,
     },
     Changed(Session),
+    /// The next piece of a redacted copy.
+    Written(ByteBuf),
+    /// Ends a `Redact`.
+    Redacted(Result<DumpId, Problem>),
     Answered {
         ticket: u32,
         /// The question's own answer type, as [`crate::wire::encode`] gives it.

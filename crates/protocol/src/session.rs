@@ -248,6 +248,7 @@ pub enum Activity {
     Query,
     Group,
     Prove,
+    Redact,
 }
 
 impl Activity {
@@ -261,6 +262,7 @@ impl fmt::Display for Activity {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Download => "Downloading",
+            Self::Redact => "Redacting",
             Self::Unpack => "Unpacking and counting",
             Self::Read => "Reading",
             Self::Phase(Phase::Count) => "Counting",

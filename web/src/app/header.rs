@@ -16,10 +16,11 @@ pub(super) struct Props {
     pub(super) navigator: Navigator,
     pub(super) session: Rc<Session>,
     pub(super) is_analysing: bool,
+    pub(super) is_redacting: bool,
 }
 
 #[component]
-pub(super) fn Header(Props { navigator, session, is_analysing }: &Props) -> Html {
+pub(super) fn Header(Props { navigator, session, is_analysing, is_redacting }: &Props) -> Html {
     let controller = use_controller();
     let link = |screen: Screen, class: Option<&'static str>, content: Html| {
         let href = navigator.with(|route| route.show_screen(screen)).href();
@@ -87,7 +88,7 @@ pub(super) fn Header(Props { navigator, session, is_analysing }: &Props) -> Html
                 { for Screen::TABS.map(group) }
             </nav>
             if !session.files.is_empty() {
-                <ShareMenu navigator={navigator.clone()} session={session.clone()} {is_analysing} />
+                <ShareMenu navigator={navigator.clone()} session={session.clone()} {is_analysing} {is_redacting} />
                 <Menu title={html! { { Plural(session.files.len() as u64, "file").to_string() } }}>
                     <ul class="files">{ for session.files.iter().map(file) }</ul>
                 </Menu>

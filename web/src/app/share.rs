@@ -1,4 +1,4 @@
-//! The Share menu: saving a report, and hiding values on screen.
+//! The Share menu: saving a report or a redacted dump, and hiding values on screen.
 
 use std::rc::Rc;
 
@@ -14,10 +14,11 @@ pub(super) struct Props {
     pub(super) navigator: Navigator,
     pub(super) session: Rc<Session>,
     pub(super) is_analysing: bool,
+    pub(super) is_redacting: bool,
 }
 
 #[component]
-pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing }: &Props) -> Html {
+pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing, is_redacting }: &Props) -> Html {
     let has_values = use_state_eq(|| false);
     let is_saving = use_state_eq(|| false);
     let dump = session.dumps.get(navigator.dump).or(session.dumps.last());
@@ -50,6 +51,7 @@ pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing }: &Pr
         has_started.replace(false);
         start.set(true);
     };
+    let redactor = use_controller();
     let toggle = has_values.clone();
     let switch = navigator.clone();
     let title = html! { if navigator.hides_values { { "Values hidden" } } else { { "Share" } } };
@@ -83,6 +85,14 @@ pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing }: &Pr
                         }
                     }
                 </p>
+                if let Some(dump) = dump.map(|dump| dump.id) {
+                    <button disabled={is_redacting} onclick={move |_| redactor.redact(dump)}>
+                        { if is_redacting { "Redacting…" } else { "Save redacted dump" } }
+                    </button>
+                    <p class="quiet">
+                        { "A copy to send away. Text and numbers are gone; names of classes and all sizes stay." }
+                    </p>
+                }
                 if *is_saving && is_ready {
                     <Saving {asked} on_end={move |()| set_saving.set(false)} />
                 }

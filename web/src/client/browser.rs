@@ -27,6 +27,13 @@ pub(crate) fn save(name: &str, media_type: &str, text: &str) {
     save_blob(name, gloo::file::Blob::new_with_options(text, Some(media_type)));
 }
 
+pub(super) fn save_pieces(name: &str, pieces: Vec<gloo::file::Blob>) {
+    let pieces: js_sys::Array = pieces.into_iter().map(web_sys::Blob::from).collect();
+    if let Ok(whole) = web_sys::Blob::new_with_blob_sequence(&pieces) {
+        save_blob(name, whole.into());
+    }
+}
+
 pub(crate) fn save_blob(name: &str, blob: gloo::file::Blob) {
     let url = gloo::file::ObjectUrl::from(blob);
     if let Ok(link) = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) {

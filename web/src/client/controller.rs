@@ -88,6 +88,11 @@ impl Controller {
         self.client.send(&Request::Analyse(dump));
     }
 
+    pub(crate) fn redact(&self, dump: DumpId) {
+        self.dispatcher.dispatch(Action::RedactionStarted);
+        self.client.send(&Request::Redact(dump));
+    }
+
     pub(crate) fn alert(&self, problem: Problem) {
         self.dispatcher.dispatch(Action::Alert(problem));
     }

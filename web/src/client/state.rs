@@ -1,11 +1,14 @@
 //! What the page knows of the engine, and how events change it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use gloo::file::Blob;
 use hg_protocol::{DumpId, Event, Leftovers, Problem, Progress, Session};
 use yew::prelude::*;
 
 use super::arrival::Arrival;
+use super::browser::save_pieces;
 
 /// Requests of one kind that have not ended yet.
 #[derive(Clone, Default, PartialEq)]
@@ -41,6 +44,8 @@ pub(crate) struct State {
     pub(crate) alerts: Vec<Problem>,
     /// What the last drop left out, through no fault.
     pub(crate) remarks: Vec<String>,
+    /// The pieces so far, while a redacted copy is being written.
+    pub(crate) redacted: Option<Rc<RefCell<Vec<Blob>>>>,
     /// For files on their way in, by name: what to say if they are damaged.
     doubts: Vec<(String, Problem)>,
 }
@@ -52,6 +57,7 @@ pub(crate) enum Action {
     DownloadStarted,
     DownloadEnded,
     AnalysisStarted(DumpId),
+    RedactionStarted,
     Alert(Problem),
     Dismiss,
 }
@@ -76,6 +82,7 @@ impl Reducible for State {
                 state.analysing.pending += 1;
                 state.analysis_target = Some(dump);
             }
+            Action::RedactionStarted => state.redacted = Some(Rc::default()),
             Action::Alert(problem) => state.alerts.push(problem),
             Action::Dismiss => state.dismiss(),
         }
@@ -87,6 +94,11 @@ fn listed(names: &[String]) -> String {
     const NAMED: usize = 4;
     let some = names[..names.len().min(NAMED)].join(", ");
     if names.len() > NAMED { format!("{some} and {} more", names.len() - NAMED) } else { some }
+}
+
+fn redacted_name(dump: &str) -> String {
+    let stem = dump.rsplit(['/', '\\']).next().and_then(|file| file.split('.').next());
+    format!("{}-redacted.hprof", stem.unwrap_or(dump))
 }
 
 impl State {
@@ -146,6 +158,16 @@ impl State {
                     problem.message
                 );
                 *self = State { drops: self.drops, alerts: vec![Problem::new(message)], ..State::default() };
+            }
+            Event::Written(bytes) => {
+                self.redacted.iter().for_each(|pieces| pieces.borrow_mut().push(Blob::new(&bytes[..])))
+            }
+            Event::Redacted(outcome) => {
+                let pieces = self.redacted.take().unwrap_or_default().take();
+                match outcome.map(|id| self.session.dumps.iter().find(|dump| dump.id == id)) {
+                    Ok(dump) => save_pieces(&redacted_name(dump.map_or("heap", |dump| &dump.name)), pieces),
+                    Err(problem) => self.alerts.push(problem),
+                }
             }
             Event::Ready | Event::Answered { .. } => {}
         }

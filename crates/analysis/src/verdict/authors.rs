@@ -3,8 +3,8 @@
 use std::io;
 
 use foldhash::{HashMap, HashSet};
-use hg_heap::{ClassId, Linked, Reader, StackFrame};
-use hg_hprof::Id;
+use hg_heap::{ClassId, Folders, Linked, ObjectId, Reader, StackFrame};
+use hg_hprof::{Id, Value, ValueType};
 
 use crate::paths::Author;
 
@@ -32,10 +32,38 @@ fn locations(linked: Linked, reader: &mut Reader) -> io::Result<HashMap<Id, Stri
     Ok(locations)
 }
 
-/// In a jar or an archive too, as `BOOT-INF/classes` is.
-fn is_folder_of_classes(location: &str) -> bool {
-    let location = location.trim_end_matches(['/', '!']);
-    location.ends_with("-INF/classes")
+/// `BOOT-INF/classes` is one, though it lies in a jar.
+fn is_folder(location: &str) -> bool {
+    location.trim_end_matches(['/', '!']).ends_with("-INF/classes")
+        || (location.ends_with('/') && !location.contains(".jar"))
+}
+
+/// What a copy without text needs, for its classes to get the same authors. It takes only the index.
+pub fn class_folders(reader: &mut Reader) -> io::Result<Folders> {
+    let Reader { heap, index, .. } = *reader;
+    let domains: HashSet<Id> = heap.classes.iter().map(|(_, class)| class.protection_domain).collect();
+    let mut folders = Folders::default();
+    for domain in domains.into_iter().filter_map(|domain| index.find(domain)) {
+        let mut follow = |object: Option<ObjectId>, name| {
+            let value = object.map(|object| reader.field(object, name)).transpose()?.flatten();
+            io::Result::Ok(value.and_then(|value| reader.target(value)))
+        };
+        let path = ["codesource", "location", "path"].into_iter().try_fold(Some(domain), &mut follow)?;
+        let Some((path, array)) = path.zip(follow(path, "value")?) else { continue };
+        if reader
+            .unhidden(|reader| reader.string(path, LOCATION_UNITS))?
+            .is_some_and(|text| is_folder(&text.lossy()))
+        {
+            let is_wide = reader.field(path, "coder")?.and_then(Value::integer) == Some(1);
+            let slash = match index.elements(heap, array) {
+                Some((ValueType::Byte, _)) if !is_wide => *b"//",
+                Some((ValueType::Byte, _)) if !heap.has_big_endian_text() => *b"/\0",
+                _ => *b"\0/",
+            };
+            folders.insert(index.address(array), slash);
+        }
+    }
+    Ok(folders)
 }
 
 fn class_of(method: &str) -> &str {
@@ -71,10 +99,7 @@ impl Authors {
         let main_jars: HashSet<&String> = mains.iter().filter_map(|&class| location(class)).collect();
         let main_organisations: HashSet<&str> =
             mains.iter().map(|&class| organisation(&classes[class].name)).collect();
-        let is_folder = |location: &String| {
-            is_folder_of_classes(location) || (location.ends_with('/') && !location.contains(".jar"))
-        };
-        let has_evidence = !main_jars.is_empty() || locations.values().any(is_folder);
+        let has_evidence = !main_jars.is_empty() || locations.values().any(|location| is_folder(location));
         let author = |class: ClassId| {
             let name = &*classes[class].name;
             let by_name = Author::of(name);

@@ -58,6 +58,9 @@ pub(crate) fn dump_summary(dump: &Dump) -> DumpSummary {
             .chain(heap.problems())
             .chain(dump.mapping_problem.clone())
             .chain(partial)
+            .chain(heap.is_redacted.then(|| {
+                Problem::new("This dump was redacted. Its text is gone, and its numbers read 0, apart from sizes and states.")
+            }))
             .collect(),
     }
 }

@@ -81,7 +81,13 @@ impl<'a> Case<'a> {
             Some((steps, names)) => (self.linked.follow(object, steps)?, names),
             None => (object, path),
         };
-        names.split('|').find_map(|name| self.read(|reader| reader.field(owner, name))?)
+        let is_blank = |name, value: Value| {
+            !matches!(value, Value::Reference(_))
+                && self.linked.heap.is_blanked(self.linked.index.class(owner), name)
+        };
+        names.split('|').find_map(|name| {
+            self.read(|reader| reader.field(owner, name))?.filter(|&value| !is_blank(name, value))
+        })
     }
 
     /// A primitive, or the number in a box or an atomic. Nothing, if the dump's numbers were wiped.

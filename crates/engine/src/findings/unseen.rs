@@ -92,8 +92,15 @@ fn wiped(case: &Case) -> Option<Draft> {
         (false, true) => ("numbers", "Limits and states cannot be told, and collections are counted."),
         (true, true) => ("text and numbers", "Names, duplicates, limits and states cannot be told."),
     };
+    let (title, lost) = match case.linked.heap.is_redacted {
+        true => (
+            "This dump was redacted.".into(),
+            "Names of threads, duplicates, and limits that the application sets cannot be told.",
+        ),
+        false => (format!("A sanitiser seems to have overwritten this dump's {what}."), lost),
+    };
     let wording = Wording {
-        title: format!("A sanitiser seems to have overwritten this dump's {what}."),
+        title,
         details: vec![format!("Sizes and paths are still exact. {lost}")],
         advice: "For those, open the original.".into(),
     };

@@ -1,16 +1,19 @@
 //! Has a dump's phases and passes run, one at a time.
 
+use std::io;
 use std::rc::Rc;
 
 use hg_protocol::{DumpId, Phase, Problem, QueryFault, Unanswered, ask};
 
 use super::Engine;
+use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
 use crate::base::progress::HostProgress;
 use crate::dump::Dump;
 use crate::dump::passes::Requester;
 use crate::dump::passes::run::NextPass;
 use crate::dump::phases::{NextPhase, keep_phase};
+use crate::dump::redaction::Redaction;
 use crate::dump::scope::phase_for_query;
 
 impl Engine {
@@ -37,6 +40,31 @@ impl Engine {
             // Without the totals, the findings go by size alone.
             let _ = self.after_passes(host, Some(baseline), || self.answer(baseline, &ask::Holders {})).await;
         }
+    }
+
+    /// Gives `write` a copy of the dump's file without its values, piece by piece. The inner error is its own.
+    pub async fn redact(
+        &self,
+        host: &impl Host,
+        id: DumpId,
+        write: &mut dyn FnMut(&[u8]) -> io::Result<()>,
+    ) -> Result<io::Result<()>, Problem> {
+        let cancelled = || Problem::new("No redacted copy was saved, since it was cancelled.");
+        self.analyse(host, id, Phase::Index).await.map_err(|_| cancelled())?;
+        let explain = |error| match (error, self.0.borrow().dumps.iter().find(|dump| dump.id == id)) {
+            (Error::Cancelled, _) | (_, None) => cancelled(),
+            (error, Some(dump)) => dump.explain(error).into_problem(),
+        };
+        let (redaction, name) = {
+            let dumps = &self.0.borrow().dumps;
+            let dump = dumps.iter().find(|dump| dump.id == id).ok_or_else(cancelled)?;
+            (Redaction::of(dump, dumps).map_err(explain)?, dump.name.clone())
+        };
+        let is_wanted = || self.with_dump(id, |_| Some(())).is_some();
+        redaction
+            .run(&HostProgress { host, name: &name, is_wanted: &is_wanted }, write)
+            .await
+            .map_err(explain)
     }
 
     /// How far a dump must be analysed for this query, unless it cannot be read.

@@ -79,6 +79,7 @@ impl<P: Platform> Server<P> {
         match request {
             Request::Open => self.open(files).await,
             Request::Analyse(dump) => self.analyse(dump).await,
+            Request::Redact(dump) => self.redact(dump).await,
             Request::Cancel => {
                 self.opening.cancel();
                 self.analysing.cancel();
@@ -147,6 +148,18 @@ impl<P: Platform> Server<P> {
         }
         let wasm_bytes = self.platform.memory_bytes();
         self.platform.post(&Event::Analysed { session: self.engine.session(), wasm_bytes });
+    }
+
+    async fn redact(&self, dump: DumpId) {
+        let host = self.platform.host(self.analysing.token());
+        let _turn = self.analysing.turn.lock().await;
+        let mut write = |bytes: &[u8]| {
+            self.platform.post(&Event::Written(bytes.to_vec().into()));
+            Ok(())
+        };
+        let outcome = self.engine.redact(&host, dump, &mut write).await;
+        self.platform.post(&Event::Redacted(outcome.map(|_| dump)));
+        self.post_change();
     }
 
     async fn run_passes(&self, dump: DumpId) {

@@ -14,7 +14,7 @@ pub struct FieldPlace {
 
 impl Heap {
     /// The class's own fields, and then those of each superclass.
-    fn field_places(&self, class: ClassId) -> impl Iterator<Item = (&Field, FieldPlace)> {
+    pub(crate) fn field_places(&self, class: ClassId) -> impl Iterator<Item = (&Field, FieldPlace)> {
         let fields = self.classes.lineage(class).flat_map(|declarer| &declarer.fields);
         fields.take_while(move |_| self.has_known_fields(class)).scan(0, |end, field| {
             let start = *end;

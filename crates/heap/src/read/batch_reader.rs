@@ -173,7 +173,8 @@ impl<'a> BatchReader<'a> {
         for (number, object) in objects {
             let Some(collection) = Collection::within(linked, object) else { continue };
             let class = index.class(collection.object());
-            let header = header_by_class.entry(class).or_insert_with(|| Header::of(heap, class, collection));
+            let header =
+                header_by_class.entry(class).or_insert_with(|| Header::of(heap, class, collection.shape));
             let offset = index.data_offset(collection.object());
             push(&mut reads, Read { offset, bytes: header.bytes(), number, how: collection })?;
         }

@@ -10,7 +10,7 @@ use crate::classes::Shape;
 use crate::index::ObjectId;
 use crate::links::Linked;
 pub(super) use counting::Counts;
-pub(super) use header::Header;
+pub(crate) use header::Header;
 
 const KEY: &str = "key|_key|referent";
 const VALUE: &str = "val|value|_value";
@@ -74,7 +74,7 @@ enum Shown {
 #[derive(Clone, Copy)]
 pub struct Collection {
     object: ObjectId,
-    shape: Shape,
+    pub(super) shape: Shape,
     shown: Shown,
     /// Each value is inside a node of a cache's.
     is_cached: bool,

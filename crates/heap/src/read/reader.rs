@@ -3,6 +3,7 @@
 use std::io;
 
 use hg_hprof::{Id, Value, ValueType};
+use hg_protocol::HIDDEN;
 use hg_source::BlockCache;
 
 use super::{Text, masked_name};
@@ -210,6 +211,17 @@ impl<'a> Reader<'a> {
             &*found.field.name == "name" && classes[found.declarer].package() == "java.lang"
         };
         let name = self.fields(object)?.iter().rfind(is_name).and_then(|found| self.target(found.value));
+        let class = self.index.class(object);
+        let is_constant = classes.extends(class, "java.lang.Enum");
+        if self.heap.is_redacted && is_constant {
+            // A constant is a static of its class, which has its name.
+            let mut statics = classes.lineage(class).flat_map(|class| class.statics());
+            return Ok(statics
+                .find(|&(_, value)| self.target(value) == Some(object))
+                .map(|(name, _)| name.into()));
+        } else if self.heap.is_redacted {
+            return Ok(name.map(|_| HIDDEN.into()));
+        }
         let text = match name {
             // Up to JDK 8, a thread's name is a bare array.
             Some(name) if matches!(self.form(name), Form::Array(_)) => {
@@ -218,7 +230,6 @@ impl<'a> Reader<'a> {
             Some(name) => self.unhidden(|reader| reader.string(name, UNITS))?,
             None => None,
         };
-        let is_constant = classes.extends(self.index.class(object), "java.lang.Enum");
         let name = text.map(|text| text.lossy()).filter(|name| !name.is_empty());
         Ok(name.map(|name| if is_constant { name } else { self.shown_name(&name) }))
     }

@@ -21,6 +21,9 @@ pub struct Wiping {
 impl Reader<'_> {
     /// It looks only at what the platform's own statics hold, which is alike in every program.
     pub fn wiping(&mut self) -> io::Result<Wiping> {
+        if self.heap.is_redacted {
+            return Ok(Wiping { text: true, numbers: false });
+        }
         let Some(linked) = self.linked() else { return Ok(Wiping::default()) };
         let platform = linked.heap.classes.iter().filter(|(_, class)| class.name.starts_with("java."));
         let held = platform

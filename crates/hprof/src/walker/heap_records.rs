@@ -3,10 +3,11 @@
 use super::{AfterSkip, Extent, Need, Place, Until, View, Visitor, Walker};
 use crate::damage::Damage;
 use crate::object::{INSTANCE, OBJECT_ARRAY, Object, PRIMITIVE_ARRAY};
+use crate::part::Part;
 use crate::plausible::{self, LOOKAHEAD};
 use crate::record::{RecordHeader, SubRecord, Undecodable};
 use crate::root::Root;
-use crate::value::IdSize;
+use crate::value::{Id, IdSize};
 
 /// Sub-records up to this length are always shown whole.
 const SMALL: u64 = 4 << 10;
@@ -82,11 +83,22 @@ impl Walker {
         match SubRecord::decode(view.bytes, self.id_size) {
             Ok((_, length)) if length > room => self.overrun(view, extent, room, visitor)?,
             Ok((SubRecord::Root, length)) => {
-                Root::decode(view.bytes, self.id_size).into_iter().for_each(|root| visitor.root(root));
+                if let Some(root) = Root::decode(view.bytes, self.id_size) {
+                    visitor.part(Part::Root(root.object, self.ahead(length)));
+                    visitor.root(root);
+                }
                 self.skip(length, AfterSkip::Nothing);
             }
-            Ok((SubRecord::Remark, length)) => self.skip(length, AfterSkip::Nothing),
+            Ok((SubRecord::Remark, length)) => {
+                visitor.part(Part::Root(
+                    self.id_size.read(view.bytes, 1).unwrap_or(Id::NULL),
+                    self.ahead(length),
+                ));
+                self.skip(length, AfterSkip::Nothing);
+            }
             Ok((SubRecord::Space(code), length)) => {
+                visitor.part(Part::Structure(self.ahead(length)));
+                self.id_size.read(view.bytes, 5).into_iter().for_each(|name| visitor.part(Part::Name(name)));
                 visitor.space(code);
                 self.skip(length, AfterSkip::Nothing);
             }
@@ -95,6 +107,7 @@ impl Walker {
                 visitor.emptied_array(array, self.cursor.offset);
             }
             Ok((SubRecord::Class(class), length)) => {
+                visitor.part(Part::Class(self.cursor.offset, &view.bytes[..length as usize]));
                 visitor.class(class);
                 self.cursor.offset += length;
             }

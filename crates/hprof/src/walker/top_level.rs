@@ -3,6 +3,7 @@
 use super::{AfterSkip, Boundary, Extent, Need, Place, View, Visitor, Walker};
 use crate::damage::Damage;
 use crate::header::Header;
+use crate::part::Part;
 use crate::plausible::{self, LOOKAHEAD};
 use crate::record::{FRAME, HEAP_DUMP, HEAP_DUMP_END, LOAD_CLASS, RecordHeader, TRACE, UTF8};
 use crate::stack::{Frame, Trace};
@@ -30,6 +31,7 @@ impl Walker {
 
     fn enter_heap(&mut self, header: RecordHeader, visitor: &mut impl Visitor) {
         let at = self.cursor.offset;
+        visitor.part(Part::Structure(self.ahead(RecordHeader::BYTES as u64)));
         let whole_dump = header.tag == HEAP_DUMP;
         visitor.boundary(if whole_dump { Boundary::WholeDump { at } } else { Boundary::Segment { at } });
         self.cursor.offset += RecordHeader::BYTES as u64;
@@ -49,9 +51,26 @@ impl Walker {
             view.require(length)?;
         }
         let body = view.bytes.get(RecordHeader::BYTES..length).filter(|_| is_read).unwrap_or_default();
+        let structure = match header.tag {
+            UTF8 => RecordHeader::BYTES + id_size.bytes(),
+            LOAD_CLASS | FRAME => length,
+            TRACE
+                if read_u32(body, 8)
+                    .is_some_and(|frames| (body.len() - 12) / id_size.bytes() == frames as usize) =>
+            {
+                length
+            }
+            _ => RecordHeader::BYTES,
+        };
+        visitor.part(Part::Structure(self.ahead(structure as u64)));
         match header.tag {
             UTF8 => {
                 if let Some(id) = id_size.read(body, 0) {
+                    visitor.part(Part::Symbol(
+                        id,
+                        self.cursor.offset + structure as u64,
+                        &body[id_size.bytes()..],
+                    ));
                     visitor.symbol(id, &body[id_size.bytes()..]);
                 }
             }
@@ -63,6 +82,10 @@ impl Walker {
                 }
             }
             FRAME => {
+                id_size
+                    .read(body, 2 * id_size.bytes())
+                    .into_iter()
+                    .for_each(|id| visitor.part(Part::Name(id)));
                 Frame::decode(body, id_size).into_iter().for_each(|(id, frame)| visitor.frame(id, frame))
             }
             TRACE => Trace::decode(body, id_size).into_iter().for_each(|trace| visitor.trace(trace)),
@@ -88,9 +111,11 @@ impl Walker {
             header.micros == 0 && length < 1 << 24
         };
         if Header::decode(view.bytes).is_ok_and(|next| next.id_size == self.id_size) {
+            visitor.part(Part::Structure(self.ahead(Header::BYTES as u64)));
             visitor.boundary(Boundary::NextFile);
             self.cursor.offset += Header::BYTES as u64;
         } else if header.tag != 0 && leads_to_record {
+            visitor.part(Part::Structure(self.ahead(RecordHeader::BYTES as u64)));
             let damage = Damage::UnknownRecord { at: self.cursor.offset, tag: header.tag, lost: length };
             self.skip(length, AfterSkip::Report(damage));
         } else {

@@ -25,15 +25,14 @@ const SIZES: [&str; 10] = [
 const MOST_WRAPPERS: usize = 8;
 
 /// Where the instances of a collection's class keep their numbers.
-pub(in crate::read) struct Header {
+pub(crate) struct Header {
     sizes: Vec<FieldPlace>,
     base_count: Option<FieldPlace>,
     start: Option<FieldPlace>,
 }
 
 impl Header {
-    pub(in crate::read) fn of(heap: &Heap, class: ClassId, collection: Collection) -> Header {
-        let shape = collection.shape;
+    pub(crate) fn of(heap: &Heap, class: ClassId, shape: Shape) -> Header {
         // A subclass may have a field of the same name for something else.
         let stores = |&class: &_| heap.classes[class].fields().any(|field| shape.stores_in(&field.name));
         let own = heap.classes.ancestry(class).find(stores).unwrap_or(class);
@@ -45,10 +44,13 @@ impl Header {
         }
     }
 
+    pub(crate) fn places(&self) -> impl Iterator<Item = &FieldPlace> {
+        self.sizes.iter().chain(&self.base_count).chain(&self.start)
+    }
+
     /// How much of an instance's data holds them.
     pub(in crate::read) fn bytes(&self) -> u32 {
-        let places = self.sizes.iter().chain(&self.base_count).chain(&self.start);
-        places.map(|place| place.end() as u32).max().unwrap_or(0)
+        self.places().map(|place| place.end() as u32).max().unwrap_or(0)
     }
 
     pub(in crate::read) fn complete(
@@ -122,7 +124,7 @@ impl Reader<'_> {
     pub fn collection(&mut self, object: ObjectId) -> io::Result<Option<Collection>> {
         let found = self.linked().and_then(|linked| Some((linked, Collection::within(linked, object)?)));
         let Some((linked, collection)) = found else { return Ok(None) };
-        let header = Header::of(self.heap, self.index.class(collection.object), collection);
+        let header = Header::of(self.heap, self.index.class(collection.object), collection.shape);
         let data = self.file.read(self.index.data_offset(collection.object), header.bytes() as usize)?;
         Ok(Some(header.complete(linked, collection, &data)))
     }
