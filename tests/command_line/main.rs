@@ -30,6 +30,7 @@ mod redact;
 mod released;
 mod report;
 mod resources;
+mod saved_analysis;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]

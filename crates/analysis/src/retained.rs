@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hg_graph::parallel::by_ranges;
-use hg_graph::{Dominators, Node, Progress, Stop};
+use hg_graph::{Dominators, Loader, Node, Progress, Saver, Stop};
 use hg_heap::{ClassId, Linked, ObjectId};
 
 pub use sets::{ObjectSet, retained_by_sets};
@@ -65,5 +65,22 @@ impl Retained {
         }
         objects.sort_unstable_by_key(order);
         objects
+    }
+}
+
+impl Retained {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        self.tree.save(out)?;
+        out.all(self.largest_by_class.iter().map(Vec::len))?;
+        out.column(&self.largest_by_class.concat())
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<Retained, Stop> {
+        let tree = Dominators::load(input).await?;
+        let lengths: Vec<usize> = input.column().await?;
+        let mut largest = input.column().await?.into_iter();
+        let largest_by_class =
+            lengths.into_iter().map(|length| largest.by_ref().take(length).collect()).collect();
+        Ok(Retained { tree, largest_by_class })
     }
 }

@@ -122,6 +122,11 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass report heap.hprof gc.log --to report.html")]
     Report(Report),
+    /// Save the analysis of a dump, so that later commands on it start at once
+    #[command(after_help = "Examples:
+  heapglass index heap.hprof
+  heapglass index heap.hprof --to saved.heapglass")]
+    Index(Index),
     /// Write a copy of a dump without its text and numbers, to send to a vendor
     #[command(after_help = "Examples:
   heapglass redact heap.hprof --to redacted.hprof")]
@@ -145,6 +150,9 @@ pub(crate) struct Input {
     /// Size objects by this layout, not the inferred one; for example 12/4/16/8
     #[arg(long, value_name = "HEADER/REFERENCE/ARRAY_HEADER/ALIGNMENT")]
     pub(crate) layout: Option<Layout>,
+    /// The analysis that `index` saved [default: FILE.heapglass, if that is there]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) index: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) resources: Resources,
     /// How to print the answer

@@ -8,6 +8,7 @@ pub(crate) mod compiler;
 pub(crate) mod diff;
 pub(crate) mod export;
 pub(crate) mod histogram;
+pub(crate) mod index;
 pub(crate) mod instances;
 pub(crate) mod leaks;
 pub(crate) mod metaspace;

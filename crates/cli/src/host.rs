@@ -6,13 +6,16 @@ pub(crate) mod files;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use futures::channel::oneshot::{Receiver, channel};
 use hg_engine::{Cancelled, Host, Job, Piece};
+use hg_protocol::wire::{decode, encode};
 use hg_protocol::{Activity, printable};
 use hg_source::{Scratch, Source};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use serde_bytes::ByteBuf;
 
 use crate::arguments::Resources;
 use crate::host::files::DiskFile;
@@ -23,13 +26,15 @@ pub(crate) struct Terminal {
     bar: ProgressBar,
     /// A packed dump is only written out for commands that read it twice.
     keeps_copies: bool,
+    /// Where a count's pieces are to be saved, or were. With any, no job is run.
+    pub(crate) pieces: Option<Mutex<Vec<ByteBuf>>>,
 }
 
 impl Terminal {
     pub(crate) fn new(keeps_copies: bool) -> Terminal {
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent:>3}%");
         let style = style.expect("the template is valid").progress_chars("=> ");
-        Terminal { bar: ProgressBar::no_length().with_style(style), keeps_copies }
+        Terminal { bar: ProgressBar::no_length().with_style(style), keeps_copies, pieces: None }
     }
 
     pub(crate) fn clear(&self) {
@@ -76,7 +81,7 @@ impl Host for Terminal {
     fn piece_bytes(&self, size: u64) -> u64 {
         // Many pieces each, so that no thread is left to finish alone.
         match rayon::current_num_threads() as u64 {
-            1 => u64::MAX,
+            1 if self.pieces.is_none() => u64::MAX,
             threads => (size / (16 * threads)).max(8 << 20),
         }
     }
@@ -88,7 +93,15 @@ impl Host for Terminal {
             pollster::block_on(job.run(&mut *stream, async |bytes| self.advance(bytes).await))
         };
         // The bridge hands jobs out in order, which suits a disk's read-ahead.
-        jobs.into_iter().par_bridge().map(run).collect()
+        let run_all = || jobs.into_iter().par_bridge().map(run).collect::<Result<Vec<Piece>, _>>();
+        let Some(saved) = &self.pieces else { return run_all() };
+        let saved = &mut *saved.lock().expect("a panic ends the process");
+        if !saved.is_empty() {
+            return Ok(saved.iter().filter_map(|piece| decode(piece)).collect());
+        }
+        let pieces = run_all()?;
+        saved.extend(pieces.iter().filter(|piece| piece.has_no_values()).map(|piece| encode(piece).into()));
+        Ok(pieces)
     }
 
     fn helpers(&self, _: &dyn Source) -> usize {

@@ -1,26 +1,22 @@
-//! Opens the files of a command, and settles on one dump.
+//! Settles on one dump among the files of a command, and has it analysed.
 
+pub(crate) mod files;
 pub(crate) mod process;
+pub(crate) mod saved;
 
-use std::fs::File;
-use std::io::{self, IsTerminal};
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::rc::Rc;
 
 use hg_engine::{Answerable, Engine};
 use hg_protocol::{DumpId, DumpSummary, Phase, PhaseState, Problem, Space, Unanswered};
 
-use crate::arguments::{Format, Input, Resources};
-use crate::host::files::DiskFile;
-use crate::host::{Terminal, budget, byte_counter, temporary_folder};
+use crate::arguments::{Format, Input};
+use crate::host::{Terminal, budget};
 use crate::output::Failure;
-use crate::system;
-
-const STANDARD_INPUT: &str = "standard input";
+use files::Opening;
 
 pub(crate) struct Opened {
-    pub(crate) engine: Engine,
+    pub(crate) engine: Rc<Engine>,
     format: Format,
     pub(crate) dump: DumpSummary,
     pub(crate) problems: Vec<Problem>,
@@ -152,9 +148,9 @@ pub(crate) fn answer<Q: Answerable>(
 }
 
 impl Input {
-    pub(crate) fn open(&self, goal: Option<Phase>) -> Result<(Engine, Vec<Problem>), Failure> {
+    pub(crate) fn open(&self, goal: Option<Phase>) -> Result<(Rc<Engine>, Vec<Problem>), Failure> {
         self.resources.take();
-        open_files(&self.files, goal.is_some())
+        Opening { keeps_copies: goal.is_some(), index: self.index.as_deref() }.open(&self.files)
     }
 }
 
@@ -164,7 +160,7 @@ impl Opened {
     }
 
     pub(crate) fn among(
-        (engine, mut problems): (Engine, Vec<Problem>),
+        (engine, mut problems): (Rc<Engine>, Vec<Problem>),
         input: &Input,
         goal: Option<Phase>,
     ) -> Result<Opened, Failure> {
@@ -179,7 +175,7 @@ impl Opened {
     }
 
     pub(crate) fn for_findings(
-        (engine, mut problems): (Engine, Vec<Problem>),
+        (engine, mut problems): (Rc<Engine>, Vec<Problem>),
         input: &Input,
         goal: Option<Phase>,
     ) -> Result<Opened, Failure> {
@@ -207,74 +203,4 @@ impl Opened {
         problems.push(problem);
         Failure::NoAnswer(problems, self.format)
     }
-}
-
-/// Only with `keeps_copies` can a packed dump be analysed beyond its counts.
-pub(crate) fn open_files(paths: &[PathBuf], keeps_copies: bool) -> Result<(Engine, Vec<Problem>), Failure> {
-    if paths.is_empty() {
-        return Err(Failure::Usage("name at least one FILE to read".into()));
-    }
-    let engine = Engine::default();
-    let problems = open_into(&engine, paths, keeps_copies);
-    Ok((engine, problems))
-}
-
-pub(crate) fn open_into(engine: &Engine, paths: &[PathBuf], keeps_copies: bool) -> Vec<Problem> {
-    Resources::default().take();
-    let terminal = Terminal::new(keeps_copies);
-    let earlier = engine.session().files.len();
-    let mut problems = Vec::new();
-    for path in paths {
-        let name = if is_standard_input(path) { STANDARD_INPUT.into() } else { path.display().to_string() };
-        problems.extend(match open_file(path, &name) {
-            Ok(file) => pollster::block_on(engine.open(&terminal, &name, file)).unwrap_or_default(),
-            Err(problem) => vec![problem],
-        });
-    }
-    terminal.clear();
-    engine.session().dumps.iter().for_each(budget::prepare_for);
-    problems.extend(engine.session().files.into_iter().skip(earlier).flat_map(|file| file.problems));
-    problems
-}
-
-fn open_file(path: &Path, name: &str) -> Result<DiskFile, Problem> {
-    let unreadable = |error| Problem::new(format!("{name} cannot be read: {error}."));
-    if is_standard_input(path) {
-        return spooled_input().map(DiskFile::from).map_err(unreadable);
-    }
-    match path.metadata().map_err(unreadable)? {
-        metadata if metadata.is_dir() => Err(Problem::folder(name)),
-        metadata if metadata.is_file() => File::open(path).map(DiskFile::from).map_err(unreadable),
-        _ => Err(Problem::new(format!(
-            "{name} is a pipe or a device, and files are read out of order. Save it to a file first, or pipe \
-             it in and give `-` as the file."
-        ))),
-    }
-}
-
-pub(crate) fn is_standard_input(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// Files are read out of order, so it is copied. The copy has no name, and goes however this process ends.
-fn spooled_input() -> io::Result<File> {
-    static IS_TAKEN: AtomicBool = AtomicBool::new(false);
-    if io::stdin().is_terminal() {
-        return Err(io::Error::other("it is a terminal. Pipe a file into the command"));
-    } else if IS_TAKEN.swap(true, Ordering::Relaxed) {
-        return Err(io::Error::other("it can be named only once"));
-    }
-    let folder = temporary_folder();
-    let no_room = |error| {
-        io::Error::other(format!(
-            "no copy of it fits in {} ({error}). TMPDIR names another folder",
-            folder.display()
-        ))
-    };
-    system::survive_size_limit()?;
-    let mut copy = tempfile::tempfile_in(&folder).map_err(no_room)?;
-    let bar = byte_counter("Reading standard input");
-    let copied = io::copy(&mut io::BufReader::with_capacity(1 << 20, bar.wrap_read(io::stdin())), &mut copy);
-    bar.finish_and_clear();
-    copied.map_err(no_room).map(|_| copy)
 }

@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         Command::Query(arguments) => commands::query::run(&arguments),
         Command::Export(arguments) => commands::export::run(&arguments),
         Command::Report(arguments) => commands::report::run(&arguments),
+        Command::Index(arguments) => commands::index::run(&arguments),
         Command::Redact(arguments) => commands::redact::run(&arguments),
         Command::Completions { shell } => completions(shell),
         Command::Code(arguments) => commands::code::run(&arguments),

@@ -9,6 +9,7 @@ pub(crate) mod loaders;
 pub(crate) mod passes;
 pub(crate) mod phases;
 pub(crate) mod redaction;
+pub(crate) mod saved;
 pub(crate) mod scope;
 pub(crate) mod summary;
 
@@ -29,6 +30,7 @@ use crate::base::jobs::Split;
 use crate::open::{FoundDump, Store};
 use analysis::Analysis;
 use passes::holder_totals::HolderTotals;
+use saved::Restore;
 
 pub(crate) struct Dump {
     pub(crate) id: DumpId,
@@ -44,6 +46,7 @@ pub(crate) struct Dump {
     pub(crate) store: Store,
     splits: Rc<[Split]>,
     pub(crate) analysis: Analysis,
+    pub(crate) saved: Option<Rc<dyn Restore>>,
     /// It outlasts the analysis, so that two dumps can be compared though only one is analysed at a time.
     pub(crate) holder_totals: Option<Rc<HolderTotals>>,
     /// See [`hg_protocol::DumpSummary::baseline`].
@@ -72,6 +75,7 @@ impl Dump {
             store,
             splits,
             analysis: Analysis::default(),
+            saved: None,
             holder_totals: None,
             baseline: None,
             process: 0,
@@ -103,6 +107,11 @@ impl Dump {
         let file = &mut *indexed.file.borrow_mut();
         let reader = Reader::new(&self.heap, &indexed.index, links, file);
         look(catalog, &mut Reader { hides_values: self.hides_values || self.heap.is_redacted, ..reader })
+    }
+
+    /// What was worked out elsewhere fits only then.
+    pub(crate) fn has_own_layout(&self) -> bool {
+        self.heap.layout() == self.heap.own_layout()
     }
 
     pub(crate) fn is_partial(&self) -> bool {

@@ -9,11 +9,12 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use hg_protocol::{DumpId, FileId, FileSummary, Layout, Leftovers, Problem, Session, Unanswered};
+use hg_protocol::{DumpId, FileId, FileSummary, Layout, Leftovers, Phase, Problem, Session, Unanswered};
 use hg_source::Source;
 
 use crate::base::host::{Cancelled, Host};
 use crate::dump::Dump;
+use crate::dump::saved::{Restorer, SavedAnalysis, save_phase};
 use crate::dump::summary::dump_summary;
 use crate::heap_views::export::{Export, Sink, export_table};
 use crate::open::{Found, open, shorten};
@@ -142,6 +143,23 @@ impl Engine {
     ) -> Result<io::Result<()>, Problem> {
         let write = |dump: &Dump, _: &mut ViewCache| export_table(dump, export, sink);
         self.about_dump(Some(dump), write).map_err(Unanswered::into_problem)
+    }
+
+    /// Its phases are then read from there, and not run.
+    pub fn use_saved(&self, dump: DumpId, saved: SavedAnalysis) {
+        if let Some(dump) = self.0.borrow_mut().dump(dump) {
+            dump.saved = Some(Rc::new(Restorer(saved, RefCell::default())));
+        }
+    }
+
+    /// Writes the result of a phase that is done. The inner error is that of `out`.
+    pub fn save(
+        &self,
+        dump: DumpId,
+        phase: Phase,
+        out: &mut dyn io::Write,
+    ) -> Result<io::Result<()>, Problem> {
+        self.about_dump(Some(dump), |dump, _| save_phase(dump, phase, out)).map_err(Unanswered::into_problem)
     }
 
     pub fn session(&self) -> Session {

@@ -5,7 +5,7 @@
 
 use crate::bits::Bits;
 use crate::scan::chunks_with;
-use crate::{Node, OutOfMemory, Strength, push, with_room};
+use crate::{Loader, Node, OutOfMemory, Saver, Stop, Strength, push, with_room};
 
 /// An entry below this is a strong edge. From here on it is a soft or weak one, up to `GAP`.
 const NOT_STRONG: u32 = 1 << 31;
@@ -209,5 +209,27 @@ impl Graph {
             }
         }
         Ok(referrers)
+    }
+}
+
+impl Graph {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.column(&self.entries)?;
+        out.all(self.blocks.iter().map(|block| [block.first_entry, block.wide as usize]))?;
+        out.column(&self.end_by_node)?;
+        out.column(&self.wide_ends)?;
+        self.soft_sources.save(out)
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<Graph, Stop> {
+        let block = |[first_entry, wide]: [usize; 2]| Block { first_entry, wide: wide as u32 };
+        Ok(Graph {
+            entries: input.column().await?,
+            blocks: input.column().await?.into_iter().map(block).collect(),
+            end_by_node: input.column().await?,
+            wide_ends: input.column().await?,
+            soft_sources: Bits::load(input).await?,
+            empty_slots: 0,
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Sets of nodes, at a bit each.
 
-use crate::{Node, OutOfMemory, filled, with_room};
+use crate::{Loader, Node, OutOfMemory, Saver, Stop, filled, with_room};
 
 pub struct Bits(Vec<u64>);
 
@@ -76,6 +76,11 @@ impl RankedBits {
         members(self.words.iter().copied())
     }
 
+    /// To be loaded as [`Bits`].
+    pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.column(&self.words)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len as usize
     }
@@ -118,4 +123,14 @@ fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = Node> {
         let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
         rests.take_while(|&rest| rest != 0).map(move |rest| Node(number * 64 + rest.trailing_zeros()))
     })
+}
+
+impl Bits {
+    pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.column(&self.0)
+    }
+
+    pub(crate) async fn load(input: &mut Loader<'_>) -> Result<Bits, Stop> {
+        input.column().await.map(Bits)
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{OutOfMemory, filled};
+use crate::{Loader, OutOfMemory, Saver, Stop, filled};
 
 /// An array that the host keeps.
 pub trait FarCells: Send + Sync {
@@ -86,5 +86,15 @@ impl Cells {
     #[inline(never)]
     fn set_far(&mut self, place: usize, cell: u32) {
         self.far.as_mut().expect("the place is in the column").set(place, cell);
+    }
+}
+
+impl Cells {
+    pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        if self.far.is_some() { Err(std::io::ErrorKind::Unsupported.into()) } else { out.column(&self.near) }
+    }
+
+    pub(crate) async fn load(input: &mut Loader<'_>) -> Result<Cells, Stop> {
+        Ok(Cells { near: input.column().await?, far: None })
     }
 }

@@ -11,7 +11,7 @@ use crate::scan::chunks_with;
 use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
-use crate::{Bits, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker, Weight, push};
+use crate::{Bits, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, push};
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
 /// referrer, which is its dominator and which [`Marks::holder`] already gives.
@@ -158,4 +158,15 @@ fn add_junctions(children: &mut Vec<Node>, marks: &Marks, first: usize, dominato
             children.push(junction);
         }
     });
+}
+
+impl Dominators {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.column(&self.dominator_by_junction)?;
+        self.retained.save(out)
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<Dominators, Stop> {
+        Ok(Dominators { dominator_by_junction: input.column().await?, retained: Weights::load(input).await? })
+    }
 }

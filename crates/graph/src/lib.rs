@@ -8,7 +8,7 @@
 //! | Layer | What it adds |
 //! |---|---|
 //! | `memory`, `progress` | Allocation that can fail, and pauses in long loops |
-//! | `parallel` | Work by ranges of nodes, on all threads |
+//! | `parallel`, `stored` | Work by ranges of nodes on all threads, and columns in a file |
 //! | `cells`, `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
 //! | `adjacency` | [`Graph`] |
 //! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
@@ -32,6 +32,7 @@ mod retained_by_group;
 mod retained_set;
 mod scan;
 mod semidominators;
+mod stored;
 mod survey;
 mod weights;
 
@@ -45,10 +46,12 @@ pub use progress::{Progress, Stop, Ticker, Unwatched};
 pub use reach::Reach;
 pub use retained_by_group::{Groups, RetainedByGroup, retained_by_groups};
 pub use retained_set::retained_set;
+pub use stored::{Loader, Saver};
 pub use weights::Weight;
 
 /// A node's number. They run from 0 without gaps, so that they index columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Node(pub u32);
 
 impl Node {

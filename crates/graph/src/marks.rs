@@ -6,7 +6,9 @@ use std::mem::{swap, take};
 
 use crate::bits::{Bits, RankedBits};
 use crate::order::Sorter;
-use crate::{Cells, Edge, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, filled, push};
+use crate::{
+    Cells, Edge, Graph, Loader, Node, OutOfMemory, Progress, Saver, Stop, Strength, Ticker, filled, push,
+};
 
 const NO_HOLDER: u32 = u32::MAX;
 
@@ -237,5 +239,23 @@ impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
             self.flood(Strength::None).await?;
         }
         Ok(())
+    }
+}
+
+impl Marks {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        self.holder_by_node.save(out)?;
+        out.column(&self.strength_by_node)?;
+        self.junctions.save(out)?;
+        out.column(&self.tops)
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<Marks, Stop> {
+        Ok(Marks {
+            holder_by_node: Cells::load(input).await?,
+            strength_by_node: input.column().await?,
+            junctions: RankedBits::new(Bits::load(input).await?)?,
+            tops: input.column().await?,
+        })
     }
 }

@@ -22,7 +22,8 @@ use crate::bits::Bits;
 use crate::label_sets::{EMPTY, LabelSets};
 use crate::order::Sorter;
 use crate::{
-    Cells, Dominators, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker, Weight, filled, push,
+    Cells, Dominators, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight,
+    filled, push,
 };
 
 const UNSEEN: u32 = u32::MAX;
@@ -269,5 +270,18 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
             push(if self.done.has(node) { &mut self.next_round } else { &mut self.next_level }, node)?;
         }
         Ok(())
+    }
+}
+
+impl RetainedByGroup {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.all(self.retained_by_group.iter().map(|weight| [weight.bytes, weight.nodes.into()]))?;
+        out.all([u64::from(self.is_exact)])
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<RetainedByGroup, Stop> {
+        let weight = |[bytes, nodes]: [u64; 2]| Weight { bytes, nodes: nodes as u32 };
+        let retained_by_group = input.column().await?.into_iter().map(weight).collect();
+        Ok(RetainedByGroup { retained_by_group, is_exact: input.numbers().await? == [1] })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use crate::memory::Paged;
 use crate::parallel::by_ranges;
-use crate::{Cells, Node, OutOfMemory, Progress, Stop};
+use crate::{Cells, Loader, Node, OutOfMemory, Progress, Saver, Stop};
 
 /// The size of a set of nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,5 +103,18 @@ impl Weights {
             }
         }
         Ok(())
+    }
+}
+
+impl Weights {
+    pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        self.cell_by_node.save(out)?;
+        out.all((0..self.large.len()).map(|place| self.large[place]))
+    }
+
+    pub(crate) async fn load(input: &mut Loader<'_>) -> Result<Weights, Stop> {
+        let mut weights = Weights { cell_by_node: Cells::load(input).await?, large: Paged::new() };
+        input.column().await?.into_iter().try_for_each(|large| weights.large.push(large))?;
+        Ok(weights)
     }
 }

@@ -7,7 +7,7 @@ mod lookup;
 mod part;
 mod spaces;
 
-use hg_graph::{Node, OutOfMemory, with_room};
+use hg_graph::{Loader, Node, OutOfMemory, Saver, Stop, with_room};
 use hg_hprof::{Id, ValueType};
 use hg_protocol::Space;
 
@@ -192,5 +192,42 @@ fn fill_lists<K: Copy + Into<u32>>(
                 return;
             }
         }
+    }
+}
+
+impl Index {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        let is_wide = matches!(self.kind_by_object, KindColumn::Wide(_));
+        out.all([self.objects.into(), self.first_class_object.into(), u64::from(is_wide)])?;
+        out.all(self.class_by_kind.iter().map(|class| class.0))?;
+        match &self.kind_by_object {
+            KindColumn::Narrow(kinds) => out.column(kinds)?,
+            KindColumn::Wide(kinds) => out.column(kinds)?,
+        }
+        self.address_by_object.save(out)?;
+        self.data_offset_by_object.save(out)?;
+        self.extent_by_object.save(out)?;
+        self.lookup.save(out)?;
+        self.spaces.save(out)?;
+        out.column(&self.emptied_arrays)
+    }
+
+    pub async fn load(input: &mut Loader<'_>) -> Result<Index, Stop> {
+        let [objects, first_class_object, is_wide] = input.numbers().await?;
+        Ok(Index {
+            class_by_kind: input.column().await?.into_iter().map(ClassId).collect(),
+            kind_by_object: match is_wide {
+                0 => KindColumn::Narrow(input.column().await?),
+                _ => KindColumn::Wide(input.column().await?),
+            },
+            address_by_object: Column::load(input).await?,
+            data_offset_by_object: Column::load(input).await?,
+            extent_by_object: Column::load(input).await?,
+            lookup: Lookup::load(input).await?,
+            spaces: Spaces::load(input).await?,
+            emptied_arrays: input.column().await?,
+            objects: objects as u32,
+            first_class_object: first_class_object as u32,
+        })
     }
 }

@@ -12,7 +12,7 @@ mod object_filter;
 mod roots;
 mod slots;
 
-use hg_graph::{Graph, Marks, Progress, Stop, Strength};
+use hg_graph::{Graph, Loader, Marks, Progress, Saver, Stop, Strength};
 use hg_hprof::RootKind;
 
 use crate::classes::{ClassId, Field};
@@ -156,5 +156,34 @@ impl Links {
     ) -> Result<Marks, Stop> {
         let is_cut = |source, slot| exclusions.cuts(index, source, slot);
         Marks::new(&self.graph, self.roots.objects(), is_cut, |_, _| {}, progress).await
+    }
+}
+
+impl Links {
+    pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        self.graph.save(out)?;
+        self.marks.save(out)?;
+        out.all([self.missing.from_fields, self.missing.from_elsewhere])?;
+        out.all(self.rows_by_class.iter().map(|rows| rows.map(|row| [row.instances, row.bytes])))
+    }
+
+    pub async fn load(input: &mut Loader<'_>, heap: &Heap, index: &Index) -> Result<Links, Stop> {
+        let LinkPlan { slots, mut roots, .. } = LinkPlan::new(heap, index);
+        let graph = Graph::load(input).await?;
+        let marks = Marks::load(input).await?;
+        let [from_fields, from_elsewhere] = input.numbers().await?;
+        let rows = |(rows, (class, _)): ([[u64; 2]; 4], _)| {
+            rows.map(|[instances, bytes]| Row { instances, bytes, ..heap.row(class) })
+        };
+        let rows_by_class = input.column().await?.into_iter().zip(heap.classes.iter()).map(rows).collect();
+        roots.settle(&graph, input.progress).await?;
+        Ok(Links {
+            graph,
+            marks,
+            missing: Missing { from_fields, from_elsewhere },
+            slots,
+            roots,
+            rows_by_class,
+        })
     }
 }

@@ -106,6 +106,21 @@ unsafe impl GlobalAlloc for Allocator {
         }
     }
 
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        let bytes = counted(layout.size());
+        // SAFETY: the caller's promise is passed on, and a block has room for its size.
+        unsafe {
+            if bytes == 0 || reserve(bytes, &PREFERRED_BYTES) {
+                return settle(System.alloc_zeroed(layout), bytes);
+            }
+            let block = self.alloc(layout);
+            if !block.is_null() {
+                block.write_bytes(0, bytes);
+            }
+            block
+        }
+    }
+
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if let Some(mapped) = mapped_with(block) {

@@ -10,7 +10,8 @@ use hg_protocol::{
 use serde::Serialize;
 
 use crate::arguments::{Diff, Format};
-use crate::input::{analyse, answer, open_into};
+use crate::input::files::Opening;
+use crate::input::{analyse, answer};
 use crate::output::{self, Failure};
 
 const TABLE_ROWS: usize = 15;
@@ -51,7 +52,7 @@ fn open_side(
 ) -> Option<(Side, String)> {
     let earlier = engine.session();
     let problem_count = problems.len();
-    problems.extend(open_into(engine, &[path.into()], keeps_copies));
+    problems.extend(Opening::new(keeps_copies).open_into(engine, &[path.into()]));
     let session = engine.session();
     let dumps =
         session.dumps.into_iter().skip(earlier.dumps.len()).map(|dump| (Side::Dump(dump.id), dump.name));
@@ -77,7 +78,7 @@ pub(crate) fn run(arguments: &Diff) -> Result<(), Failure> {
     let engine = Engine::default();
     let mut problems = Vec::new();
     let format = arguments.format;
-    problems.extend(open_into(&engine, arguments.mapping.as_slice(), false));
+    problems.extend(Opening::new(false).open_into(&engine, arguments.mapping.as_slice()));
     let sides = [(&arguments.before, false), (&arguments.after, true)]
         .map(|(path, is_after)| open_side(&engine, path, is_after, !arguments.no_holders, &mut problems));
     let [Some((before, before_name)), Some((after, after_name))] = sides else {

@@ -44,7 +44,16 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
         [&session.code_caches, &session.compiler_statistics, &session.timelines, &session.loader_lists]
             .iter()
             .any(|all| !all.is_empty());
-    let (diagnosis, what_if, dump, mut problems) = if session.dumps.is_empty()
+    let saved = session
+        .dumps
+        .first()
+        .filter(|_| arguments.cut.is_empty() && input.layout.is_none() && input.dump.is_none());
+    let saved = saved.filter(|_| session.files.len() == 1 && !has_others).and_then(|dump| {
+        Some((engine.answer(dump.id, &ask::Findings {}).ok().filter(|saved| saved.covers_heap)?, dump))
+    });
+    let (diagnosis, what_if, dump, mut problems) = if let Some((diagnosis, dump)) = saved {
+        (diagnosis, None, Some(dump.name.clone()), [problems, dump.problems.clone()].concat())
+    } else if session.dumps.is_empty()
         && has_others
         && arguments.cut.is_empty()
         && arguments.fail_above.is_none()

@@ -1,6 +1,6 @@
 //! The file system's byte sources.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +18,16 @@ impl From<File> for DiskFile {
     }
 }
 
+impl DiskFile {
+    pub(crate) fn metadata(&self) -> io::Result<Metadata> {
+        self.0.metadata()
+    }
+
+    pub(crate) fn for_threads(&self) -> SharedSource {
+        SharedSource(Arc::new(self.clone()))
+    }
+}
+
 impl Source for DiskFile {
     fn size(&self) -> u64 {
         self.0.metadata().map_or(0, |metadata| metadata.len())
@@ -32,7 +42,7 @@ impl Source for DiskFile {
     }
 
     fn shared(&self) -> Option<SharedSource> {
-        Some(SharedSource(Arc::new(self.clone())))
+        Some(self.for_threads())
     }
 }
 

@@ -2,11 +2,14 @@
 
 use std::num::NonZero;
 
+use std::rc::Rc;
+
 use hg_engine::{Answerable, Engine};
 use hg_protocol::{DumpId, Phase, Problem, ProcessSummary};
 
+use super::files::Opening;
 use crate::arguments::{Format, TextInput};
-use crate::input::{analyse, answer, choose, choose_dump, open_files};
+use crate::input::{analyse, answer, choose, choose_dump};
 use crate::output::{self, Failure};
 
 #[derive(Clone, Copy)]
@@ -19,7 +22,7 @@ pub(crate) enum Subject {
 }
 
 pub(crate) struct Process {
-    engine: Engine,
+    engine: Rc<Engine>,
     pub(crate) place: usize,
     dump: Option<DumpId>,
     format: Format,
@@ -29,7 +32,8 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn open(input: &TextInput, subject: Subject) -> Result<Process, Failure> {
-        let (engine, mut problems) = open_files(&input.files, matches!(subject, Subject::Metaspace))?;
+        let (engine, mut problems) =
+            Opening::new(matches!(subject, Subject::Metaspace)).open(&input.files)?;
         if input.join || input.apart {
             for (file, place) in engine.session().files.iter().zip(0..) {
                 engine.set_label(file.id, Some(if input.apart { place } else { 0 }));

@@ -90,3 +90,7 @@ pub(crate) fn spill_into(_: File) -> io::Result<()> {
 pub(crate) fn take_refusal() -> bool {
     false
 }
+
+pub(crate) fn stamp(_: &Metadata) -> Option<[i64; 4]> {
+    None
+}

@@ -126,3 +126,8 @@ pub(crate) fn keep_to(preferred: u64, most: u64) {
     let [preferred, most] = [preferred, most].map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
     hg_spill::set_budget(preferred, most);
 }
+
+/// No program can set the time of a change back.
+pub(crate) fn stamp(metadata: &Metadata) -> Option<[i64; 4]> {
+    Some([metadata.dev() as i64, metadata.ino() as i64, metadata.ctime(), metadata.ctime_nsec()])
+}

@@ -105,6 +105,13 @@ impl Job {
     }
 }
 
+impl Piece {
+    /// Whether it is nothing but counts, ids and offsets.
+    pub fn has_no_values(&self) -> bool {
+        matches!(&self.0, Outcome::Counted(counted) if !counted.census.has_values())
+    }
+}
+
 impl CountJob {
     pub(crate) async fn run(
         &self,

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use hg_analysis::Retained;
 use hg_graph::{OutOfMemory, RetainedByGroup};
-use hg_heap::{ClassId, Heap, IfTables, Index, Links, NativeSizes, ObjectFilter, Subset};
+use hg_heap::{ClassId, Heap, IfTables, Index, Linked, Links, NativeSizes, ObjectFilter, Reader, Subset};
 use hg_protocol::{Phase, PhaseState, Problem, RetainedSize, Scope, Totals};
-use hg_source::BlockCache;
+use hg_source::{BlockCache, Source};
 
 use super::android::space_totals;
 use super::passes::Passes;
@@ -52,6 +52,34 @@ pub(crate) struct LinkResult {
 pub(crate) struct DominatorsResult {
     pub(crate) retained: Retained,
     pub(crate) retained_natives: OnceCell<NativeSizes>,
+}
+
+impl IndexResult {
+    pub(super) fn new(heap: &Heap, index: Index, store: Rc<dyn Source>) -> Result<Rc<IndexResult>, Error> {
+        let mut file = BlockCache::new(store);
+        let if_tables = IfTables::read(&mut Reader::new(heap, &index, None, &mut file))?;
+        Ok(Rc::new(IndexResult { index, file: RefCell::new(file), if_tables }))
+    }
+}
+
+impl LinkResult {
+    pub(super) fn new(
+        heap: &Heap,
+        index: &Index,
+        links: Links,
+        store: Rc<dyn Source>,
+    ) -> Result<Rc<LinkResult>, Error> {
+        let mut file = BlockCache::new(store);
+        let mut reader = Reader::new(heap, index, Some(&links), &mut file);
+        let natives = NativeSizes::read(Linked { heap, index, links: &links }, &mut reader)?;
+        Ok(Rc::new(LinkResult { links: Rc::new(links), natives }))
+    }
+}
+
+impl DominatorsResult {
+    pub(super) fn new(retained: Retained) -> Rc<DominatorsResult> {
+        Rc::new(DominatorsResult { retained, retained_natives: OnceCell::new() })
+    }
 }
 
 #[derive(Default)]

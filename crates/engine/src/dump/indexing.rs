@@ -1,15 +1,14 @@
 //! The index phase: a second walk over the file, in parts if the host has helpers.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io;
 use std::rc::Rc;
 
 use hg_graph::Progress;
-use hg_heap::{AndroidIndexer, Heap, IfTables, Index, IndexBuilder, Reader};
+use hg_heap::{AndroidIndexer, Heap, Index, IndexBuilder};
 use hg_hprof::{Cursor, Until, Walker};
 use hg_protocol::{Activity, Phase, Runtime};
-use hg_source::{BlockCache, Source};
+use hg_source::Source;
 
 use super::analysis::IndexResult;
 use crate::base::error::Error;
@@ -26,7 +25,7 @@ pub(super) async fn index(
     splits: &[Split],
     store: Rc<dyn Source>,
     progress: &HostProgress<'_, impl Host>,
-) -> Result<IndexResult, Error> {
+) -> Result<Rc<IndexResult>, Error> {
     let bytes = heap.span.end.min(store.size()).saturating_sub(heap.span.start);
     let begin = || progress.begin(Activity::Phase(Phase::Index), bytes);
     let jobs = jobs(heap, splits, progress.host.piece_bytes(store.size()).min(MOST_PART_BYTES));
@@ -38,9 +37,7 @@ pub(super) async fn index(
         Some(index) => index,
         None => in_one_walk(heap, &store, begin()).await?,
     };
-    let mut file = BlockCache::new(store);
-    let if_tables = IfTables::read(&mut Reader::new(heap, &index, None, &mut file))?;
-    Ok(IndexResult { index, file: RefCell::new(file), if_tables })
+    IndexResult::new(heap, index, store)
 }
 
 fn jobs(heap: &Heap, splits: &[Split], least_bytes: u64) -> Vec<IndexJob> {

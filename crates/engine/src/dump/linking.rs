@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use hg_graph::FarStore;
 use hg_graph::parallel::by_ranges;
-use hg_heap::{Heap, Index, LinkPlan, Linked, NativeSizes, Reader};
+use hg_heap::{Heap, Index, LinkPlan};
 use hg_protocol::{Activity, Phase};
-use hg_source::{BlockCache, Source, Window};
+use hg_source::{Source, Window};
 
 use super::analysis::LinkResult;
 use crate::base::error::Error;
@@ -19,7 +19,7 @@ pub(super) async fn link(
     index: &Index,
     store: Rc<dyn Source>,
     progress: &HostProgress<'_, impl Host>,
-) -> Result<LinkResult, Error> {
+) -> Result<Rc<LinkResult>, Error> {
     let objects = u64::from(index.objects());
     // What the index and the marks take beside the edges.
     let others = objects * if FarStore::takes(objects as usize) { 8 } else { 13 };
@@ -36,9 +36,6 @@ pub(super) async fn link(
         feed(&mut Window::new(&mut *store.clone().stream()), &mut linker, progress).await?;
         edges = linker.into_edges();
     }
-    let links = Rc::new(plan.finish(edges, progress.begin(Activity::Mark, objects)).await?);
-    let mut file = BlockCache::new(store);
-    let mut reader = Reader::new(heap, index, Some(&links), &mut file);
-    let natives = NativeSizes::read(Linked { heap, index, links: &links }, &mut reader)?;
-    Ok(LinkResult { links, natives })
+    let links = plan.finish(edges, progress.begin(Activity::Mark, objects)).await?;
+    LinkResult::new(heap, index, links, store)
 }

@@ -1,6 +1,5 @@
 //! Runs the phases that follow counting, within the memory that there is.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use hg_analysis::{ObjectSet, Retained, retained_by_sets};
@@ -14,6 +13,7 @@ use super::analysis::{DominatorsResult, IndexResult, LinkResult, Slot};
 use super::android::space_totals;
 use super::indexing::index;
 use super::linking::link;
+use super::saved::Restore;
 use super::unreadable;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
@@ -29,24 +29,36 @@ const LEAST_NEAR_BYTES: [u64; Phase::ALL.len()] = [0, 4, 11, 11, 11];
 const SPARE_BYTES: usize = 96 << 20;
 
 /// A phase, with the results of those that it needs. So none can run before its time.
-enum Input {
+pub(crate) enum Input {
     Index(Rc<[Split]>),
     Link(Rc<IndexResult>),
     ClassSizes(Rc<IndexResult>, Rc<Links>),
     Dominators(Rc<IndexResult>, Rc<Links>),
 }
 
+impl Input {
+    pub(super) fn phase(&self) -> Phase {
+        match self {
+            Input::Index(_) => Phase::Index,
+            Input::Link(_) => Phase::Link,
+            Input::Dominators(..) => Phase::Dominators,
+            Input::ClassSizes(..) => Phase::ClassSizes,
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(crate) enum PhaseResult {
     Index(Rc<IndexResult>),
-    Link(LinkResult),
-    ClassSizes(RetainedByGroup),
-    Dominators(Retained),
+    Link(Rc<LinkResult>),
+    Dominators(Rc<DominatorsResult>),
+    ClassSizes(Rc<RetainedByGroup>),
 }
 
 /// A phase that can run now. It borrows nothing of its dump, so questions can be asked meanwhile.
 pub(crate) struct NextPhase {
-    phase: Phase,
     input: Input,
+    saved: Option<Rc<dyn Restore>>,
     heap: Rc<Heap>,
     store: Result<Rc<dyn Source>, Error>,
 }
@@ -64,31 +76,41 @@ impl NextPhase {
             Phase::ClassSizes => Input::ClassSizes(index()?, analysis.links()?.clone()),
             Phase::Dominators => Input::Dominators(index()?, analysis.links()?.clone()),
         };
-        Some(NextPhase { phase, input, heap: dump.heap.clone(), store: dump.checked_store() })
+        let saved = dump.saved.clone().filter(|_| dump.has_own_layout());
+        Some(NextPhase { input, saved, heap: dump.heap.clone(), store: dump.checked_store() })
     }
 
     pub(crate) async fn run(self, progress: &HostProgress<'_, impl Host>) -> Result<PhaseResult, Error> {
-        let NextPhase { phase, input, heap, store } = self;
+        let NextPhase { input, saved, heap, store } = self;
+        let phase = input.phase();
         let heap = &*heap;
         let objects = heap.grand_total().instances;
         let _spare = std::hint::black_box(spare_room(heap, phase, progress.host.memory_limit())?);
         let _for_answers = std::hint::black_box(room_for_classes(heap, progress.host.memory_left())?);
         let store = store?;
         let begin = |steps| progress.begin(Activity::Phase(phase), steps);
+        if let Some(saved) = saved
+            && let Some(bytes) = saved.bytes(phase)
+            && let Some(result) = saved.load(&input, heap, store.clone(), begin(bytes)).await?
+        {
+            return Ok(result);
+        }
         Ok(match &input {
-            Input::Index(splits) => PhaseResult::Index(Rc::new(index(heap, splits, store, progress).await?)),
+            Input::Index(splits) => PhaseResult::Index(index(heap, splits, store, progress).await?),
             Input::Link(indexed) => PhaseResult::Link(link(heap, &indexed.index, store, progress).await?),
             Input::ClassSizes(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
                 let set = |(class, _)| ObjectSet { classes: vec![class], loaders: Vec::new() };
                 let sets: Vec<ObjectSet> = heap.classes.iter().map(set).collect();
-                PhaseResult::ClassSizes(
+                PhaseResult::ClassSizes(Rc::new(
                     retained_by_sets(linked, &sets, &ObjectFilter::All, begin(2 * objects)).await?,
-                )
+                ))
             }
             Input::Dominators(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
-                PhaseResult::Dominators(Retained::new(linked, begin(objects * 7 / 2)).await?)
+                PhaseResult::Dominators(DominatorsResult::new(
+                    Retained::new(linked, begin(objects * 7 / 2)).await?,
+                ))
             }
         })
     }
@@ -110,12 +132,9 @@ pub(crate) fn keep_phase(
             analysis.spaces = space_totals(&dump.heap, &result.index);
             analysis.index = Slot::Ready(result);
         }
-        Ok(PhaseResult::Link(result)) => analysis.link = Slot::Ready(Rc::new(result)),
-        Ok(PhaseResult::ClassSizes(sizes)) => analysis.class_sizes = Slot::Ready(Rc::new(sizes)),
-        Ok(PhaseResult::Dominators(retained)) => {
-            let result = DominatorsResult { retained, retained_natives: OnceCell::new() };
-            analysis.dominators = Slot::Ready(Rc::new(result));
-        }
+        Ok(PhaseResult::Link(result)) => analysis.link = Slot::Ready(result),
+        Ok(PhaseResult::Dominators(result)) => analysis.dominators = Slot::Ready(result),
+        Ok(PhaseResult::ClassSizes(sizes)) => analysis.class_sizes = Slot::Ready(sizes),
         Err(error) => {
             let problem = match error {
                 Error::Cancelled | Error::Pending | Error::Lacks(_) => return Err(Cancelled),

@@ -46,6 +46,9 @@ impl Answerable for ask::Findings {
     /// The dump's part is left out until its retained sizes are known, and its findings are proven.
     fn answer(&self, engine: &Engine, id: Option<DumpId>) -> Result<Diagnosis, Unanswered> {
         let state = &mut *engine.0.borrow_mut();
+        if let Some(saved) = state.saved_verdict(id) {
+            return Ok(saved.clone());
+        }
         let mut diagnosis = Diagnosis::default();
         if let Some(dump) =
             state.dumps.iter().find(|dump| Some(dump.id) == id && dump.analysis.retained().is_some())

@@ -113,6 +113,14 @@ impl State {
         capture.ok_or_else(|| Problem::new("The file is closed."))
     }
 
+    /// Any other file or setting could change it.
+    pub(super) fn saved_verdict(&self, id: Option<DumpId>) -> Option<&Diagnosis> {
+        let ([dump], [_], []) = (&self.dumps[..], &self.files[..], &self.own_prefixes[..]) else {
+            return None;
+        };
+        dump.saved.as_ref().filter(|_| Some(dump.id) == id && dump.has_own_layout())?.verdict()
+    }
+
     /// Every other dump gives up its analysis, to leave room.
     pub(super) fn free_all_but(&mut self, id: DumpId) {
         self.caches.retain(|&dump, _| dump == id);

@@ -143,6 +143,11 @@ impl Census {
         self.parts.iter().map(|part| part.classes.len().max(part.class_names.len()) as u64).sum()
     }
 
+    /// Symbols may be literals, and classes have their statics.
+    pub fn has_values(&self) -> bool {
+        self.parts.iter().any(|part| part.symbols.memory() > 0 || !part.classes.is_empty())
+    }
+
     pub fn is_damaged(&self) -> bool {
         !self.damage.is_empty()
     }

@@ -2,7 +2,7 @@
 //! Relations and Indexes", 1998). Each block stores its least value once, and the differences from it in as
 //! few bits as they need. Any value can be read in constant time.
 
-use hg_graph::{Cells, FarStore, OutOfMemory, push, with_room};
+use hg_graph::{Cells, FarStore, Loader, OutOfMemory, Saver, Stop, push, with_room};
 use serde::{Deserialize, Serialize};
 
 pub(super) const BLOCK: usize = 64;
@@ -10,7 +10,8 @@ pub(super) const BLOCK: usize = 64;
 const PAGE_WORDS: usize = 8 << 10;
 
 /// Holds `(value - base) >> shift` for 64 values, which takes exactly `bits` words.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Block {
     base: u64,
     page: u32,
@@ -152,6 +153,23 @@ impl Block {
     #[inline(always)]
     fn value(self, packed: u64) -> u64 {
         self.base + ((packed & u64::MAX.unbounded_shr(64 - u32::from(self.bits))) << self.shift)
+    }
+}
+
+impl Column {
+    pub(super) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.all([self.len as u64, self.pages.len() as u64])?;
+        out.column(&self.blocks)?;
+        self.pages.iter().try_for_each(|page| out.column(page))
+    }
+
+    pub(super) async fn load(input: &mut Loader<'_>) -> Result<Column, Stop> {
+        let [len, pages] = input.numbers().await?;
+        let mut column = Column { blocks: input.column().await?, len: len as usize, ..Column::default() };
+        for _ in 0..pages {
+            column.pages.push(input.column().await?);
+        }
+        Ok(column)
     }
 }
 

@@ -8,7 +8,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use hg_graph::{OutOfMemory, Progress, Stop, Ticker, filled, push};
+use hg_graph::{Loader, OutOfMemory, Progress, Saver, Stop, Ticker, filled, push};
 
 use super::column::{BLOCK, Column};
 
@@ -17,12 +17,14 @@ const PLACES: u64 = 64 * WORDS as u64;
 /// Pages come in batches, because a growing vector would leave holes in a wasm memory.
 const BATCH: usize = 256;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Page {
     key: u64,
     /// The first object's number, or if the page is shuffled, where its objects are listed.
     first: u32,
-    is_shuffled: bool,
+    /// 0 or 1, in a number so that a page can be saved as it is.
+    shuffled: u32,
     rank_by_word: [u16; WORDS],
     words: [u64; WORDS],
 }
@@ -98,9 +100,9 @@ impl Lookup {
             let key = (run[0] >> shift) / PLACES;
             let (page, is_new) = self.page_or_new(key, object)?;
             *last = last.filter(|last| last / PLACES == key);
-            page.is_shuffled |= !is_new && last.is_none();
+            page.shuffled |= u32::from(!is_new && last.is_none());
             for place in run.iter().map(|address| address >> shift) {
-                page.is_shuffled |= last.replace(place).is_some_and(|last| last >= place);
+                page.shuffled |= u32::from(last.replace(place).is_some_and(|last| last >= place));
                 page.words[(place % PLACES / 64) as usize] |= 1 << (place % 64);
             }
             object += run.len() as u32;
@@ -132,7 +134,7 @@ impl Lookup {
                 *before = rank;
                 rank += word.count_ones() as u16;
             }
-            if page.is_shuffled {
+            if page.shuffled == 1 {
                 page.first = listed;
                 listed += u32::from(rank);
             }
@@ -146,7 +148,7 @@ impl Lookup {
         for run in addresses.chunk_by(|a, b| (a >> shift) / PLACES == (b >> shift) / PLACES) {
             let number = self.number_by_page[&((run[0] >> shift) / PLACES)] as usize;
             let page = &self.batches[number / BATCH][number % BATCH];
-            for (address, object) in run.iter().zip(object..).take_while(|_| page.is_shuffled) {
+            for (address, object) in run.iter().zip(object..).take_while(|_| page.shuffled == 1) {
                 if let Some(rank) = page.rank(address >> shift) {
                     self.shuffled[(page.first + rank) as usize] = object;
                 }
@@ -163,6 +165,33 @@ impl Lookup {
         let likely = page(self.number_by_low_bits[key as usize & (self.number_by_low_bits.len() - 1)])?;
         let page = if likely.key == key { likely } else { page(*self.number_by_page.get(&key)?)? };
         let at = page.first + page.rank(place)?;
-        Some(if page.is_shuffled { self.shuffled[at as usize] } else { at })
+        Some(if page.shuffled == 1 { self.shuffled[at as usize] } else { at })
+    }
+}
+
+impl Lookup {
+    pub(super) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.all([self.shift.into(), self.number_by_page.len() as u64])?;
+        out.column(&self.number_by_low_bits)?;
+        out.column(&self.shuffled)?;
+        self.batches.iter().try_for_each(|batch| out.column(batch))
+    }
+
+    pub(super) async fn load(input: &mut Loader<'_>) -> Result<Lookup, Stop> {
+        let [shift, pages] = input.numbers().await?;
+        let mut lookup = Lookup {
+            shift: shift as u32,
+            number_by_low_bits: input.column().await?,
+            shuffled: input.column().await?,
+            ..Lookup::default()
+        };
+        for _ in 0..pages.div_ceil(BATCH as u64) {
+            lookup.batches.push(input.column().await?);
+        }
+        lookup.number_by_page.try_reserve(pages as usize)?;
+        lookup
+            .number_by_page
+            .extend(lookup.batches.iter().flatten().map(|page| page.key).zip(0..pages as u32));
+        Ok(lookup)
     }
 }

@@ -1,6 +1,6 @@
 //! Which of Android's heaps each object is in.
 
-use hg_graph::{OutOfMemory, push};
+use hg_graph::{Loader, OutOfMemory, Saver, Stop, push};
 use hg_protocol::Space;
 
 use super::ObjectId;
@@ -33,5 +33,19 @@ pub(super) fn space_of_code(code: u32) -> Space {
         Ok(b'Z') => Space::Zygote,
         Ok(b'I') => Space::Image,
         _ => Space::App,
+    }
+}
+
+impl Spaces {
+    pub(super) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
+        out.all(self.runs.iter().map(|&(first, space)| [first, space as u32]))
+    }
+
+    pub(super) async fn load(input: &mut Loader<'_>) -> Result<Spaces, Stop> {
+        let run = |[first, space]: [u32; 2]| {
+            Some((first, Space::ALL.into_iter().find(|&own| own as u32 == space)?))
+        };
+        let runs: Option<_> = input.column().await?.into_iter().map(run).collect();
+        Ok(Spaces { runs: runs.ok_or_else(Loader::damaged)? })
     }
 }
