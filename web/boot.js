@@ -11,7 +11,8 @@ const start = `onmessage = ({ ports }) => {
 }`;
 Object.assign(globalThis, { workerUrl: URL.createObjectURL(new Blob([start], { type: "text/javascript" })) });
 await (await import(js)).default({ module_or_path: wasm });
-// Without HTTPS, or without storage, the page still works online.
-navigator.serviceWorker?.register("offline.js").catch(() => {});
+// What `heapglass serve` gives is of no use offline. Without HTTPS, or without storage, the page still works online.
+const offline = document.querySelector("meta[name=heapglass-server][content='']") ? navigator.serviceWorker : undefined;
+offline?.register("offline.js").catch(() => {});
 // A tab that was loading while the service worker took over, or that was reloaded by force, has to ask for it.
-navigator.serviceWorker?.ready.then(({ active }) => navigator.serviceWorker.controller || active?.postMessage("claim"));
+offline?.ready.then(({ active }) => offline.controller || active?.postMessage("claim"));

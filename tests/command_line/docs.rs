@@ -54,10 +54,13 @@ fn examples() -> Vec<String> {
         .chain([&help])
         .flat_map(|text| text.lines())
         .map(|line| line.trim().trim_start_matches("target/release/"));
-    // `capture` has a test of its own, with a JVM to ask, and the other would write to the home folder.
+    // `capture` and `serve` have tests of their own, and the last would write to the home folder.
     lines
         .filter(|line| {
-            line.starts_with("heapglass ") && !line.contains(" capture 4242") && !line.contains('~')
+            line.starts_with("heapglass ")
+                && !line.contains(" capture 4242")
+                && !line.starts_with("heapglass serve ")
+                && !line.contains('~')
         })
         .map(String::from)
         .collect()

@@ -23,6 +23,7 @@ mod leaks;
 mod limits;
 mod live_jvm;
 mod logs;
+mod mcp;
 mod memory;
 mod query;
 mod recording;
@@ -31,6 +32,7 @@ mod released;
 mod report;
 mod resources;
 mod saved_analysis;
+mod serve;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { unzipSync } from "fflate";
 import puppeteer from "puppeteer-core";
+import { isServed, serveNatively } from "./served.js";
 import { launchWebKit } from "./webkit.js";
 
 export const isFirefox = process.env.BROWSER === "Firefox";
@@ -101,11 +102,12 @@ export function runInWorkers({ host }, code) {
 }
 
 /**
- * Chooses files in the page's picker.
+ * Chooses files in the page's picker, or else goes to the same view on a server that has them.
  * @param {import("puppeteer-core").Page} page
  * @param {string[]} paths
  */
 export async function choose(page, ...paths) {
+  if (isServed) return void (await page.goto((await serveNatively(paths)).url + new URL(page.url()).hash));
   await (await page.waitForSelector("input[type=file]"))?.uploadFile(...paths);
 }
 

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { folder } from "./dumps.js";
+import { isServed, stopServers } from "./served.js";
 import { choose, isFirefox, launch, marked } from "./site.js";
 
 export const site = await launch({ downloads: folder });
@@ -28,6 +29,7 @@ export function visit(title, body) {
       );
     } finally {
       await page.close();
+      stopServers();
     }
   });
 }
@@ -42,7 +44,7 @@ export const renderSlowly = (page) =>
 export async function open(page, ...paths) {
   const before = await page.evaluate(() => performance.getEntriesByName("heapglass:opened").length);
   await choose(page, ...paths);
-  await marked(page, "opened", before + 1);
+  await marked(page, "opened", isServed ? 1 : before + 1);
 }
 
 /** As by a link to that screen. */
@@ -104,7 +106,7 @@ export async function eventually(read, pattern) {
 export const shows = (page, selector, pattern) => eventually(() => text(page, selector), pattern);
 export const lists = (page, table, pattern) => eventually(() => rows(page, table), pattern);
 export const press = (page, label) => page.locator(`button::-p-text(${label})`).click();
-export const go = (page, query, screen = "classes") => page.goto(`${site.url}#/${screen}?v=1&${query}`);
+export const go = (page, query, screen = "classes") => page.goto(`${isServed ? page.url().split("#")[0] : site.url}#/${screen}?v=1&${query}`);
 export const pick = (page, table, words) => page.locator(`#${table} .name ::-p-text(${words})`).click();
 export const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
 export const ask = (page, query) => go(page, new URLSearchParams({ query }).toString(), "query");

@@ -119,9 +119,7 @@ pub(crate) fn App() -> Html {
     let footer = html! {
         <footer>
             <WorkBar work={work.clone()}>
-                <span class="quiet">
-                    { "Everything stays in this tab. Drop more files or paste text at any time." }
-                </span>
+                { idle::reassurance() }
             </WorkBar>
         </footer>
     };

@@ -122,6 +122,11 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass report heap.hprof gc.log --to report.html")]
     Report(Report),
+    /// Give the page for files on this machine, with all its processors and memory
+    #[command(after_help = "Examples:
+  heapglass serve heap.hprof gc.log
+  heapglass serve heap.hprof --port 0 --site dist")]
+    Serve(Serve),
     /// Save the analysis of a dump, so that later commands on it start at once
     #[command(after_help = "Examples:
   heapglass index heap.hprof
@@ -131,6 +136,11 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   heapglass redact heap.hprof --to redacted.hprof")]
     Redact(Redact),
+    /// Let a coding assistant run the commands that read, by the Model Context Protocol on standard input
+    #[command(after_help = "Examples:
+  heapglass mcp
+  heapglass mcp --values --memory 4GiB")]
+    Mcp(Mcp),
     /// Print the completions for a shell
     #[command(after_help = "Examples:
   source <(heapglass completions bash)

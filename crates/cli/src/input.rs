@@ -1,6 +1,7 @@
 //! Settles on one dump among the files of a command, and has it analysed.
 
 pub(crate) mod files;
+pub(crate) mod kept;
 pub(crate) mod process;
 pub(crate) mod saved;
 

@@ -15,7 +15,11 @@ use clap::{CommandFactory, Parser};
 use output::Failure;
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    run(Arguments::parse().command)
+}
+
+fn run(command: Command) -> ExitCode {
+    let outcome = match command {
         Command::Histogram(arguments) => commands::histogram::run(&arguments),
         Command::Instances(arguments) => commands::instances::run(arguments),
         Command::Object(arguments) => commands::object::run(&arguments),
@@ -26,6 +30,8 @@ fn main() -> ExitCode {
         Command::Query(arguments) => commands::query::run(&arguments),
         Command::Export(arguments) => commands::export::run(&arguments),
         Command::Report(arguments) => commands::report::run(&arguments),
+        Command::Serve(arguments) => commands::serve::run(&arguments),
+        Command::Mcp(arguments) => commands::mcp::run(&arguments, run),
         Command::Index(arguments) => commands::index::run(&arguments),
         Command::Redact(arguments) => commands::redact::run(&arguments),
         Command::Completions { shell } => completions(shell),

@@ -1,11 +1,12 @@
 //! Prints answers to standard output, and problems to standard error.
 
+pub(crate) mod capture;
 pub(crate) mod draft;
 pub(crate) mod leftovers;
 pub(crate) mod parquet_file;
 pub(crate) mod target;
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use hg_protocol::{
@@ -16,6 +17,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::arguments::Format;
+use capture::Answer;
 
 pub(crate) enum Failure {
     Usage(String),
@@ -80,21 +82,24 @@ fn complain(level: &str, message: &str) {
 
 /// On standard error, apart from the answer.
 pub(crate) fn say(message: &str) {
-    // With standard error closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{}", printable(message));
+    let line = printable(message);
+    if !capture::takes_note(&line) {
+        // With standard error closed, there is nowhere left to say so.
+        let _ = writeln!(io::stderr(), "{line}");
+    }
 }
 
 /// Before the answer, and part of it.
 pub(crate) fn note(message: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{}\n", printable(message))
+    writeln!(Answer, "{}\n", printable(message))
 }
 
 pub(crate) fn warn(problems: &[Problem]) {
     problems.iter().for_each(|problem| complain("warning", &problem.message));
 }
 
-pub(crate) fn stdout() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::new(io::stdout().lock())
+pub(crate) fn stdout() -> BufWriter<Answer> {
+    BufWriter::new(Answer)
 }
 
 pub(crate) fn json(answer: &impl Serialize) -> io::Result<()> {
@@ -135,7 +140,7 @@ pub(crate) fn csv_records(records: impl Iterator<Item = Vec<String>>) -> io::Res
     for record in records {
         writer.write_record(record.iter().map(|cell| spreadsheet_text(cell).into_owned()))?;
     }
-    io::stdout().write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+    Answer.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 #[derive(Clone, Copy)]

@@ -68,7 +68,7 @@ impl Dump {
             header,
             hides_values: false,
             damage,
-            heap: Rc::new(heap),
+            heap,
             hierarchy: Rc::default(),
             mappings: Vec::new(),
             mapping_problem: None,
@@ -82,6 +82,25 @@ impl Dump {
             name_by_loader: RefCell::default(),
             types: OnceCell::new(),
             own_interfaces: OnceCell::new(),
+        }
+    }
+
+    /// The same dump, with nothing worked out about it.
+    pub(crate) fn fork(&self) -> Dump {
+        let Dump { name, header, heap, store, splits, damage, .. } = self;
+        let found = FoundDump {
+            name: name.clone(),
+            header: *header,
+            heap: heap.clone(),
+            store: store.clone(),
+            splits: splits.clone(),
+            damage: damage.clone(),
+        };
+        Dump {
+            mappings: self.mappings.clone(),
+            mapping_problem: self.mapping_problem.clone(),
+            saved: self.saved.clone(),
+            ..Dump::new(self.id, self.file, found)
         }
     }
 

@@ -36,7 +36,7 @@ pub(crate) type Store = Result<Rc<dyn Source>, Problem>;
 pub(crate) struct FoundDump {
     pub(crate) name: String,
     pub(crate) header: Header,
-    pub(crate) heap: Heap,
+    pub(crate) heap: Rc<Heap>,
     pub(crate) store: Store,
     /// Where its index can be split. There are none unless it is the only dump in an undamaged file.
     pub(crate) splits: Rc<[Split]>,
@@ -253,7 +253,7 @@ impl<H: Host> Opening<'_, H> {
             let store = store.clone();
             let damage = damage.clone();
             let splits = if total == 1 { splits.clone() } else { Rc::default() };
-            self.found.dumps.push(FoundDump { name, header, heap, store, splits, damage });
+            self.found.dumps.push(FoundDump { name, header, heap: Rc::new(heap), store, splits, damage });
         }
         Ok(())
     }

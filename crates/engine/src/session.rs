@@ -3,6 +3,7 @@
 mod analyse;
 pub(crate) mod answers;
 pub(crate) mod server;
+mod shared;
 mod state;
 
 use std::cell::RefCell;
@@ -86,7 +87,12 @@ impl Engine {
         let (name, problems) = (name.into(), found.problems);
         let summary = FileSummary { id, name, bytes, start_epoch_millis, holds, problems, label: None };
         let Found { hierarchies, mappings, printouts, .. } = found;
-        state.files.push(OpenFile { summary, hierarchies, mappings, printouts });
+        state.files.push(OpenFile {
+            summary,
+            hierarchies: hierarchies.into(),
+            mappings,
+            printouts: printouts.into(),
+        });
         state.files_changed();
         Vec::new()
     }

@@ -6,6 +6,11 @@ use serde::de::DeserializeOwned;
 /// The name that tells a worker to be a helper.
 pub const HELPER_NAME: &str = "helper";
 
+/// The name of the `meta` tag in which `heapglass serve` gives the page its [`VERSION`].
+pub const SERVER_TAG: &str = "heapglass-server";
+/// It changes with any message.
+pub const VERSION: &str = env!("PROTOCOL_HASH");
+
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(message).expect("messages are plain values")
 }

@@ -58,25 +58,9 @@ fn counted(bytes: usize) -> usize {
 fn settle(block: *mut u8, bytes: usize) -> *mut u8 {
     if block.is_null() {
         IN_MEMORY.fetch_sub(bytes, Relaxed);
-    } else {
-        prefer_huge_pages(block, bytes);
     }
     block
 }
-
-/// A graph is read at random, and then small pages cost a sixth of the time.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages(block: *mut u8, bytes: usize) {
-    if bytes >= 8 << 20 {
-        let before = block.addr() % rustix::param::page_size();
-        let advice = rustix::mm::Advice::LinuxHugepage;
-        // SAFETY: the pages are mapped, since the block lies in them, and the advice changes no contents.
-        let _ = unsafe { rustix::mm::madvise(block.wrapping_sub(before).cast(), before + bytes, advice) };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages(_: *mut u8, _: usize) {}
 
 fn mapped_with(block: *mut u8) -> Option<&'static Mapped> {
     MAPPED.get().filter(|mapped| mapped.has(block))

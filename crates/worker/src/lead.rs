@@ -56,7 +56,8 @@ pub(crate) fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
     crate::far_cells::install();
     let helpers: Rc<[Helper]> = ports().into_iter().map(Helper::new).collect();
-    let server: &'static Server<Lead> = Box::leak(Box::new(Server::new(Lead { helpers: helpers.clone() })));
+    let server: &'static Server<Lead> =
+        Box::leak(Box::new(Server::new(Engine::default(), Lead { helpers: helpers.clone() })));
     let rehearsal = CancelToken::default();
     // No helpers: in Firefox, reading a blob that another worker made in memory now and then never ends.
     let rehearsal_task = Task::new(Rc::default(), rehearsal.clone(), |_| {});

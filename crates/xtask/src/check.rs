@@ -16,7 +16,7 @@ const NATIVE_CRATES: [&str; 5] = ["--workspace", "--exclude", "hg-web", "--exclu
 const BROWSER_CRATES: [&str; 6] = ["--package", "hg-web", "--package", "hg-worker", "--target", WASM];
 const SAMPLE_TESTS: [&str; 2] = ["--test", "samples"];
 const DENY_WARNINGS: [&str; 4] = ["--locked", "--", "--deny", "warnings"];
-/// The page tests that WebKit runs too. The others need downloads, drags or a second tab.
+/// The page tests that run in WebKit and against `serve` too. The others need downloads, drags or a second tab.
 const MAIN_PAGE_TESTS: [&str; 3] = ["fixes", "holders", "overview"];
 const PAGE_TEST_ENDING: &str = ".test.js";
 
@@ -73,6 +73,14 @@ pub(crate) fn native_tests(filter: &str) -> Result<()> {
     run(tests.args(["--", "--include-ignored", filter]))
 }
 
+/// The command line as the native tests build it.
+fn test_program() -> Result<PathBuf> {
+    run(cargo_test().args(["--quiet", "--no-run", "--test", "command_line"]))?;
+    Ok(std::env::var_os("CARGO_TARGET_DIR")
+        .map_or(root().join("target"), PathBuf::from)
+        .join("debug/heapglass"))
+}
+
 pub(crate) fn sample_tests(folder: &Path) -> Result<()> {
     for part in ["corpus", "public"] {
         ensure!(folder.join(part).is_dir(), "{} has no folder {part}", folder.display());
@@ -107,12 +115,22 @@ fn page_tests(toolchain: &Toolchain, browser: &Browser, names: &[String]) -> Res
     if webkit.is_none() {
         say("Left out: the page's tests in WebKit, which need Linux");
     }
-    let in_webkit = webkit.filter(|_| !main.is_empty()).map(|webkit| (webkit, &main[..]));
-    for (browser, names) in browser.both().map(|own| (own, names)).into_iter().chain(in_webkit) {
-        say(format!("Running the page's tests in {}", browser.name));
+    let program = test_program()?;
+    let run_in = |browser: &Browser, names: &[String], is_served: bool| {
+        say(format!(
+            "Running the page's tests in {}{}",
+            browser.name,
+            if is_served { ", against `serve`" } else { "" }
+        ));
         let mut tests =
             browser.command("node", &["--test", "--test-concurrency=1", "--test-reporter=spec"])?;
-        run(tests.args(names.iter().map(|name| page_folder().join(format!("{name}{PAGE_TEST_ENDING}")))))?;
+        tests.env("HEAPGLASS", &program).env("SERVED", if is_served { "1" } else { "" });
+        run(tests.args(names.iter().map(|name| page_folder().join(format!("{name}{PAGE_TEST_ENDING}")))))
+    };
+    browser.both().iter().try_for_each(|browser| run_in(browser, names, false))?;
+    if !main.is_empty() {
+        webkit.iter().try_for_each(|webkit| run_in(webkit, &main, false))?;
+        run_in(browser, &main, true)?;
     }
     Ok(())
 }

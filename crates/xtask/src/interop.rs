@@ -1,4 +1,4 @@
-//! Has other programs read what `heapglass export` writes.
+//! Has other programs read what `heapglass export` writes, and talk to `heapglass mcp`.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::shell::{cached, command, find_or_install, jdk_tool, root, run, say};
 
-const PACKAGES: [&str; 3] = ["duckdb==1.4.1", "pyspark==4.0.1", "mypy==1.18.2"];
+const PACKAGES: [&str; 4] = ["duckdb==1.4.1", "mcp==1.20.0", "pyspark==4.0.1", "mypy==1.18.2"];
 
 pub(crate) fn check() -> Result<()> {
     let programs = |folder: &Path| folder.join(if cfg!(windows) { "Scripts" } else { "bin" });
@@ -23,9 +23,12 @@ pub(crate) fn check() -> Result<()> {
         &["-m", "mypy", "--strict", "--cache-dir", "target/mypy", "tools/fleet_growth.py"],
     ))?;
     run(&mut command("cargo", &["build", "--locked", "--profile", "test", "--package", "heapglass"]))?;
+    let program = root().join("target/debug/heapglass");
+    say("Talking to the MCP server with the official client");
+    run(command(&python, &["-B", "tests/interop/test_assistant.py"]).env("HEAPGLASS", &program))?;
     say("Running the DuckDB queries and the Spark job");
     run(command(&python, &["-B", "tests/interop/test_tables.py", "--verbose"])
-        .env("HEAPGLASS", root().join("target/debug/heapglass"))
+        .env("HEAPGLASS", program)
         .env("JAVA_HOME", java.ancestors().nth(2).context("the JDK has no home")?)
         .env("PYSPARK_PYTHON", &python))
 }

@@ -46,7 +46,7 @@ enum Task {
     Test(Part),
     /// Run real software into memory trouble, and score the findings
     Incidents(incidents::Options),
-    /// Read exported tables with DuckDB, and run the Spark job
+    /// Read exported tables with DuckDB, run the Spark job, and talk to `mcp` with the official client
     Interop,
     /// Time the page and the command line beside hprof-slurp and hprof-analyzer
     Bench {

@@ -9,7 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::client::browser::painted;
-use crate::client::{Arrival, Controller, State, linked_urls};
+use crate::client::{Arrival, Controller, State, is_served, linked_urls};
 use crate::route::{Navigator, Screen, processes};
 
 /// The worker is fetched only once the Start screen is there, and is warm by the time that a file arrives.
@@ -17,6 +17,9 @@ use crate::route::{Navigator, Screen, processes};
 pub(super) fn use_start(controller: &Controller) {
     let controller = controller.clone();
     use_effect_with((), move |()| {
+        if is_served() {
+            return controller.open(&[]);
+        }
         Some(linked_urls())
             .filter(|urls| !urls.is_empty())
             .into_iter()

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::share::ShareMenu;
 use crate::client::browser::local_time;
-use crate::client::use_controller;
+use crate::client::{is_served, use_controller};
 use crate::route::{Navigator, Screen, processes};
 use crate::widgets::{Menu, chosen, select, show_picker};
 
@@ -93,7 +93,9 @@ pub(super) fn Header(Props { navigator, session, is_analysing, is_redacting }: &
                     <ul class="files">{ for session.files.iter().map(file) }</ul>
                 </Menu>
             }
-            <button aria-label="Open files" onclick={|_| show_picker()}>{ "Open…" }</button>
+            if !is_served() {
+                <button aria-label="Open files" onclick={|_| show_picker()}>{ "Open…" }</button>
+            }
         </header>
     }
 }

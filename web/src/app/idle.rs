@@ -3,7 +3,7 @@
 use hg_protocol::{DumpSummary, PhaseState};
 use yew::prelude::*;
 
-use crate::client::use_controller;
+use crate::client::{is_served, use_controller};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -28,8 +28,14 @@ pub(super) fn Idle(Props { dump, is_working }: &Props) -> Html {
                 </>
             }
         }
-        None => html! {
-            <span class="quiet">{ "Everything stays in this tab. Drop more files at any time." }</span>
-        },
+        None => reassurance(),
     }
+}
+
+pub(super) fn reassurance() -> Html {
+    let words = match is_served() {
+        true => "The files are read where heapglass serve runs. Only what is on screen comes here.",
+        false => "Everything stays in this tab. Drop more files or paste text at any time.",
+    };
+    html! { <span class="quiet">{ words }</span> }
 }

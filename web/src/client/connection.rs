@@ -1,4 +1,4 @@
-//! The page's end of the conversation with the worker.
+//! The page's end of the conversation with the engine.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -10,14 +10,20 @@ use hg_protocol::wire::{decode, encode};
 use hg_protocol::{DumpId, Event, Problem, Question, Request, Unanswered};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsCast;
-use web_sys::{ErrorEvent, File, MessageEvent};
+use web_sys::{ErrorEvent, EventTarget, File, MessageEvent, WebSocket};
 use yew::Callback;
 
+use super::socket::{self, is_served};
 use super::worker_pool::WorkerPool;
 
+enum Peer {
+    Workers(WorkerPool),
+    Server(WebSocket),
+}
+
 struct Connection {
-    pool: WorkerPool,
-    /// Messages wait here until the worker is ready.
+    peer: Peer,
+    /// Messages wait here until the engine is ready.
     backlog: Option<Vec<Array>>,
     _listeners: [EventListener; 2],
 }
@@ -29,6 +35,8 @@ pub(crate) struct Client {
     connection: RefCell<Option<Connection>>,
     waiting: RefCell<Vec<(u32, AnswerSender)>>,
     last_ticket: Cell<u32>,
+    /// A server is not tried again, since it would have forgotten what this page has set.
+    is_lost: Cell<bool>,
     on_event: Callback<Event>,
     this: Weak<Client>,
 }
@@ -45,34 +53,49 @@ impl Client {
             connection: RefCell::default(),
             waiting: RefCell::default(),
             last_ticket: Cell::default(),
+            is_lost: Cell::default(),
             on_event,
             this: this.clone(),
         })
     }
 
     pub(crate) fn start(&self) {
-        self.connection.replace(self.connection.take().or_else(|| self.connect()));
+        self.connection.replace(self.connection.take().or_else(|| self.connect().ok()));
     }
 
-    fn connect(&self) -> Option<Connection> {
-        let pool = WorkerPool::start()?;
+    fn connect(&self) -> Result<Connection, Problem> {
+        let peer = match is_served() {
+            true if self.is_lost.get() => return Err(socket::lost()),
+            true => Peer::Server(socket::connect()?),
+            false => Peer::Workers(
+                WorkerPool::start().ok_or_else(|| Problem::new("The browser would not start a worker"))?,
+            ),
+        };
+        let target: &EventTarget = match &peer {
+            Peer::Workers(pool) => &pool.lead,
+            Peer::Server(socket) => socket,
+        };
         let listen = |kind, read: fn(&web_sys::Event) -> Event| {
             let client = self.this.clone();
-            EventListener::new(&pool.lead, kind, move |event| {
+            EventListener::new(target, kind, move |event| {
                 client.upgrade().iter().for_each(|client| client.receive(read(event)))
             })
         };
         let _listeners = [
             listen("message", |event| {
-                let message: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+                let message = event.unchecked_ref::<MessageEvent>().data();
+                let message = message.dyn_into().unwrap_or_else(|buffer| Uint8Array::new(&buffer));
                 decode(&message.to_vec())
                     .unwrap_or_else(|| Event::Crashed(Problem::new("Its answer could not be read")))
             }),
-            listen("error", |event| {
-                Event::Crashed(Problem::new(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
-            }),
+            match peer {
+                Peer::Workers(_) => listen("error", |event| {
+                    Event::Crashed(Problem::new(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
+                }),
+                Peer::Server(_) => listen("close", |_| Event::Crashed(socket::lost())),
+            },
         ];
-        Some(Connection { pool, backlog: Some(Vec::new()), _listeners })
+        Ok(Connection { peer, backlog: Some(Vec::new()), _listeners })
     }
 
     fn receive(&self, event: Event) {
@@ -89,6 +112,7 @@ impl Client {
                 }
             }
             Event::Crashed(_) => {
+                self.is_lost.set(true);
                 self.connection.take();
                 self.waiting.take();
                 self.on_event.emit(event);
@@ -98,13 +122,19 @@ impl Client {
     }
 
     fn post(&self, message: Array) {
-        let connection = self.connection.take().or_else(|| self.connect());
-        let Some(mut connection) = connection else {
-            return self.receive(Event::Crashed(Problem::new("The browser would not start a worker")));
+        let mut connection = match self.connection.take().map_or_else(|| self.connect(), Ok) {
+            Ok(connection) => connection,
+            Err(problem) => return self.receive(Event::Crashed(problem)),
         };
-        match &mut connection.backlog {
-            Some(backlog) => backlog.push(message),
-            None => connection.pool.lead.post_message(&message).expect("requests and files can be cloned"),
+        match (&mut connection.backlog, &connection.peer) {
+            (Some(backlog), _) => backlog.push(message),
+            (None, Peer::Workers(pool)) => {
+                pool.lead.post_message(&message).expect("requests and files can be cloned")
+            }
+            // A socket that has failed tells so by closing.
+            (None, Peer::Server(socket)) => {
+                drop(socket.send_with_array_buffer_view(message.get(0).unchecked_ref()))
+            }
         }
         self.connection.replace(Some(connection));
     }

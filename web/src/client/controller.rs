@@ -11,6 +11,7 @@ use yew::prelude::*;
 use super::connection::Client;
 use super::download::{Download, download};
 use super::folders::files_in;
+use super::socket::is_served;
 use super::state::{Action, State};
 
 #[derive(Clone, PartialEq)]
@@ -26,6 +27,11 @@ impl Controller {
     }
 
     fn open_beside(&self, files: &[File], leftovers: Leftovers) {
+        if is_served() && !files.is_empty() {
+            return self.alert(Problem::new(
+                "This page shows only the files that `heapglass serve` was given. Start that again with the others too.",
+            ));
+        }
         self.dispatcher.dispatch(Action::OpenStarted(leftovers));
         self.client.open(files);
     }

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::arrival::Arrival;
 use super::browser::save_pieces;
+use super::socket::is_served;
 
 /// Requests of one kind that have not ended yet.
 #[derive(Clone, Default, PartialEq)]
@@ -150,10 +151,14 @@ impl State {
                 self.analysing.progress.take_if(|_| self.analysing.pending == 0);
                 self.refresh(session);
             }
+            Event::Crashed(problem) if is_served() => {
+                *self = State { drops: self.drops, alerts: vec![problem], ..State::default() };
+            }
             Event::Crashed(problem) => {
                 let message = format!(
                     "The analysis stopped, and its files were closed. Open them again to retry, or else \
-                     reload. If the dump is too big for this tab, use the heapglass command line. The \
+                     reload. If the dump is too big for this tab, `heapglass serve` gives this page without \
+                     the limit. The \
                      cause: {}",
                     problem.message
                 );

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use hg_protocol::Session;
 use yew::prelude::*;
 
-use crate::client::{Work, use_controller};
+use crate::client::{Work, is_served, use_controller};
 use crate::route::{Screen, sides};
 use crate::widgets::{CommandLine, WorkBar, show_picker};
 use captures::{
@@ -17,6 +17,9 @@ use captures::{
 const SAMPLE: &str = "sample.zip";
 const PRIVACY: &str =
     "Nothing is uploaded. The file is read in this tab, and the page may not contact any other site.";
+
+const SERVED: &str =
+    "This page shows the files that heapglass serve was given. Start that again with the others too.";
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
@@ -72,6 +75,14 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
             "Drop one anywhere in this window. With the same file, a link opens the same view.",
         ),
     };
+    let (title, text) = match (is_served(), props.screen) {
+        (false, _) => (title, text),
+        (true, _) if session.files.is_empty() => {
+            ("No file is open".into(), "Reload to see the files on the server.")
+        }
+        (true, Screen::Start | Screen::Compare) => ("To see more, give more files".into(), SERVED),
+        (true, _) => (title, SERVED),
+    };
     let captures: &[&[Capture]] = match props.screen {
         Screen::Start => &[&HEAP_CAPTURES, &MEMORY_CAPTURES, &CODE_CAPTURES, &COMPILER_CAPTURES],
         Screen::Code => &[&CODE_CAPTURES],
@@ -96,11 +107,13 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
                 <p>{ text }</p>
                 <div class="actions">
                     <WorkBar work={props.opening.clone()}>
-                        <button class="primary" onclick={|_| show_picker()}>{ "Choose files" }</button>
-                        <button onclick={try_sample}>{ "Try a sample" }</button>
+                        if !is_served() {
+                            <button class="primary" onclick={|_| show_picker()}>{ "Choose files" }</button>
+                            <button onclick={try_sample}>{ "Try a sample" }</button>
+                        }
                     </WorkBar>
                 </div>
-                <p class="quiet">{ PRIVACY }</p>
+                <p class="quiet">{ (!is_served()).then_some(PRIVACY) }</p>
             </section>
             <section>
                 <h2>{ "Capture the files" }</h2>

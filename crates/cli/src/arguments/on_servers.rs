@@ -39,3 +39,30 @@ pub(crate) struct Index {
     #[arg(long, value_enum, default_value_t = Format::Table)]
     pub(crate) format: Format,
 }
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// Any files that the page takes
+    #[arg(value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// The port to listen on, at 127.0.0.1; 0 takes a free one [default: 7090, or else a free one]
+    #[arg(long, value_name = "N")]
+    pub(crate) port: Option<u16>,
+    /// The folder of the page [default: the page inside this program]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) site: Option<PathBuf>,
+    /// The analysis that `index` saved [default: FILE.heapglass, if that is there]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) index: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) resources: Resources,
+}
+
+#[derive(Args)]
+pub(crate) struct Mcp {
+    /// Show strings, arrays, the keys of maps and the names of threads, which may hold secrets
+    #[arg(long)]
+    pub(crate) values: bool,
+    #[command(flatten)]
+    pub(crate) resources: Resources,
+}

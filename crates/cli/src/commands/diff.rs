@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::arguments::{Diff, Format};
 use crate::input::files::Opening;
+use crate::input::kept::new_engine;
 use crate::input::{analyse, answer};
 use crate::output::{self, Failure};
 
@@ -75,7 +76,7 @@ fn open_side(
 
 pub(crate) fn run(arguments: &Diff) -> Result<(), Failure> {
     arguments.resources.take();
-    let engine = Engine::default();
+    let engine = new_engine();
     let mut problems = Vec::new();
     let format = arguments.format;
     problems.extend(Opening::new(false).open_into(&engine, arguments.mapping.as_slice()));

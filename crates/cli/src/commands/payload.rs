@@ -1,6 +1,6 @@
 //! `heapglass object --save` and `--as`
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use hg_protocol::{ObjectSummary, PayloadPiece, Plural, Rendering, ask, printable_lines};
 
@@ -61,7 +61,8 @@ pub(super) fn run(
             Some(draft) => {
                 draft.file().write_all(&piece).map_err(|error| refused(draft.target.unwritable(error)))?
             }
-            None => io::stdout().write_all(printable_lines(&String::from_utf8_lossy(&piece)).as_bytes())?,
+            None => output::capture::Answer
+                .write_all(printable_lines(&String::from_utf8_lossy(&piece)).as_bytes())?,
         }
     }
     let Some((draft, path)) = draft.zip(arguments.save.as_ref()) else {

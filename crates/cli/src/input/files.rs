@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hg_engine::Engine;
 use hg_protocol::Problem;
 
+use super::kept::{is_keeping, kept_or, new_engine};
 use super::saved::{self, Saved};
 use crate::arguments::Resources;
 use crate::host::files::DiskFile;
@@ -37,9 +38,17 @@ impl Opening<'_> {
         if paths.is_empty() {
             return Err(Failure::Usage("name at least one FILE to read".into()));
         }
-        let engine = Rc::default();
-        let problems = self.open_into(&engine, paths);
-        Ok((engine, problems))
+        let open = |opening: Opening| {
+            let engine = new_engine();
+            let problems = opening.open_into(&engine, paths);
+            (engine, problems)
+        };
+        // A later command may need more than the counts.
+        Ok(if is_keeping() {
+            kept_or(paths, || open(Opening { keeps_copies: true, ..self }))
+        } else {
+            open(self)
+        })
     }
 
     pub(crate) fn open_into(self, engine: &Engine, paths: &[PathBuf]) -> Vec<Problem> {

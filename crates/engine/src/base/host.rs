@@ -42,6 +42,11 @@ pub trait Host {
 
     fn begin(&self, activity: Activity, file: &str, total: u64);
 
+    /// Lets other engines on this thread work for a while.
+    async fn wait(&self) -> Result<(), Cancelled> {
+        self.advance(0).await
+    }
+
     /// Notes progress, and lets other work run.
     async fn advance(&self, steps: u64) -> Result<(), Cancelled>;
 }

@@ -200,8 +200,8 @@ fn too_big(phase: Phase, heap: &Heap, limit: Option<u64>) -> Problem {
         }
         Some(limit) => format!(
             "With {count} and their references, the dump is too big for {lost} in a browser tab, which has \
-             {}. {kept}. For the rest, use the command line, such as `heapglass histogram --retained`, with \
-             {needed} of memory or more.",
+             {}. {kept}. For the rest, run `heapglass serve` on the command line, which gives this \
+             page without the limit. It works best with {needed} of memory or more.",
             Bytes(limit)
         ),
         None => format!(

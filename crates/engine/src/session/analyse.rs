@@ -6,6 +6,7 @@ use std::rc::Rc;
 use hg_protocol::{DumpId, Phase, Problem, QueryFault, Unanswered, ask};
 
 use super::Engine;
+use super::shared::Turn;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
 use crate::base::progress::HostProgress;
@@ -85,7 +86,19 @@ impl Engine {
             || self.with_dump(id, |dump| Some(Rc::ptr_eq(&dump.analysis.token, &token))) == Some(true);
         // What people wait for goes first, and the class sizes start again after it.
         let is_wanted = || is_current() && !(phase == Phase::ClassSizes && self.has_urgent_passes(id));
-        let outcome = next.run(&HostProgress { host, name: &name, is_wanted: &is_wanted }).await;
+        let has_own_layout = self.with_dump(id, |dump| Some(dump.has_own_layout())) == Some(true);
+        let shared = self.0.borrow().shared.clone().filter(|_| has_own_layout);
+        let turn = match shared {
+            Some(shared) => Some(Turn::take(shared, host).await?),
+            None => None,
+        };
+        let outcome = match turn.as_ref().and_then(|turn| turn.known(id, phase)) {
+            Some(known) => Ok(known),
+            None => {
+                let outcome = next.run(&HostProgress { host, name: &name, is_wanted: &is_wanted }).await;
+                outcome.inspect(|result| turn.iter().for_each(|turn| turn.share(id, phase, result)))
+            }
+        };
         if !is_current() {
             return Err(Cancelled);
         }

@@ -69,8 +69,8 @@ pub struct Server<P> {
 }
 
 impl<P: Platform> Server<P> {
-    pub fn new(platform: P) -> Server<P> {
-        Server { engine: Engine::default(), platform, opening: Queue::default(), analysing: Queue::default() }
+    pub fn new(engine: Engine, platform: P) -> Server<P> {
+        Server { engine, platform, opening: Queue::default(), analysing: Queue::default() }
     }
 
     /// Run each request's future beside the others, so that questions and Cancel are served during long work.

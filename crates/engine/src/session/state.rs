@@ -11,6 +11,7 @@ use hg_protocol::{
 };
 use hg_vm::{ClassHierarchy, GivenFile, Mapping, Printout, Source, Track};
 
+use super::shared::SharedPhases;
 use crate::base::latest::Latest;
 use crate::dump::Dump;
 use crate::dump::analysis::Analysis;
@@ -39,6 +40,8 @@ pub(super) struct State {
     pub(super) own_prefixes: Vec<String>,
     pub(super) files: Vec<OpenFile>,
     pub(super) dumps: Vec<Dump>,
+    /// With the engines that were forked from the same one.
+    pub(super) shared: Option<Rc<SharedPhases>>,
     pub(super) caches: HashMap<DumpId, ViewCache>,
     /// Joined when first asked for, so once for all the files of a drop.
     printouts: OnceCell<Printouts>,
@@ -46,11 +49,12 @@ pub(super) struct State {
     pub(super) changes: Latest<(u32, [Side; 2], CompareView), Changes>,
 }
 
+#[derive(Clone)]
 pub(super) struct OpenFile {
     pub(super) summary: FileSummary,
-    pub(super) hierarchies: Vec<ClassHierarchy>,
+    pub(super) hierarchies: Rc<[ClassHierarchy]>,
     pub(super) mappings: Vec<Rc<Mapping>>,
-    pub(super) printouts: Vec<(String, Printout)>,
+    pub(super) printouts: Rc<[(String, Printout)]>,
 }
 
 /// What a file turned out to hold, in a few words.
@@ -143,7 +147,7 @@ impl State {
                 .files
                 .iter()
                 .filter(|file| is_source(file.summary.id))
-                .flat_map(|file| &file.hierarchies);
+                .flat_map(|file| file.hierarchies.iter());
             for class in trees.flat_map(|tree| &tree.classes) {
                 interfaces.add(&class.name, class.is_interface, class.interfaces.as_deref());
             }

@@ -36,7 +36,7 @@ fn a_native_host_opens_analyses_and_answers() {
     let kept = heap.instance(class, &[]);
     heap.root(kept);
     let events = RefCell::default();
-    let server = Server::new(Recorder(&events));
+    let server = Server::new(Engine::default(), Recorder(&events));
     let last_event = |request, files| {
         pollster::block_on(server.handle(request, files));
         events.borrow_mut().pop().unwrap()
