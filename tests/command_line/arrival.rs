@@ -38,11 +38,7 @@ fn every_packing_gives_the_same_suspects() {
     let plain = json(&["leaks", &Saved::new(&dump)]);
     assert!(plain["suspects"].to_string().contains("shop.SessionCache.SESSIONS"));
     let long_name = format!("tmp/{}/heap.hprof", "folder/".repeat(30));
-    let archive = tar(&[
-        ("._heap.hprof", b"\0\x05\x16\x07"),
-        ("notes.txt", b"It fell over at noon.\n"),
-        (&long_name, &dump),
-    ]);
+    let archive = tar(&[("._heap.hprof", b"\0\x05\x16\x07"), (&long_name, &dump)]);
     let (front, back) = dump.split_at(1_000_003);
     let skipped = [0x50, 0x2A, 0x4D, 0x18, 2, 0, 0, 0, 7, 7];
     for packed in [

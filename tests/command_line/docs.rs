@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::run::{fixture, heapglass, in_tests, read};
 
 /// The names that the examples use, and the fixtures that stand for them.
-const FILES: [(&str, &str); 20] = [
+const FILES: [(&str, &str); 21] = [
     ("heap.hprof", "jdk21-g1/heap.hprof.gz"),
     ("heap.hprof.gz", "jdk21-g1/heap.hprof.gz"),
     ("hierarchy.txt", "jdk21-g1/hierarchy.txt"),
@@ -25,6 +25,7 @@ const FILES: [(&str, &str); 20] = [
     ("hs_err_pid4242.log", "jdk25-memory/hs_err.txt"),
     ("gc.log", "jdk25-memory/gc.log.gz"),
     ("gc.log.0", "jdk25-memory/gc.log.gz"),
+    ("native.txt", "jdk25-memory/native.txt"),
     ("flags.txt", "jdk25-memory/counters.txt"),
     ("jstat.txt", "jdk25-memory/jstat-gc.txt"),
     ("recording.jfr", "health/leak-steady-g1-21/recording.jfr.gz"),
@@ -32,8 +33,8 @@ const FILES: [(&str, &str); 20] = [
 ];
 
 fn examples() -> Vec<String> {
-    let docs =
-        fs::read_dir(in_tests("../docs")).unwrap().map(|entry| entry.unwrap().path().display().to_string());
+    let folders = ["../docs", "../docs/guides"].map(|folder| fs::read_dir(in_tests(folder)).unwrap());
+    let docs = folders.into_iter().flatten().map(|entry| entry.unwrap().path().display().to_string());
     let mut texts: Vec<String> = docs
         .filter(|path| path.ends_with(".md"))
         .chain([in_tests("../README.md")])

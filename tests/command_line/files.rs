@@ -154,9 +154,9 @@ fn other_files_are_refused_by_name_with_a_way_on() {
         (b"JAVA PROFILE 1.0.4\0\0\0\0\x04\0\0\0\0\0\0\0\0", "HPROF version", "1.0.3"),
         (b"JAVA PROFILE 1.0.2\0\0\0", "inside its header", "disk"),
         (&recoded, "re-encoded as text", "binary"),
-        (b"\x28\xb5\x2f\xfd", "zstd", "Unpack"),
+        (b"\xfd7zXZ\0", "xz", "Unpack"),
         (&zip(CompressionMethod::Stored, &[]), "nothing in it", "zip"),
-        (&(0..6).fold(dump(1), |bytes, _| gzip(&bytes, usize::MAX)), "more than 4 times", "gzipped"),
+        (&(0..6).fold(dump(1), |bytes, _| gzip(&bytes, usize::MAX)), "more than 4 times", "packed"),
         (b"\n\nstarting server\n", "neither a heap dump", "GC.heap_dump"),
     ];
     for (bytes, kind, way_on) in cases {

@@ -42,8 +42,14 @@ fn counts_sizes_suspects_and_states_stay() {
         assert!(after["problems"].to_string().contains("This dump was redacted"));
 
         let [before, after] = both(&["leaks"]);
-        let fields =
-            |answer: &Value| keys(&answer["suspects"], &["held_by", "retained_bytes", "instances", "class"]);
+        let fields = |answer: &Value| {
+            let mut rows = keys(&answer["suspects"], &["held_by", "retained_bytes", "instances", "class"]);
+            for row in &mut rows {
+                // A thread's name is a value, and stands before its frame.
+                row[0] = row[0].as_str().map(|held_by| held_by.rsplit(", frame ").next()).into();
+            }
+            rows
+        };
         assert_eq!(fields(&before), fields(&after), "{dump}");
         let mut kinds = keys(&after["findings"], &["kind", "bytes"]);
         assert_eq!(kinds.extract_if(.., |finding| finding[0] == "wiped").count(), 1);

@@ -38,7 +38,7 @@ const COMMANDS: [&[&str]; 7] = [
     &["leaks"],
     &["histogram", "--retained"],
     &["histogram", "--reachability", "soft"],
-    &["instances", "--class", "shop.Session", "--sort", "retained", "--limit", "200"],
+    &["instances", "--class", "shop.Session", "--limit", "200"],
     &["waste", "--limit", "50"],
     &["waste", "--pattern", "user-12.4$"],
     &["query", "--sql", r#"SELECT toString(s) FROM java.lang.String s WHERE toString(s) LIKE ".*123""#],

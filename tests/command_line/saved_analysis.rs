@@ -43,7 +43,7 @@ const COMMANDS: [&[&str]; 7] = [
     &["leaks", "--app", "java.util"],
     &["histogram", "--retained"],
     &["histogram", "--retained", "--layout", "16/8/24/8"],
-    &["instances", "--class", "java.lang.String", "--sort", "retained"],
+    &["instances", "--class", "java.lang.String", "--holders"],
     &["threads"],
     &["waste"],
 ];

@@ -18,7 +18,9 @@ export function stopServers() {
  */
 export async function serveNatively(paths) {
   const flags = ["--port", "0", "--site", join(import.meta.dirname, "../../dist")];
-  const server = spawn(process.env.HEAPGLASS ?? "", ["serve", ...paths, ...flags], { stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn(process.env.HEAPGLASS ?? "", ["serve", ...paths, ...flags], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   servers.push(server);
   const failed = once(server, "exit").then(() => [null]);
   const [url] = await Promise.race([once(createInterface(server.stdout), "line"), failed]);

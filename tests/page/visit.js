@@ -106,7 +106,8 @@ export async function eventually(read, pattern) {
 export const shows = (page, selector, pattern) => eventually(() => text(page, selector), pattern);
 export const lists = (page, table, pattern) => eventually(() => rows(page, table), pattern);
 export const press = (page, label) => page.locator(`button::-p-text(${label})`).click();
-export const go = (page, query, screen = "classes") => page.goto(`${isServed ? page.url().split("#")[0] : site.url}#/${screen}?v=1&${query}`);
+export const go = (page, query, screen = "classes") =>
+  page.goto(`${isServed ? page.url().split("#")[0] : site.url}#/${screen}?v=1&${query}`);
 export const pick = (page, table, words) => page.locator(`#${table} .name ::-p-text(${words})`).click();
 export const follow = (page, title) => page.locator(`a::-p-text(${title})`).click();
 export const ask = (page, query) => go(page, new URLSearchParams({ query }).toString(), "query");

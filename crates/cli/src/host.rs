@@ -62,7 +62,7 @@ pub(crate) fn temporary_folder() -> PathBuf {
 impl Resources {
     /// Only the first call counts.
     pub(crate) fn take(&self) {
-        // The allocator reserves 64 MiB of addresses for each thread, which a small `ulimit -v` has no room for.
+        // The allocator reserves 64 MiB of addresses for each thread: too much for a small `ulimit -v`.
         let is_cramped = system::address_space_limit().is_some_and(|limit| limit < 16 << 30);
         // Each thread has buffers of its own.
         let affordable = self.memory.map_or(usize::MAX, |bytes| (bytes / budget::LEAST_BYTES) as usize);

@@ -124,9 +124,7 @@ impl<H: Host> Opening<'_, H> {
             }
             Kind::Zip => self.zip(name).await,
             _ => match self.reader.content()? {
-                Content { kind: Kind::Hprof, layers: 1, head, .. }
-                    if kind == Kind::Gzip && self.host.helpers(&*file) > 0 =>
-                {
+                Content { kind: Kind::Hprof, layers: 1, head, .. } if kind == Kind::Gzip => {
                     self.packed_dump(name, &head, Members::new(self.host, &*file, &self.reader)).await
                 }
                 content if content.kind == Kind::Tar => self.tar(name, content).await,

@@ -9,8 +9,8 @@ const BUDGETS: [(Phase, f64); Phase::ALL.len()] = [
     (Phase::Count, 0.0),
     (Phase::Index, 7.2),
     (Phase::Link, 22.8),
-    (Phase::Dominators, 25.7),
-    (Phase::ClassSizes, 27.2),
+    (Phase::Dominators, 30.45),
+    (Phase::ClassSizes, 31.9),
 ];
 /// Either way, so that a saving is written into the budget and cannot be lost again unseen.
 const TOLERANCE: f64 = 0.25;

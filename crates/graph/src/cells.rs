@@ -45,12 +45,11 @@ pub struct Cells {
 impl Cells {
     /// `nodes` is the size of the graph that the column belongs to.
     pub fn filled(cell: u32, len: usize, nodes: usize) -> Result<Cells, OutOfMemory> {
-        match STORE.get().filter(|_| FarStore::takes(nodes)) {
-            Some(store) => {
-                Ok(Cells { near: Vec::new(), far: Some((store.allocate)(cell, len).ok_or(OutOfMemory)?) })
-            }
-            None => Ok(Cells { near: filled(cell, len)?, far: None }),
-        }
+        let near = if FarStore::takes(nodes) { Err(OutOfMemory) } else { filled(cell, len) };
+        near.map(|near| Cells { near, far: None }).or_else(|_| {
+            let far = STORE.get().and_then(|store| (store.allocate)(cell, len)).ok_or(OutOfMemory)?;
+            Ok(Cells { near: Vec::new(), far: Some(far) })
+        })
     }
 
     #[inline(always)]

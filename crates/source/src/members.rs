@@ -12,6 +12,7 @@ const MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
 const MOST_GUESSES: usize = 8;
 /// Of one call's result. A dump that is mostly zeros would give a gigabyte.
 const MOST_UNPACKED_BYTES: u64 = 24 << 20;
+const STEP_BYTES: usize = 256 << 10;
 
 /// Unpacks the members that start before `last_start`, from the first that `packed` has whole. Returns where
 /// they lie, and what they hold. That can be the inside of another member, so the caller has to prove it.
@@ -48,7 +49,8 @@ fn unpack_member(packed: &[u8], unpacked: &mut Vec<u8>) -> Option<usize> {
 pub struct MemberReader {
     /// Exactly one of the two has the file.
     between: Option<BufReader<SourceReader>>,
-    inside: Option<GzDecoder<BufReader<SourceReader>>>,
+    /// Buffered, so that damage loses the same bytes whatever the size of the caller's reads.
+    inside: Option<BufReader<GzDecoder<BufReader<SourceReader>>>>,
 }
 
 impl MemberReader {
@@ -58,9 +60,11 @@ impl MemberReader {
 
     /// Reads on in the member that was begun. 0 at its end, and between two.
     pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inside.as_mut().map_or(Ok(0), |member| member.read(buffer))?;
+        let Some(member) = &mut self.inside else { return Ok(0) };
+        let count = member.fill_buf()?.read(buffer)?;
+        member.consume(count);
         if let Some(member) = self.inside.take_if(|_| count == 0) {
-            self.between = Some(member.into_inner());
+            self.between = Some(member.into_inner().into_inner());
         }
         Ok(count)
     }
@@ -83,7 +87,8 @@ impl MemberReader {
         if self.file().fill_buf()?.is_empty() {
             return Ok(false);
         }
-        self.inside = self.between.take().map(GzDecoder::new);
+        self.inside =
+            self.between.take().map(|file| BufReader::with_capacity(STEP_BYTES, GzDecoder::new(file)));
         Ok(true)
     }
 }

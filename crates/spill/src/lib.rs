@@ -1,4 +1,4 @@
-//! An allocator that keeps to a budget, and puts the rest in a temporary file. Knows nothing of what it holds.
+//! An allocator that keeps to a budget, and puts the rest in a temporary file.
 //!
 //! The file is mapped, so the system keeps its busiest pages in whatever memory is free, and can always take
 //! them back. No column or algorithm needs to know of it.
@@ -137,8 +137,8 @@ unsafe impl GlobalAlloc for Allocator {
         if !resized.is_null() {
             return resized;
         }
-        // SAFETY: the caller promises that the new size fits the alignment. The two blocks are apart, and both
-        // have the bytes that are copied.
+        // SAFETY: the caller promises that the new size fits the alignment. The two blocks are apart, and
+        // both have the bytes that are copied.
         unsafe {
             let moved = self.alloc(Layout::from_size_align_unchecked(bytes, layout.align()));
             if !moved.is_null() {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use hg_testkit::ValueType::{Byte, Int, Reference};
 use hg_testkit::{Framing, Heap, gzip};
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 fn dump() -> Vec<u8> {
     let mut heap = Heap::default();
@@ -44,8 +45,16 @@ fn main() -> std::io::Result<()> {
         "SELECT AS RETAINED SET * FROM OBJECTS (SELECT OBJECTS inbounds(b) FROM byte[] b WHERE b NOT IN \
          (SELECT * FROM a.a)) UNION (SELECT * FROM 0x12c00000)",
     ];
-    let seeds = [("hprof", dump()), ("packed", gzip(&dump(), 500)), ("packed", zip.finish()?.into_inner())];
-    let mut seeds = seeds.into_iter().chain(queries.map(|query| ("query", query.into()))).enumerate();
+    let mut tar = tar::Builder::new(Vec::new());
+    for (name, bytes) in [("a", dump()), ("b", gzip(&dump(), 500))] {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        tar.append_data(&mut header, name, &bytes[..])?;
+    }
+    let zstd = compress_to_vec(&dump()[..], CompressionLevel::Fastest);
+    let packed = [gzip(&dump(), 500), zip.finish()?.into_inner(), tar.into_inner()?, zstd];
+    let seeds = packed.map(|bytes| ("packed", bytes)).into_iter().chain([("hprof", dump())]);
+    let mut seeds = seeds.chain(queries.map(|query| ("query", query.into()))).enumerate();
     seeds.try_for_each(|(place, (target, bytes))| {
         std::fs::write(corpus.join(target).join(format!("seed-{place}")), bytes)
     })

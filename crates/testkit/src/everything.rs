@@ -12,6 +12,7 @@ pub fn ask_everything(bytes: &[u8]) {
     let mut opened = Opened::new(bytes);
     if opened.has_dump() {
         opened = opened.analysed();
+        let _ = pollster::block_on(opened.engine.redact(&opened.host, opened.dump().id, &mut |_| Ok(())));
     }
     let tree = |subject: Subject| drop(opened.try_ask(ask::Tree { view: subject.into(), rows: ROWS }));
     let text =

@@ -111,6 +111,7 @@ pub(crate) fn compare(is_quick: bool) -> Result<()> {
         let large = contenders.measure("Ten times as large", &hundred, 1, 1)?;
         small.iter().zip(&large).for_each(|(small, large)| ten_times_as_large(small, large, &mut targets));
         largest::within_a_gibibyte(&hundred, &mut targets)?;
+        largest::from_a_saved_analysis(&hundred, &mut targets)?;
         for (browser, small) in browsers.iter().zip(&small) {
             largest::in_a_tab(browser, small, &mut targets)?;
         }

@@ -16,8 +16,9 @@ const NATIVE_CRATES: [&str; 5] = ["--workspace", "--exclude", "hg-web", "--exclu
 const BROWSER_CRATES: [&str; 6] = ["--package", "hg-web", "--package", "hg-worker", "--target", WASM];
 const SAMPLE_TESTS: [&str; 2] = ["--test", "samples"];
 const DENY_WARNINGS: [&str; 4] = ["--locked", "--", "--deny", "warnings"];
-/// The page tests that run in WebKit and against `serve` too. The others need downloads, drags or a second tab.
+/// The page tests that run in WebKit and against `serve` too. Others need downloads, drags or a second tab.
 const MAIN_PAGE_TESTS: [&str; 3] = ["fixes", "holders", "overview"];
+const WORKFLOWS: [&str; 2] = [".github/workflows/pages.yml", ".github/workflows/release.yml"];
 const PAGE_TEST_ENDING: &str = ".test.js";
 
 pub(crate) fn run_all() -> Result<()> {
@@ -44,8 +45,8 @@ fn lint(toolchain: &Toolchain, browser: &Browser) -> Result<()> {
     layers::check(root())?;
     say("Linting and type-checking JavaScript");
     run(&mut browser.command("npm", &["run", "--silent", "check"])?)?;
-    say("Checking the workflow");
-    run(&mut command(find_or_install("actionlint", "actionlint")?, &[".github/workflows/pages.yml"]))?;
+    say("Checking the workflows");
+    run(&mut command(find_or_install("actionlint", "actionlint")?, &WORKFLOWS))?;
     say("Running clippy, native");
     // `--all-targets` leaves out a test that runs only when it is named.
     for targets in [&["--all-targets"][..], &SAMPLE_TESTS] {

@@ -24,7 +24,7 @@ pub(crate) fn run_all(seconds: u32, only: Option<&str>) -> Result<()> {
         .arg(&corpus))?;
     for target in TARGETS.into_iter().filter(|&target| only.is_none_or(|only| only == target)) {
         say(format!("Fuzzing {target} for {seconds} s"));
-        // The code has no `unsafe`, so it needs no sanitizer, and thus no nightly compiler.
+        // The parsers have no `unsafe`, so they need no sanitizer, and thus no nightly compiler.
         let mut fuzz = command(
             "cargo",
             &[

@@ -32,8 +32,14 @@ enum Task {
     },
     /// Build the site into dist/, and pack it
     Dist,
-    /// Pack the command line for this platform, with its completions
-    Package,
+    /// Pack one program for this platform, with the page inside it, and its completions
+    Package {
+        /// The site's archive, as `dist` packs it [default: it is built first]
+        #[arg(long, value_name = "ZIP")]
+        site: Option<PathBuf>,
+    },
+    /// Take the screenshots in docs/pictures again
+    Pictures,
     /// Fuzz the parsers
     Fuzz {
         /// For each target
@@ -84,7 +90,8 @@ fn main() -> Result<()> {
         Task::Test(Part { page: Some(name), .. }) => check::one_page_test(&name),
         Task::Test(Part { samples: Some(folder), .. }) => check::sample_tests(&folder),
         Task::Test(_) => check::run_all(),
-        Task::Package => package::build(),
+        Task::Package { site } => package::build(site),
+        Task::Pictures => site::take_pictures(),
         Task::Fuzz { seconds, target } => fuzz::run_all(seconds, target.as_deref()),
         Task::Incidents(options) => incidents::check(options),
         Task::Interop => interop::check(),

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::archive;
+use crate::browser::Browser;
 use crate::shell::{root, run, say};
 use crate::toolchain::Toolchain;
 
-const ARCHIVE: &str = "heapglass-site.zip";
+pub(crate) const ARCHIVE: &str = "heapglass-site.zip";
 
 pub(crate) fn build(toolchain: &Toolchain) -> Result<PathBuf> {
     say("Building the site");
@@ -54,4 +55,9 @@ fn stamp(dist: &Path) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+pub(crate) fn take_pictures() -> Result<()> {
+    build(&Toolchain::set_up()?)?;
+    run(&mut Browser::set_up()?.command("node", &["tests/page/pictures.js"])?)
 }

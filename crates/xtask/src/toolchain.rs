@@ -12,6 +12,8 @@ pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
 /// Must equal the version of the crate in Cargo.toml.
 const WASM_BINDGEN: &str = "0.2.130";
+/// These tools run for seconds, and optimising them takes minutes.
+const UNOPTIMISED: &[&str] = &["--debug", "--config", "profile.dev.debug=false"];
 const CONDA_RUST: [&str; 2] = ["rust=1.96", "rust-std-wasm32-unknown-unknown=1.96"];
 const CONDA_TRUNK: [&str; 2] = ["trunk=0.21.14", "binaryen=121"];
 
@@ -40,11 +42,11 @@ impl Toolchain {
                     run(&mut command("rustup", &["target", "add", WASM]))
                         .context("the wasm target needs one of rustup, micromamba, mamba and conda")?;
                 }
-                folders.push(cargo_install("trunk", TRUNK, &["--locked"])?);
+                folders.push(cargo_install("trunk", TRUNK, &[&["--locked"], UNOPTIMISED].concat())?);
             }
         }
         // Not --locked: one of its pinned dependencies is no longer to be had.
-        folders.push(cargo_install("wasm-bindgen-cli", WASM_BINDGEN, &[])?);
+        folders.push(cargo_install("wasm-bindgen-cli", WASM_BINDGEN, UNOPTIMISED)?);
         Ok(Toolchain { path: path_with(&folders)?, is_complete: conda.is_some() })
     }
 

@@ -88,7 +88,8 @@ pub(super) fn Header(Props { navigator, session, is_analysing, is_redacting }: &
                 { for Screen::TABS.map(group) }
             </nav>
             if !session.files.is_empty() {
-                <ShareMenu navigator={navigator.clone()} session={session.clone()} {is_analysing} {is_redacting} />
+                <ShareMenu navigator={navigator.clone()} session={session.clone()}
+                    {is_analysing} {is_redacting} />
                 <Menu title={html! { { Plural(session.files.len() as u64, "file").to_string() } }}>
                     <ul class="files">{ for session.files.iter().map(file) }</ul>
                 </Menu>

@@ -90,7 +90,7 @@ pub(super) fn ShareMenu(&Props { ref navigator, ref session, is_analysing, is_re
                         { if is_redacting { "Redacting…" } else { "Save redacted dump" } }
                     </button>
                     <p class="quiet">
-                        { "A copy to send away. Text and numbers are gone; names of classes and all sizes stay." }
+                        { "A copy to send away. Text and numbers are gone; class names and sizes stay." }
                     </p>
                 }
                 if *is_saving && is_ready {

@@ -29,7 +29,8 @@ impl Controller {
     fn open_beside(&self, files: &[File], leftovers: Leftovers) {
         if is_served() && !files.is_empty() {
             return self.alert(Problem::new(
-                "This page shows only the files that `heapglass serve` was given. Start that again with the others too.",
+                "This page shows only the files that `heapglass serve` was given. Start that again with the \
+                 others too.",
             ));
         }
         self.dispatcher.dispatch(Action::OpenStarted(leftovers));

@@ -26,8 +26,8 @@ pub(super) fn lost() -> Problem {
 pub(super) fn connect() -> Result<WebSocket, Problem> {
     if server_version().as_deref() != Some(VERSION) {
         return Err(Problem::new(
-            "This page is of another version of Heapglass than the `heapglass serve` that gave it. Give `--site` \
-             the page of that same version, or use a release, which has its page inside.",
+            "This page is of another version of Heapglass than the `heapglass serve` that gave it. Give \
+             `--site` the page of that same version, or use a release, which has its page inside.",
         ));
     }
     let address = window().location().href().and_then(|page| Url::new_with_base("socket", &page));

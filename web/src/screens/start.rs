@@ -67,8 +67,8 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         Screen::Start => (
             "Drop a heap dump anywhere".into(),
             "See what fills the heap and what keeps it alive, with the JVM’s own sizes. HPROF from JDK 5 to \
-             25 and Android: plain, gzip, zstd, zip or tar. For metaspace, the code cache and memory over time, \
-             drop GC logs, JFR recordings or jcmd output, or their whole folder.",
+             25 and Android: plain, gzip, zstd, zip or tar. For metaspace, the code cache and memory over \
+             time, drop GC logs, JFR recordings or jcmd output, or their whole folder.",
         ),
         screen => (
             format!("{} needs a heap dump", screen.title()),

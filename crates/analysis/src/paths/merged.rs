@@ -278,7 +278,7 @@ impl<'a> Merger<'a> {
         Ok(number)
     }
 
-    /// The branch of an object below `holder`. It has the flag [`INNER`] if it is an internal of a collection.
+    /// The branch of an object below `holder`. It has the flag [`INNER`] if it is a collection's internal.
     #[inline(always)]
     fn below(
         &mut self,

@@ -67,8 +67,8 @@ pub(crate) fn refusal() -> Option<Problem> {
     let budget = Bytes(*BUDGET.get().filter(|_| system::take_refusal())?);
     let place = temporary_folder();
     Some(Problem::new(format!(
-        "What did not fit in {budget} of memory found no room in {} either. Free some, name a folder on another \
-         disk in TMPDIR, or allow more with --memory.",
+        "What did not fit in {budget} of memory found no room in {} either. Free some, name a folder on \
+         another disk in TMPDIR, or allow more with --memory.",
         place.display()
     )))
 }

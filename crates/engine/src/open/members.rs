@@ -77,6 +77,7 @@ impl<H: Host> Unpacker for Members<'_, H> {
             // The first member may be the only one, so no helper starts before its end.
             let piece = match self.reader.position()? {
                 0 => None,
+                _ if self.host.helpers(self.file) == 0 => None,
                 offset => self.unpacked_from(offset).await,
             };
             if let Some(Unpacked { packed, bytes }) = piece {

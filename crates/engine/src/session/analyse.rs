@@ -43,7 +43,7 @@ impl Engine {
         }
     }
 
-    /// Gives `write` a copy of the dump's file without its values, piece by piece. The inner error is its own.
+    /// Gives `write` a copy of the dump's file without its values, in pieces. The inner error is `write`'s.
     pub async fn redact(
         &self,
         host: &impl Host,

@@ -52,8 +52,10 @@ proptest! {
         losing_every in 2..30_usize,
     ) {
         let bytes = plan.heap().write(framing).bytes;
-        let objects = |host| Opened::on(host, &bytes).indexed().listings(&["java.lang.Object"], true, u64::MAX);
-        prop_assert_eq!(objects(MemoryHost { losing_every, ..in_pieces(piece) }), objects(MemoryHost::default()));
+        let objects =
+            |host| Opened::on(host, &bytes).indexed().listings(&["java.lang.Object"], true, u64::MAX);
+        let helped = MemoryHost { losing_every, ..in_pieces(piece) };
+        prop_assert_eq!(objects(helped), objects(MemoryHost::default()));
     }
 
     #[test]

@@ -53,9 +53,7 @@ fn a_dump_that_is_too_big_keeps_its_histogram_and_says_what_to_do() {
         let opened = Opened::on(host, &dump.bytes).analysed();
         assert_eq!(Phase::ALL.into_iter().filter(|&phase| opened.dump().has(phase)).count(), ready);
         let PhaseState::Failed(problem) = opened.dump().state(Phase::Dominators).clone() else { panic!() };
-        assert!(
-            problem.message.contains("too big") && problem.message.contains("heapglass histogram --retained")
-        );
+        assert!(problem.message.contains("too big") && problem.message.contains("heapglass serve"));
         assert_eq!(opened.histogram()["p.Link"].0, LINKS);
     }
 }

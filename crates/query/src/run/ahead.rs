@@ -43,7 +43,7 @@ impl<'a> Ahead<'a> {
         Ahead { condition, passed: VecDeque::new() }
     }
 
-    /// The rows of the feed's next batch that pass, with its steps of progress. `None` leaves it to the caller.
+    /// The rows of the next batch that pass, with its steps of progress. `None` leaves it to the caller.
     pub(super) async fn next(
         &mut self,
         evaluator: &mut Evaluator<'_>,

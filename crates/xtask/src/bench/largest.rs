@@ -1,4 +1,4 @@
-//! The dumps that do not fit: in a budget of memory, and in the wasm memory of a tab.
+//! The largest dumps: in a budget of memory, from a saved analysis, and past the wasm memory of a tab.
 
 use std::path::Path;
 
@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Bound::AtMost;
+use super::Bound::{AtLeast, AtMost};
 use super::Targets;
 use super::dumps::dump;
-use super::measure::{Measure, Medians, cost, heapglass};
+use super::measure::{Measure, Medians, cost, heapglass, lead};
 use crate::browser::Browser;
 use crate::shell::{command, output, root};
 
@@ -28,6 +28,22 @@ pub(super) fn within_a_gibibyte(dump: &Path, targets: &mut Targets) -> Result<()
     println!("\nheapglass leaks {free:.1} s, and with --memory 1GiB {within:.1} s");
     targets.add("leaks --memory 1GiB over leaks, 100 million", within / free, AtMost(2.0));
     Ok(())
+}
+
+pub(super) fn from_a_saved_analysis(dump: &Path, targets: &mut Targets) -> Result<()> {
+    let saved = root().join("target/bench.heapglass");
+    let seconds = cost(heapglass(&["index", "--to"], &saved).arg(dump))?.seconds;
+    println!("\nheapglass index {seconds:.1} s, for {} MB", saved.metadata()?.len() / 1_000_000);
+    let with_saved = |words: &[&str]| {
+        let mut command = heapglass(words, dump);
+        command.arg("--index").arg(&saved);
+        command
+    };
+    let gain = lead([with_saved(&["leaks"]), heapglass(&["leaks"], dump)], 1)?;
+    targets.add("leaks from a saved analysis, times as fast, 100 million", gain, AtLeast(20.0));
+    // With this flag the saved verdict does not apply, and the columns are read.
+    lead([with_saved(&["leaks", "--app", "BigHeap"]), with_saved(&["threads"])], 1)?;
+    Ok(std::fs::remove_file(saved)?)
 }
 
 /// What `time-largest.js` prints.

@@ -102,7 +102,9 @@ async fn carry(mut socket: WebSocket, door: &Door) {
     while is_open {
         is_open = tokio::select! {
             message = socket.recv() => match message {
-                Some(Ok(Message::Binary(bytes))) => decode(&bytes).is_some_and(|request| requests.unbounded_send(request).is_ok()),
+                Some(Ok(Message::Binary(bytes))) => {
+                    decode(&bytes).is_some_and(|request| requests.unbounded_send(request).is_ok())
+                }
                 Some(Ok(Message::Ping(_) | Message::Pong(_))) => true,
                 _ => false,
             },

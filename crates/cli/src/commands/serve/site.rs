@@ -9,8 +9,9 @@ use hg_protocol::wire::{SERVER_TAG, VERSION};
 
 const INSIDE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/site.zip"));
 const PAGE: &str = "index.html";
-const NO_PAGE: &str = "This program has no page inside it, as one from a release has. Unpack `heapglass-site.zip` \
-                       of the same version, or run `cargo xtask dist` in a checkout, and give that folder to --site.";
+const NO_PAGE: &str = "This program was built without its page. Use one from a release, which has it inside. \
+                       Or unpack `heapglass-site.zip` of the same version, or run `cargo xtask dist` in a \
+                       checkout, and give that folder to --site.";
 
 /// Only what a page is made of is ever read, so a dump that lies in the same folder is not.
 fn media_type(name: &str) -> Option<&'static str> {
@@ -58,8 +59,8 @@ impl Site {
         let tag = |version| format!(r#"name="{SERVER_TAG}" content="{version}""#);
         if !html.contains(&tag("")) {
             return Err(format!(
-                "{place} has a page of another version of Heapglass, which cannot be served. Give --site that of \
-                 this version."
+                "{place} has a page of another version of Heapglass, which cannot be served. Give --site \
+                 that of this version."
             ));
         }
         *page = html.replace(&tag(""), &tag(VERSION)).into();
