@@ -58,7 +58,7 @@ fn counts_sizes_suspects_and_states_stay() {
         let [before, after] =
             both(&["threads"]).map(|answer| keys(&answer["threads"], &["address", "traits"]));
         assert_eq!(before, after);
-        let sizes = "SELECT m.@objectAddress, m.size() FROM INSTANCEOF java.util.AbstractMap m";
+        let sizes = "SELECT m.@objectAddress, m.size() FROM INSTANCEOF java.lang.Object m WHERE m.size() > 0";
         let [before, after] = both(&["query", "--sql", sizes]);
         assert_eq!(before["rows"], after["rows"]);
         assert_eq!(fs::read(&*redacted(&copy)).unwrap(), fs::read(&*copy).unwrap());

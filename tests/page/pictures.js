@@ -6,22 +6,21 @@ import { choose, launch, marked } from "./site.js";
 /** @param {string} title */
 const tab = (title) => `nav a::-p-text(${title})`;
 
-const JVM = ["jdk21-g1/heap.hprof.gz"];
-const MEMORY = ["gc.log.gz", "metaspace-loaders.txt.gz", "native.txt"].map((name) => `jdk25-memory/${name}`);
+const MEMORY = ["gc.log.gz", "metaspace-loaders.txt.gz"].map((name) => `jdk25-memory/${name}`);
 const CODE = ["codelist.txt", "codecache.txt", "memory.txt"].map((name) => `jdk25-compiled/${name}`);
 
 /**
  * Without files, it is of the sample. Each of the clicks is made in turn.
- * @type {{ name: string, files?: string[], clicks?: string[], scrollTo?: string }[]}
+ * @type {{ name: string, files?: string[], clicks?: string[] }[]}
  */
 const PICTURES = [
   { name: "overview" },
   { name: "what-if", clicks: [".findings a[href*=exclude]"] },
-  { name: "classes", clicks: [tab("Classes"), "#classes-0", "#instances-0"] },
+  { name: "classes", clicks: [tab("Classes"), "#classes-8", "#instances-0", ".inspector ::-p-text(Path)"] },
   { name: "allocations", clicks: [tab("Allocations")] },
   { name: "metaspace", files: MEMORY },
-  { name: "loaders", files: JVM, clicks: [tab("Loaders")] },
-  { name: "native-memory", files: MEMORY, clicks: [tab("Timeline")], scrollTo: "h2::-p-text(Native memory)" },
+  { name: "loaders", files: MEMORY, clicks: [tab("Loaders")] },
+  { name: "native-memory", files: ["jdk25-memory/native.txt"], clicks: [tab("Timeline")] },
   { name: "code-cache-full", files: ["jdk23-full/stdout.txt"] },
   { name: "code", files: CODE, clicks: [tab("Code")] },
   { name: "android", files: ["art/heap.hprof", "art/mapping.txt"] },
@@ -29,7 +28,7 @@ const PICTURES = [
 
 const site = await launch();
 try {
-  for (const { name, files, clicks = [], scrollTo } of PICTURES) {
+  for (const { name, files, clicks = [] } of PICTURES) {
     const page = await site.browser.newPage();
     await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "light" }]);
     await page.emulateTimezone("UTC");
@@ -38,7 +37,6 @@ try {
     else await page.locator("button::-p-text(Try a sample)").click();
     await marked(page, "opened");
     for (const target of clicks) await page.locator(target).click();
-    if (scrollTo) await (await page.waitForSelector(scrollTo))?.evaluate((element) => element.scrollIntoView());
     await page.mouse.move(0, 719);
     await page.evaluate(settled);
     await page.screenshot({ path: `${join(import.meta.dirname, "../../docs/pictures", name)}.png` });

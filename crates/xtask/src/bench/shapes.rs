@@ -30,7 +30,7 @@ const COMMANDS: [&[&str]; 8] = [
     &["waste"],
     &["waste", "--search", "message"],
     &["query", "--sql", REFERRERS],
-    &["metaspace", "--loaders"],
+    &["leaks", "--cut", "java.lang.Thread"],
 ];
 
 /// The slowest step, with its time.
