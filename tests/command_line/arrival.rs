@@ -87,3 +87,30 @@ fn a_dash_is_standard_input_and_leaves_no_copy() {
     assert!(piped(&["diff", "-", "-"], &dump)["problems"].to_string().contains("named only once"));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_packed_archives_checksum_is_read() {
+    let mut packed = gzip(&tar(&[("heap.hprof", &dump())]), usize::MAX);
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    assert!(heapglass(&["histogram", &Saved::new(&packed)]).stderr.contains("may be wrong"));
+}
+
+#[test]
+fn a_cut_zstd_file_loses_only_its_last_block() {
+    let dump = dump();
+    // Raw blocks, in a frame whose window of 8 MiB holds the whole dump.
+    let mut packed = vec![0x28, 0xB5, 0x2F, 0xFD, 0, 13 << 3];
+    for block in dump.chunks_exact(1 << 16) {
+        packed.extend([&(1_u32 << 19).to_le_bytes()[..3], block].concat());
+    }
+    let count = |bytes: &[u8]| json(&["histogram", &Saved::new(bytes)])["instances"].clone();
+    assert_eq!(count(&packed), count(&dump[..dump.len() >> 16 << 16]));
+}
+
+#[test]
+fn a_name_without_end_is_refused() {
+    let archive = tar(&[(&"x".repeat(3 << 20), &dump())]);
+    let refused = heapglass(&["histogram", &Saved::new(&archive)]);
+    assert!(refused.status == 1 && refused.stderr.contains("damaged") && refused.stderr.len() < 500);
+}

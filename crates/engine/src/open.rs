@@ -179,6 +179,13 @@ impl<H: Host> Opening<'_, H> {
             self.advance_packed().await?;
         }
         shorten(&mut self.found.problems, name);
+        self.found.problems.extend(archive.finish().err().map(|error| {
+            let error = error.to_string();
+            let cause = cause(&error);
+            Problem::new(format!(
+                "{name} is damaged or cut short: {cause}. What was read from it may be wrong."
+            ))
+        }));
         if count == 0 { Err(refuse(name, "It is a tar file with nothing in it.")) } else { Ok(()) }
     }
 

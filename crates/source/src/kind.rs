@@ -30,6 +30,7 @@ pub enum Foreign {
     Perfetto,
     OldJfr,
     WebPage,
+    SavedAnalysis,
     /// An archive or compression format, by its usual name.
     Archive(&'static str),
     Unknown,
@@ -55,6 +56,7 @@ impl Kind {
             _ if head.starts_with(HPROF) && head.get(18) == Some(&b',') => Foreign::TextHprof,
             _ if head.starts_with(HPROF) || HPROF.starts_with(head) => return Kind::Hprof,
             _ if head.starts_with(b"\0\x12portable heap dump") => Foreign::Phd,
+            _ if head.starts_with(b"heapglass index ") => Foreign::SavedAnalysis,
             [b'F', b'L', b'R', 0, 0, 0, ..] => Foreign::OldJfr,
             [b'F', b'L', b'R', 0, ..] => return Kind::Jfr,
             [0xCA, 0xFE, 0xC0, 0xC0, ..] => return Kind::PerfData,

@@ -6,6 +6,7 @@ mod kind;
 mod lines;
 mod members;
 mod stream;
+mod tar;
 mod unpack;
 mod window;
 mod zstd;
@@ -15,12 +16,13 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use self::tar::Tar;
 pub use cache::BlockCache;
 pub use kind::{Foreign, Kind};
 pub use lines::Lines;
 pub use members::{MemberReader, unpack_members};
 pub use stream::{RangedStream, Stream, Unpacker, UnpackingStream};
-pub use unpack::{Archive, Content, SourceReader, Tar};
+pub use unpack::{Archive, Content, SourceReader};
 pub use window::Window;
 
 /// Bytes that can be read at any offset.

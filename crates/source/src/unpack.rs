@@ -1,4 +1,4 @@
-//! Takes gzip, zstd, zip and tar wrappers off a file's content.
+//! Takes gzip, zstd and zip wrappers off a file's content.
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
@@ -34,9 +34,9 @@ impl SourceReader {
         BufReader::with_capacity(1 << 20, self.clone())
     }
 
-    fn guard<R>(&self, reader: R) -> Guarded<R> {
-        let limit = self.source.size().saturating_mul(MOST_GROWTH).max(ALWAYS_UNPACKED_BYTES);
-        Guarded { reader, unpacked: self.unpacked.clone(), limit }
+    pub(crate) fn guard<R>(&self, reader: R, growth: u64) -> Guarded<R> {
+        let limit = self.source.size().saturating_mul(growth).max(ALWAYS_UNPACKED_BYTES);
+        Guarded { reader, unpacked: self.unpacked.clone(), limit, growth }
     }
 
     /// What the source is, and its first bytes.
@@ -98,7 +98,7 @@ pub struct Content<'a> {
 impl<'a> Content<'a> {
     const MOST_LAYERS: usize = 4;
 
-    fn of(reader: impl Read + 'a, source: &SourceReader) -> io::Result<Self> {
+    pub(crate) fn of(reader: impl Read + 'a, source: &SourceReader) -> io::Result<Self> {
         let mut reader: Box<dyn Read + 'a> = Box::new(reader);
         for layers in 0..=Self::MOST_LAYERS {
             let mut head = Vec::new();
@@ -112,11 +112,14 @@ impl<'a> Content<'a> {
             let whole = Cursor::new(head.clone()).chain(rest);
             match Kind::of(&head) {
                 Kind::Gzip => {
-                    reader = Box::new(source.guard(gunzip(BufReader::with_capacity(64 << 10, whole))))
+                    reader = Box::new(
+                        source.guard(gunzip(BufReader::with_capacity(64 << 10, whole)), DEFLATE_GROWTH),
+                    )
                 }
                 Kind::Zstd => {
-                    reader =
-                        Box::new(source.guard(ZstdFrames::new(BufReader::with_capacity(64 << 10, whole))))
+                    reader = Box::new(
+                        source.guard(ZstdFrames::new(BufReader::with_capacity(64 << 10, whole)), ZSTD_GROWTH),
+                    )
                 }
                 kind => return Ok(Content { kind, head, layers, reader: Box::new(whole) }),
             }
@@ -130,22 +133,27 @@ fn gunzip(reader: impl BufRead) -> impl Read {
     MultiGzDecoder::new(reader)
 }
 
-/// One layer of deflate cannot pass 1,032 times, and no dump gives zstd more. So only nested or
-/// overlapping packing comes near.
-const MOST_GROWTH: u64 = 2000;
+/// One layer of deflate cannot pass 1,032 times, nor one of zstd 32,768, which a redacted dump can come near.
+/// So only nested or overlapping packing is stopped.
+pub(crate) const DEFLATE_GROWTH: u64 = 2000;
+const ZSTD_GROWTH: u64 = 40_000;
 const ALWAYS_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// Stops a compression bomb.
-struct Guarded<R> {
+pub(crate) struct Guarded<R> {
     reader: R,
     unpacked: Rc<Cell<u64>>,
     limit: u64,
+    growth: u64,
 }
 
 impl<R: Read> Read for Guarded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unpacked.get() > self.limit {
-            return Err(io::Error::other("it unpacks to more than the limit of 2,000 times its size"));
+            let times = format!("{},000", self.growth / 1000);
+            return Err(io::Error::other(format!(
+                "it unpacks to more than the limit of {times} times its size"
+            )));
         }
         self.reader.read(buffer).inspect(|&count| self.unpacked.update(|unpacked| unpacked + count as u64))
     }
@@ -176,33 +184,6 @@ impl Archive {
     }
 
     pub fn content(&mut self, entry: usize) -> io::Result<Content<'_>> {
-        Content::of(self.1.guard(self.0.by_index(entry)?), &self.1)
+        Content::of(self.1.guard(self.0.by_index(entry)?, DEFLATE_GROWTH), &self.1)
     }
-}
-
-pub struct Tar<'a>(tar::Archive<Box<dyn Read + 'a>>, SourceReader);
-
-impl<'a> Tar<'a> {
-    pub fn new(content: Content<'a>, source: &SourceReader) -> Tar<'a> {
-        Tar(tar::Archive::new(content.reader), source.clone())
-    }
-
-    /// The name and content of each plain file, less the attribute files that macOS adds. Each must be read
-    /// before the next is taken. An outer error is the archive's, and ends the list.
-    pub fn files(
-        &mut self,
-    ) -> io::Result<impl Iterator<Item = io::Result<(String, io::Result<Content<'_>>)>>> {
-        let source = &self.1;
-        Ok(self.0.entries()?.filter_map(move |entry| match entry {
-            Ok(entry) => Some(Ok((file_name(&entry)?, Content::of(source.guard(entry), source)))),
-            Err(error) => Some(Err(error)),
-        }))
-    }
-}
-
-fn file_name(entry: &tar::Entry<impl Read>) -> Option<String> {
-    let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_string();
-    let kind = entry.header().entry_type();
-    let is_attributes = name.rsplit('/').next().is_some_and(|own| own.starts_with("._"));
-    ((kind.is_file() || kind.is_gnu_sparse()) && !is_attributes).then_some(name)
 }

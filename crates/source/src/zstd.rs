@@ -5,10 +5,15 @@ use std::io::{self, BufRead, Read};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+/// An empty last block, and room for a checksum. The decoder holds back a window of output until it sees one.
+const FRAME_END: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
+
 pub(crate) struct ZstdFrames<R> {
     packed: R,
     frame: FrameDecoder,
     is_inside: bool,
+    /// It waits until all that came before it has been read.
+    failure: Option<io::Error>,
 }
 
 fn damaged(_: FrameDecoderError) -> io::Error {
@@ -17,7 +22,7 @@ fn damaged(_: FrameDecoderError) -> io::Error {
 
 impl<R: BufRead> ZstdFrames<R> {
     pub(crate) fn new(packed: R) -> Self {
-        ZstdFrames { packed, frame: FrameDecoder::new(), is_inside: false }
+        ZstdFrames { packed, frame: FrameDecoder::new(), is_inside: false, failure: None }
     }
 
     fn begin_frame(&mut self) -> io::Result<()> {
@@ -49,9 +54,14 @@ impl<R: BufRead> Read for ZstdFrames<R> {
                 self.begin_frame()?;
             } else if self.frame.can_collect() > 0 {
                 return self.frame.read(buffer);
+            } else if let Some(failure) = &self.failure {
+                return Err(io::Error::other(failure.to_string()));
             } else if !self.frame.is_finished() {
                 let one_block = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.packed, one_block).map_err(damaged)?;
+                self.failure = self.frame.decode_blocks(&mut self.packed, one_block).err().map(damaged);
+                if self.failure.is_some() {
+                    let _ = self.frame.decode_blocks(&FRAME_END[..], BlockDecodingStrategy::All);
+                }
             } else if self
                 .frame
                 .get_checksum_from_data()

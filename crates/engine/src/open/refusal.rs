@@ -38,6 +38,11 @@ pub(crate) fn refusal(name: &str, foreign: Foreign) -> Problem {
         Foreign::WebPage => "is a web page. A server may have sent its login or error page in place of the \
                              file: sign in, and fetch it again."
             .into(),
+        Foreign::SavedAnalysis => {
+            "is an analysis that `heapglass index` saved. Give its dump instead: commands \
+                                   find the analysis beside that, or by --index."
+                .into()
+        }
         Foreign::Archive(format) => {
             format!(
                 "is packed as {format}. Unpack it first: dumps are read plain, or as gzip, zstd, zip or tar."
