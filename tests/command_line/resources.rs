@@ -95,6 +95,16 @@ mod within_a_budget {
     }
 
     #[test]
+    fn without_a_file_a_small_budget_gets_an_answer_or_a_message() {
+        let file = Saved::new(&sessions(280_000));
+        for budget in ["32MiB", "56MiB", "80MiB"] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_heapglass"));
+            let ended = outcome(command.args(["leaks", &file, "--memory", budget]).env("TMPDIR", "/missing"));
+            assert!(ended.status == 0 || ended.stderr.contains("cannot go to a file"), "{}", ended.stderr);
+        }
+    }
+
+    #[test]
     fn too_small_a_budget_is_wrong_usage() {
         let refused = heapglass(&["leaks", "heap.hprof", "--memory", "1MiB"]);
         assert!(refused.status == 2 && refused.stderr.contains("the least is 32"), "{}", refused.stderr);

@@ -48,11 +48,14 @@ pub(crate) fn byte_counter(what: &'static str) -> ProgressBar {
     ProgressBar::no_length().with_style(style).with_message(what)
 }
 
-/// One on a disk, if there is any: a file in memory would save none.
+/// The one that the user named, or else one on a disk: a file in memory would save none.
 pub(crate) fn temporary_folder() -> PathBuf {
     let usual = std::env::temp_dir();
     let lasting = Path::new("/var/tmp");
-    if system::is_in_memory(&usual) && tempfile::tempfile_in(lasting).is_ok() {
+    if std::env::var_os("TMPDIR").is_none()
+        && system::is_in_memory(&usual)
+        && tempfile::tempfile_in(lasting).is_ok()
+    {
         lasting.into()
     } else {
         usual

@@ -17,6 +17,8 @@ use mapped::Mapped;
 
 /// Smaller blocks are too many to count, and are never moved out. The budget leaves room for them.
 const COUNTED_BYTES: usize = 1 << 10;
+/// Smaller blocks are never refused, since most code that asks for one would abort.
+const REFUSABLE_BYTES: usize = 4 << 20;
 
 static IN_MEMORY: AtomicUsize = AtomicUsize::new(0);
 static PREFERRED_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -25,7 +27,7 @@ static HAS_REFUSED: AtomicBool = AtomicBool::new(false);
 static MAPPED: OnceLock<Mapped> = OnceLock::new();
 
 /// From now on, blocks go to the file once `preferred` bytes are in memory. Those that it has no room for
-/// stay in memory up to `most`, and past that are refused.
+/// stay in memory up to `most`, and past that the large ones are refused.
 pub fn set_budget(preferred: usize, most: usize) {
     PREFERRED_BYTES.store(preferred, Relaxed);
     MOST_BYTES.store(most, Relaxed);
@@ -33,6 +35,10 @@ pub fn set_budget(preferred: usize, most: usize) {
 
 /// The file must be empty, and have no name by which another program could change it. Only one is taken.
 pub fn spill_into(file: File) -> io::Result<()> {
+    // No other system is known to set the disk's room aside for a mapped file.
+    if !cfg!(target_os = "linux") {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
     let _ = MAPPED.set(Mapped::new(file)?);
     Ok(())
 }
@@ -83,6 +89,10 @@ unsafe impl GlobalAlloc for Allocator {
         match MAPPED.get().map(|mapped| mapped.allocate(layout)) {
             Some(block) if !block.is_null() => block,
             _ if reserve(bytes, &MOST_BYTES) => settle(from_system(), bytes),
+            _ if bytes < REFUSABLE_BYTES => {
+                IN_MEMORY.fetch_add(bytes, Relaxed);
+                settle(from_system(), bytes)
+            }
             _ => {
                 HAS_REFUSED.store(true, Relaxed);
                 std::ptr::null_mut()

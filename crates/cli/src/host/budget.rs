@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use hg_protocol::{Bytes, DumpSummary, Problem};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::temporary_folder;
 use crate::system;
@@ -13,11 +13,19 @@ pub(crate) const LEAST_BYTES: u64 = 32 << 20;
 /// A little more than a server's heap takes.
 const OBJECT_BYTES: u64 = 40;
 
-static BUDGET: OnceLock<u64> = OnceLock::new();
+struct Budget {
+    bytes: u64,
+    /// What blocks may take in memory when the file has no room for them.
+    most: u64,
+    has_file: bool,
+}
 
-/// What the machine has free, or the container if that is less. Cached files count as free.
-fn free_bytes() -> Option<u64> {
-    let mut machine = System::new().ok()?;
+static BUDGET: OnceLock<Budget> = OnceLock::new();
+
+/// The memory and the swap that the machine has free, or the container if that is less. Cached files count as
+/// free.
+fn free_bytes() -> Option<(u64, u64)> {
+    let mut machine = System::new().ok().filter(|_| system::CAN_SPILL)?;
     machine.refresh_memory();
     let own = sysinfo::get_current_pid().ok()?;
     machine.refresh_processes_specifics(
@@ -26,8 +34,9 @@ fn free_bytes() -> Option<u64> {
         ProcessRefreshKind::nothing(),
     );
     let groups = [machine.process(own).and_then(sysinfo::Process::cgroup_limits), machine.cgroup_limits()];
-    let of_groups = groups.into_iter().flatten().map(|group| group.total_memory.saturating_sub(group.rss));
-    of_groups.chain([machine.available_memory()]).filter(|&bytes| bytes > 0).min()
+    let free = |group: CGroupLimits| (group.total_memory.saturating_sub(group.rss), group.free_swap);
+    let of_machine = (machine.available_memory(), machine.free_swap());
+    groups.into_iter().flatten().map(free).chain([of_machine]).filter(|&(bytes, _)| bytes > 0).min()
 }
 
 /// A quarter is left for small blocks, stacks and the program itself.
@@ -38,37 +47,45 @@ fn for_blocks(budget: u64) -> u64 {
 /// Only the first call counts.
 pub(crate) fn set(given: Option<u64>) {
     BUDGET.get_or_init(|| {
-        let budget = given.or_else(free_bytes).unwrap_or(u64::MAX).max(LEAST_BYTES);
-        system::keep_to(for_blocks(budget), for_blocks(budget));
+        let (bytes, most) = given.map(|bytes| (bytes, for_blocks(bytes))).unwrap_or_else(|| {
+            let (memory, swap) = free_bytes().unwrap_or((u64::MAX, 0));
+            (memory.max(LEAST_BYTES), memory.saturating_add(swap))
+        });
+        system::keep_to(for_blocks(bytes), most);
         // Mapping the file would use up a limit on addresses. Without the file, a lack of room is reported.
         let folder = temporary_folder();
-        if system::address_space_limit().is_none() && !system::is_in_memory(&folder) {
-            let _ = tempfile::tempfile_in(folder).and_then(system::spill_into);
-        }
-        budget
+        let has_file = system::address_space_limit().is_none()
+            && !system::is_in_memory(&folder)
+            && tempfile::tempfile_in(folder).and_then(system::spill_into).is_ok();
+        Budget { bytes, most, has_file }
     });
 }
 
 /// What is allocated first is needed least. So if not all fits, nearly all goes to the file, and the system
 /// keeps in memory what is used.
 pub(crate) fn prepare_for(dump: &DumpSummary) {
-    if let Some(&budget) = BUDGET.get().filter(|&&budget| dump.objects * OBJECT_BYTES > for_blocks(budget)) {
-        system::keep_to(budget / 16, for_blocks(budget));
+    if let Some(budget) = BUDGET.get().filter(|budget| dump.objects * OBJECT_BYTES > for_blocks(budget.bytes))
+    {
+        system::keep_to(budget.bytes / 16, budget.most);
     }
 }
 
 /// For what cannot go to the file, such as the names of classes.
 pub(super) fn left() -> Option<u64> {
-    Some(BUDGET.get()?.saturating_sub(system::own_kilobytes("RssAnon")? << 10))
+    let budget = BUDGET.get()?;
+    Some(budget.bytes.max(budget.most).saturating_sub(system::own_kilobytes("RssAnon")? << 10))
 }
 
 /// Why memory ran out, if the budget was the cause.
 pub(crate) fn refusal() -> Option<Problem> {
-    let budget = Bytes(*BUDGET.get().filter(|_| system::take_refusal())?);
-    let place = temporary_folder();
+    let budget = BUDGET.get().filter(|_| system::take_refusal())?;
+    let (bytes, place) = (Bytes(budget.bytes), temporary_folder());
+    let why = match budget.has_file {
+        true => format!("found no room in {} either. Free some,", place.display()),
+        false => format!("cannot go to a file in {}. Lift any `ulimit -v`,", place.display()),
+    };
     Some(Problem::new(format!(
-        "What did not fit in {budget} of memory found no room in {} either. Free some, name a folder on \
-         another disk in TMPDIR, or allow more with --memory.",
-        place.display()
+        "What did not fit in {bytes} of memory {why} name a folder on another disk in TMPDIR, or allow more \
+         with --memory."
     )))
 }

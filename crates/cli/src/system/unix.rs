@@ -15,7 +15,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 use crate::system::{Owner, mask_has};
 pub(crate) use hg_spill::{spill_into, take_refusal};
 
-pub(crate) const CAN_SPILL: bool = true;
+pub(crate) const CAN_SPILL: bool = cfg!(target_os = "linux");
 
 #[global_allocator]
 static ALLOCATOR: hg_spill::Allocator = hg_spill::Allocator;
