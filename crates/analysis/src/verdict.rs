@@ -42,6 +42,7 @@ impl Survey<'_> {
     }
 
     /// What the object retains by strong and soft references.
+    #[inline]
     pub fn live_bytes(self, object: ObjectId) -> u64 {
         self.sizes.live(self.tree, object)
     }

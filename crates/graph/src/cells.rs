@@ -4,6 +4,8 @@
 //! about as much as a cache miss, so only the largest graphs keep their columns there.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::{Loader, OutOfMemory, Saver, Stop, filled};
 
@@ -23,6 +25,7 @@ pub struct FarStore {
 }
 
 static STORE: OnceLock<FarStore> = OnceLock::new();
+static IS_CRAMPED: AtomicBool = AtomicBool::new(false);
 
 impl FarStore {
     /// For the rest of the program. Only the first call counts.
@@ -31,7 +34,22 @@ impl FarStore {
     }
 
     pub fn takes(nodes: usize) -> bool {
-        STORE.get().is_some_and(|store| nodes >= store.least_nodes)
+        STORE.get().is_some_and(|store| nodes >= store.least_nodes || IS_CRAMPED.load(Relaxed))
+    }
+
+    /// If the work runs out of memory with its columns near, it is done again with them far.
+    pub(crate) async fn if_needed<T>(
+        nodes: usize,
+        work: impl AsyncFn() -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let outcome = work().await;
+        if !matches!(outcome, Err(Stop::OutOfMemory)) || STORE.get().is_none() || FarStore::takes(nodes) {
+            return outcome;
+        }
+        IS_CRAMPED.store(true, Relaxed);
+        let outcome = work().await;
+        IS_CRAMPED.store(false, Relaxed);
+        outcome
     }
 }
 

@@ -11,7 +11,9 @@ use crate::scan::chunks_with;
 use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
-use crate::{Bits, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, push};
+use crate::{
+    Bits, FarStore, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, push,
+};
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
 /// referrer, which is its dominator and which [`Marks::holder`] already gives.
@@ -29,11 +31,14 @@ impl Dominators {
         progress: &dyn Progress,
     ) -> Result<Dominators, Stop> {
         let nodes = graph.nodes();
-        let mut retained = Weights::of_each(nodes, bytes, progress).await?;
-        let survey = walk(graph, marks, &mut retained, progress).await?;
-        let dominator_by_junction =
-            junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
-        let mut tree = Dominators { dominator_by_junction, retained };
+        let find = async || {
+            let mut retained = Weights::of_each(nodes, &bytes, progress).await?;
+            let survey = walk(graph, marks, &mut retained, progress).await?;
+            let dominator_by_junction =
+                junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
+            Ok(Dominators { dominator_by_junction, retained })
+        };
+        let mut tree = FarStore::if_needed(nodes, find).await?;
         tree.add_regions(marks, nodes, progress).await?;
         Ok(tree)
     }

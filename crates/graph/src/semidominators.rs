@@ -21,7 +21,8 @@ pub(crate) async fn junction_dominators(
     let rows = survey.rows as usize;
     let mut ticker = Ticker::new(progress);
     let mut end = survey.edges.len();
-    let mut sources = Cells::filled(OUTSIDE, end, nodes)?;
+    // It comes at the peak of the analysis, and each cell is used twice. So it goes far at half the size.
+    let mut sources = Cells::filled(OUTSIDE, end, nodes.saturating_mul(2))?;
     sort_by_target(survey.edges, &mut source_count, rows, &mut sources, &mut ticker).await?;
 
     let mut forest = Forest { ancestor: survey.last_source, least: source_count, path: Paged::new() };
