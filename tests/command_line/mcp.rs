@@ -59,9 +59,12 @@ fn its_pages_add_up_to_what_the_command_prints() {
     let mut assistant = Assistant::start(&["--values"]);
     let whole = heapglass(&["histogram", "--retained", &dump()]).stdout;
     let pages = (1..).map_while(|page| {
-        assistant.call("histogram", json!({ "files": [dump()], "retained": true, "page": page })).ok()
+        assistant
+            .call("histogram", json!({ "files": [dump()], "retained": true, "limit": 9999, "page": page }))
+            .ok()
     });
     let pages = Vec::from_iter(pages);
+    assert!(assistant.call("histogram", json!({ "files": [dump()] })).unwrap().lines().count() < 30);
     assert!(pages.len() > 3 && pages.iter().all(|page| page.len() < 8200));
     assert_eq!(pages.iter().map(|page| page.rsplit_once("\n[Page").unwrap().0).collect::<String>(), whole);
 }
@@ -104,6 +107,8 @@ fn no_tool_writes_and_a_wrong_call_ends_nothing() {
         let complaint = assistant.call(tool, arguments).unwrap_err();
         assert!(complaint.contains(words), "{complaint}");
     }
+    let piped = assistant.call("diff", json!({ "files": [dump(), dump()], "mapping": "-" }));
+    assert!(piped.unwrap_or_else(|complaint| complaint).contains("carries the conversation"));
 }
 
 /// The packed file is first blanked with its size and time kept, so that only a kept analysis can answer.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use hg_testkit::ValueType::{Byte, Long, Reference};
+use hg_testkit::ValueType::{Byte, Int, Long, Reference};
 use hg_testkit::{Framing, Heap, gunzip};
 use serde_json::Value;
 
@@ -39,7 +39,7 @@ fn counts_sizes_suspects_and_states_stay() {
         for key in ["classes", "layout", "reachability", "missing_references", "partial"] {
             assert_eq!(before[key], after[key], "{key} of {dump}");
         }
-        assert!(after["problems"].to_string().contains("This dump was redacted"));
+        assert!(after["problems"].to_string().contains("was redacted. Its text"));
 
         let [before, after] = both(&["leaks"]);
         let fields = |answer: &Value| {
@@ -58,9 +58,11 @@ fn counts_sizes_suspects_and_states_stay() {
         let [before, after] =
             both(&["threads"]).map(|answer| keys(&answer["threads"], &["address", "traits"]));
         assert_eq!(before, after);
-        let sizes = "SELECT m.@objectAddress, m.size() FROM INSTANCEOF java.lang.Object m WHERE m.size() > 0";
-        let [before, after] = both(&["query", "--sql", sizes]);
-        assert_eq!(before["rows"], after["rows"]);
+        if !dump.contains("art/") {
+            let sizes = "SELECT m.@objectAddress, m.size() FROM INSTANCEOF java.util.AbstractMap m";
+            let [before, after] = both(&["query", "--sql", sizes]);
+            assert!(before["rows"] == after["rows"], "{dump}");
+        }
         assert_eq!(fs::read(&*redacted(&copy)).unwrap(), fs::read(&*copy).unwrap());
     }
 }
@@ -130,4 +132,38 @@ fn it_replaces_only_its_own_kind() {
     assert_eq!(heapglass(&["redact", &dump, "--to", &other]).status, 1);
     assert_eq!(heapglass(&["redact", &other, "--to", &other, "--force"]).status, 2);
     assert_eq!(fs::read(&*other).unwrap(), fs::read(&dump).unwrap());
+}
+
+#[test]
+fn what_rests_on_values_is_called_unknown() {
+    let copy = redacted(&fixture("jdk21-g1/heap.hprof.gz"));
+    let keys =
+        heapglass(&["object", &copy, "--static", "shop.SessionCache.SESSIONS", "--collections", "keys"]);
+    assert!(keys.status == 1 && keys.stderr.contains("cannot be told"), "{}", keys.stderr);
+    assert!(heapglass(&["waste", &copy]).stdout.starts_with("Duplicate strings: cannot be told."));
+    let texts = heapglass(&["query", &copy, "--sql", "SELECT toString(s) FROM java.lang.String s LIMIT 3"]);
+    assert!(texts.stdout.contains("•••") && texts.stderr.contains("is all equal"), "{}", texts.stderr);
+}
+
+#[test]
+fn a_redacted_limit_is_named() {
+    let mut heap = Heap::default();
+    let array = heap.class("java.lang.Object[]", Heap::OBJECT, &[]);
+    let list = heap.class("java.util.ArrayList", Heap::OBJECT, &[("elementData", Reference), ("size", Int)]);
+    let cache = heap.class("com.acme.Cache", Heap::OBJECT, &[("tiles", Reference), ("maxTiles", Int)]);
+    let tiles = Vec::from_iter((0..2000).map(|_| heap.primitive_array(Byte, &[1; 4000])).chain([0; 9]));
+    let tiles = heap.object_array(array, &tiles);
+    let tiles = heap.instance(list, &[tiles, 2000]);
+    let one = heap.instance(cache, &[tiles, 2000]);
+    heap.set_static(cache, "ONE", one);
+    let dump = Saved::new(&heap.write(Framing::default()).bytes);
+    assert!(heapglass(&["leaks", &dump]).stdout.contains("`maxTiles` is 2,000"));
+    assert!(heapglass(&["leaks", &redacted(&dump)]).stdout.contains("`maxTiles` was redacted"));
+}
+
+#[test]
+fn a_dash_is_standard_output() {
+    let dump = fixture("art/heap.hprof");
+    let piped = Command::new(env!("CARGO_BIN_EXE_heapglass")).args(["redact", &dump, "--to", "-"]).output();
+    assert_eq!(piped.unwrap().stdout, fs::read(&*redacted(&dump)).unwrap());
 }

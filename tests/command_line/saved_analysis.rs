@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 
-use hg_testkit::gunzip;
+use hg_testkit::ValueType::{Byte, Int, Reference};
+use hg_testkit::{Framing, Heap, gunzip};
 use tempfile::TempDir;
 
 use crate::resources::sessions;
@@ -65,6 +66,7 @@ fn the_answers_are_the_same_and_nothing_is_saved_unasked() {
 fn it_holds_no_values() {
     let work = Work::of_fixture();
     work.save();
+    assert!(heapglass(&["leaks", &work.index]).stderr.contains("Give its dump instead"));
     let [dump, saved] = [&work.dump, &work.index].map(|path| fs::read(path).unwrap());
     for text in [&b"Free shipping"[..], b"Signal Dispatcher", b"java.class.path"] {
         let has = |bytes: &[u8]| bytes.windows(text.len()).any(|window| window == text);
@@ -115,4 +117,43 @@ fn it_follows_a_copy_of_its_dump_and_notices_any_change() {
     File::options().write(true).open(&work.dump).unwrap().set_modified(modified).unwrap();
     assert!(work.answer(&command).1.contains("not of the dump as that is now"));
     assert_eq!(heapglass(&["index", &work.dump, "--to", &work.dump, "--force"]).status, 2);
+}
+
+#[test]
+fn a_saved_verdict_reads_its_keys_from_the_dump_and_needs_no_links() {
+    let mut heap = Heap::default();
+    let mut class = |name, fields: &[_]| heap.class(name, Heap::OBJECT, fields);
+    let string = class("java.lang.String", &[("value", Reference), ("coder", Byte)]);
+    let map = class("java.util.HashMap", &[("table", Reference), ("size", Int)]);
+    let node =
+        class("java.util.HashMap$Node", &[("key", Reference), ("value", Reference), ("next", Reference)]);
+    let nodes = class("java.util.HashMap$Node[]", &[]);
+    let account = class("shop.Account", &[("statement", Reference)]);
+    let mut pairs = Vec::new();
+    for number in 0..300 {
+        let [text, statement] = [format!("xyzzy-{number}").as_bytes(), &[7; 30_000]]
+            .map(|bytes| heap.primitive_array(Byte, bytes));
+        pairs.push([heap.instance(string, &[text, 0]), heap.instance(account, &[statement])]);
+    }
+    for name in ["ALL", "OPEN"] {
+        let entries = Vec::from_iter(pairs.iter().map(|&[key, value]| heap.instance(node, &[key, value, 0])));
+        let table = heap.object_array(nodes, &entries);
+        let accounts = heap.instance(map, &[table, 300]);
+        heap.set_static(account, name, accounts);
+    }
+    let work = Work::new(&heap.write(Framing::default()).bytes);
+    let command = ["leaks", "--format", "json"];
+    let right = work.answer(&command);
+    assert!(right.0.contains("xyzzy"), "{}", right.0);
+    work.save();
+    let mut saved = fs::read(&work.index).unwrap();
+    assert!(!saved.windows(5).any(|window| window == b"xyzzy"));
+
+    // The later phases' columns lie just before the contents.
+    let length = u64::from_le_bytes(*saved[saved.len() - 16..].first_chunk().unwrap()) as usize;
+    let end = saved.len() - 16 - length;
+    saved[end - 3000..end].fill(0xAA);
+    fs::write(&work.index, saved).unwrap();
+    assert_eq!(work.answer(&command), right);
+    assert!(work.answer(&["threads"]).1.contains("was passed over"));
 }

@@ -12,6 +12,14 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Plants a text and a number wherever a dump can have one. Usage: {@code java Secrets.java out.hprof}. */
 public class Secrets {
+    /** Its fields have the names of a map's own. */
+    static final class Ledger extends java.util.HashMap<String, String> {
+        String table;
+        int count = 0x5EC2E7A1;
+    }
+
+    static final Ledger LEDGER = new Ledger();
+
     static final String TEXT = "xyzzy-secret";
     static final long NUMBER = 0x5EC2E7A1_5EC2E7A1L;
     static int small = (int) NUMBER;

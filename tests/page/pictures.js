@@ -16,7 +16,7 @@ const CODE = ["codelist.txt", "codecache.txt", "memory.txt"].map((name) => `jdk2
 const PICTURES = [
   { name: "overview" },
   { name: "what-if", clicks: [".findings a[href*=exclude]"] },
-  { name: "classes", clicks: [tab("Classes"), "#classes-8", "#instances-0", ".inspector ::-p-text(Path)"] },
+  { name: "classes", clicks: [tab("Classes"), "#classes-8", "#instances-0", ".inspector .segments ::-p-text(Path)"] },
   { name: "allocations", clicks: [tab("Allocations")] },
   { name: "metaspace", files: MEMORY },
   { name: "loaders", files: MEMORY, clicks: [tab("Loaders")] },

@@ -128,6 +128,6 @@ visit("a redacted dump is saved without its text, and opens with the same suspec
   assert.ok(unpacked("jdk21-g1").includes("Free shipping") && !readFileSync(path).includes("Free shipping"));
   await page.goto(site.url);
   await open(page, path);
-  await shows(page, "[role=alert]", /This dump was redacted/);
+  await shows(page, "[role=alert]", /was redacted\. Its text/);
   await shows(page, ".card .chain", /^SessionCache\.SESSIONSHashMap2,000 × Session$/m);
 });

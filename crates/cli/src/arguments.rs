@@ -150,8 +150,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Input {
-    /// Heap dumps, and any class hierarchy or mapping.txt; for `histogram`, also histograms that a JVM
-    /// printed
+    /// Heap dumps, and any other files of the same process, such as mapping.txt, GC logs or jcmd output
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// Which dump to read, where the files hold several [default: 1]
@@ -181,7 +180,7 @@ pub(crate) struct Resources {
 }
 
 fn budget(text: &str) -> Result<u64, String> {
-    match size(text).map_err(|error| error.to_string())? {
+    match size(text).or(Err("give a size, such as 512MiB or 2g"))? {
         _ if !CAN_SPILL => Err("this system pages memory out by itself, and no budget can be set".into()),
         ..LEAST_BYTES => Err(format!("the least is {}", Bytes(LEAST_BYTES))),
         bytes => Ok(bytes),

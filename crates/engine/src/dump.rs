@@ -10,6 +10,7 @@ pub(crate) mod passes;
 pub(crate) mod phases;
 pub(crate) mod redaction;
 pub(crate) mod saved;
+pub(crate) mod saved_verdict;
 pub(crate) mod scope;
 pub(crate) mod summary;
 

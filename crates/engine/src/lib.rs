@@ -26,6 +26,7 @@ mod words;
 pub use base::host::{Cancelled, Host};
 pub use base::jobs::{Job, Piece};
 pub use dump::saved::SavedAnalysis;
+pub use dump::saved_verdict::SavedVerdict;
 pub use heap_views::export::{Column, Datum, Export, Sink, Table};
 pub use hg_graph::{FarCells, FarStore};
 pub use session::Engine;

@@ -10,12 +10,15 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use hg_protocol::{DumpId, FileId, FileSummary, Layout, Leftovers, Phase, Problem, Session, Unanswered};
+use hg_protocol::{
+    Diagnosis, DumpId, FileId, FileSummary, Layout, Leftovers, Phase, Problem, Session, Unanswered,
+};
 use hg_source::Source;
 
 use crate::base::host::{Cancelled, Host};
 use crate::dump::Dump;
 use crate::dump::saved::{Restorer, SavedAnalysis, save_phase};
+use crate::dump::saved_verdict::SavedVerdict;
 use crate::dump::summary::dump_summary;
 use crate::heap_views::export::{Export, Sink, export_table};
 use crate::open::{Found, open, shorten};
@@ -156,6 +159,11 @@ impl Engine {
         if let Some(dump) = self.0.borrow_mut().dump(dump) {
             dump.saved = Some(Rc::new(Restorer(saved, RefCell::default())));
         }
+    }
+
+    /// From the dump's findings with values shown, as they must be now, and with values hidden.
+    pub fn verdict_to_save(&self, dump: DumpId, shown: Diagnosis, hidden: Diagnosis) -> Option<SavedVerdict> {
+        self.about_dump(Some(dump), |dump, _| Ok(SavedVerdict::new(dump, shown, hidden))).ok()?
     }
 
     /// Writes the result of a phase that is done. The inner error is that of `out`.

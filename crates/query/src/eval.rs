@@ -135,6 +135,13 @@ impl<'a> Evaluator<'a> {
                 Bytes(BatchReader::TEXT_BYTES.into())
             )
         }));
+        notes.extend(
+            self.reader
+                .linked
+                .heap
+                .is_redacted
+                .then(|| "In a redacted dump, text of one length is all equal, and so are numbers.".into()),
+        );
         let mut seen = HashSet::default();
         notes.retain(|note| seen.insert(note.clone()));
         notes

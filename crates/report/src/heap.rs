@@ -86,7 +86,7 @@ fn waste(has_values: bool, source: Source) -> Markup {
     let totals = kinds.iter().map(|(kind, found)| {
         [
             text(kind.title()),
-            size(found.totals[*kind as usize], 0),
+            found.totals[*kind as usize].map_or_else(|| text("cannot be told"), |bytes| size(bytes, 0)),
             text(found.holders.first().map_or("", |holder| &holder.0)),
         ]
     });

@@ -80,7 +80,8 @@ pub(crate) fn StartScreen(props: &Props) -> Html {
         (true, _) if session.files.is_empty() => {
             ("No file is open".into(), "Reload to see the files on the server.")
         }
-        (true, Screen::Start | Screen::Compare) => ("To see more, give more files".into(), SERVED),
+        (true, Screen::Start) => ("To see more, give more files".into(), SERVED),
+        (true, Screen::Compare) => ("Compare needs two dumps".into(), SERVED),
         (true, _) => (title, SERVED),
     };
     let captures: &[&[Capture]] = match props.screen {

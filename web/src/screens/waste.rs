@@ -64,7 +64,7 @@ fn waste_listing((asked, table): (&ask::Waste, &WasteTable)) -> Listing {
                 <ul class="holders" aria-label="The fields that hold most">{ for holders }</ul>
             </>
         },
-        instead: html! { <p>{ "None was found." }</p> },
+        instead: html! { <p>{ table.totals[asked.view.kind as usize].map(|_| "None was found.") }</p> },
     }
 }
 
@@ -95,14 +95,16 @@ fn waste_cells(row: &WasteRow, most_bytes: u64) -> Vec<Html> {
     })
 }
 
-fn kinds(totals: Option<[u64; 5]>, navigator: &Navigator) -> Html {
+fn kinds(totals: Option<[Option<u64>; 5]>, navigator: &Navigator) -> Html {
     let button = |kind: WasteKind| {
         let onclick = navigator.callback(move |route, _| {
             route.fixes.waste = kind;
             route.fixes.search.clear();
         });
         let is_pressed = navigator.fixes.waste == kind && navigator.fixes.search.is_empty();
-        let total = totals.map_or("…".into(), |totals| Bytes(totals[kind as usize]).to_string());
+        let total = totals.map_or("…".into(), |totals| {
+            totals[kind as usize].map_or("unknown".into(), |bytes| Bytes(bytes).to_string())
+        });
         html! {
             <button {onclick} aria-pressed={is_pressed.to_string()}>
                 { kind.title() }

@@ -11,7 +11,7 @@ use super::{Format, Input, Resources};
 pub(crate) struct Redact {
     #[command(flatten)]
     pub(crate) input: Input,
-    /// The file to write
+    /// The file to write, which is not packed; `-` is standard output
     #[arg(long, value_name = "FILE")]
     pub(crate) to: PathBuf,
     /// Replace the file even if it is no redacted dump

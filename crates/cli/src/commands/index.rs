@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 
-use hg_engine::Engine;
-use hg_protocol::wire::encode;
-use hg_protocol::{Bytes, Diagnosis, DumpSummary, Phase, Problem, ask};
+use hg_engine::{Engine, SavedVerdict};
+use hg_protocol::{Bytes, DumpSummary, Phase, Problem, ask};
 
 use crate::arguments::{Format, Index};
 use crate::host::{Terminal, budget};
@@ -28,14 +27,13 @@ fn is_saved_analysis(mut file: File) -> bool {
     file.read_exact(&mut head).is_ok() && head == saved::MARK
 }
 
-/// Only if hiding values would change nothing in it.
-fn verdict_without_values(engine: &Engine, dump: &DumpSummary) -> Option<Diagnosis> {
-    let [shown, hidden] = [false, true].map(|hides_values| {
+fn verdict_without_values(engine: &Engine, dump: &DumpSummary) -> Option<SavedVerdict> {
+    let [hidden, shown] = [true, false].map(|hides_values| {
         engine.hide_values(hides_values);
         answer(engine, Some(dump.id), ask::Findings {}).ok()
     });
-    let is_alike = encode(&shown) == encode(&hidden);
-    hidden.filter(|_| is_alike && !dump.is_partial && engine.session().dumps[0].unfinished.is_none())
+    let is_whole = !dump.is_partial && engine.session().dumps[0].unfinished.is_none();
+    engine.verdict_to_save(dump.id, shown?, hidden?).filter(|_| is_whole)
 }
 
 fn write_phases(engine: &Engine, dump: &DumpSummary, file: &File) -> io::Result<Vec<(Phase, Range<u64>)>> {

@@ -23,7 +23,7 @@ struct Report<'a> {
     dump: &'a str,
     #[serde(flatten)]
     lists: BTreeMap<&'a str, &'a [WasteRow]>,
-    wasted_bytes: BTreeMap<&'a str, u64>,
+    wasted_bytes: BTreeMap<&'a str, Option<u64>>,
     holders: BTreeMap<&'a str, Vec<HolderReport<'a>>>,
     jvm: JvmReport<'a>,
     problems: &'a [Problem],
@@ -109,13 +109,10 @@ pub(crate) fn run(arguments: &Waste) -> Result<(), Failure> {
 fn print(tables: &[(WasteKind, WasteTable)], jvm: &Jvm, has_properties: bool) -> io::Result<()> {
     let mut out = output::stdout();
     for (kind, table) in tables {
-        writeln!(
-            out,
-            "{}: {} could be saved. {}",
-            kind.title(),
-            Bytes(table.totals[*kind as usize]),
-            kind.remedy()
-        )?;
+        match table.totals[*kind as usize].map(Bytes) {
+            Some(bytes) => writeln!(out, "{}: {bytes} could be saved. {}", kind.title(), kind.remedy())?,
+            None => writeln!(out, "{}: cannot be told.", kind.title())?,
+        }
         if !table.rows.is_empty() {
             output::rows(&mut out, table.rows.iter())?;
             let holders: Vec<String> = table

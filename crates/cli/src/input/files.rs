@@ -126,7 +126,9 @@ pub(crate) fn is_standard_input(path: &Path) -> bool {
 /// Files are read out of order, so it is copied. The copy has no name, and goes however this process ends.
 fn spooled_input() -> io::Result<File> {
     static IS_TAKEN: AtomicBool = AtomicBool::new(false);
-    if io::stdin().is_terminal() {
+    if is_keeping() {
+        return Err(io::Error::other("it carries the conversation. Name a file"));
+    } else if io::stdin().is_terminal() {
         return Err(io::Error::other("it is a terminal. Pipe a file into the command"));
     } else if IS_TAKEN.swap(true, Ordering::Relaxed) {
         return Err(io::Error::other("it can be named only once"));

@@ -8,9 +8,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use hg_engine::SavedAnalysis;
+use hg_engine::{SavedAnalysis, SavedVerdict};
+use hg_protocol::Phase;
 use hg_protocol::wire::{decode, encode};
-use hg_protocol::{Diagnosis, Phase};
 use hg_source::Source;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ pub(crate) struct Contents {
     /// What the jobs of the count found, encoded.
     pub(crate) pieces: Vec<ByteBuf>,
     pub(crate) sections: Vec<(Phase, Range<u64>)>,
-    pub(crate) verdict: Option<Diagnosis>,
+    pub(crate) verdict: Option<SavedVerdict>,
 }
 
 impl Contents {

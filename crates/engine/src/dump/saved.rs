@@ -16,6 +16,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Dump;
 use super::analysis::{DominatorsResult, IndexResult, LinkResult};
 use super::phases::{Input, PhaseResult};
+use super::saved_verdict::SavedVerdict;
 use crate::base::error::{Error, cause};
 
 /// The host has made sure that it is of this dump, and from this program.
@@ -24,13 +25,13 @@ pub struct SavedAnalysis {
     pub file: SharedSource,
     pub sections: Vec<(Phase, Range<u64>)>,
     /// Of the dump alone, with nothing set.
-    pub verdict: Option<Diagnosis>,
+    pub verdict: Option<SavedVerdict>,
 }
 
 /// It is a trait so that a page, which has no saved analyses, has none of their code either.
 #[async_trait(?Send)]
 pub(crate) trait Restore {
-    fn verdict(&self) -> Option<&Diagnosis>;
+    fn verdict(&self, dump: &Dump) -> Option<Diagnosis>;
     /// Why it was given up.
     fn fault(&self) -> Option<Problem>;
     /// `None` if the phase has to be run.
@@ -75,8 +76,8 @@ impl Restorer {
 
 #[async_trait(?Send)]
 impl Restore for Restorer {
-    fn verdict(&self) -> Option<&Diagnosis> {
-        self.0.verdict.as_ref()
+    fn verdict(&self, dump: &Dump) -> Option<Diagnosis> {
+        self.0.verdict.as_ref()?.restore(dump)
     }
 
     fn fault(&self) -> Option<Problem> {

@@ -60,10 +60,10 @@ pub(crate) fn dump_summary(dump: &Dump) -> DumpSummary {
             .chain(dump.saved.as_ref().and_then(|saved| saved.fault()))
             .chain(partial)
             .chain(heap.is_redacted.then(|| {
-                Problem::new(
-                    "This dump was redacted. Its text is gone, and its numbers read 0, apart from sizes and \
-                     states.",
-                )
+                Problem::new(format!(
+                    "{} was redacted. Its text is gone, and its numbers read 0, apart from sizes and states.",
+                    dump.name
+                ))
             }))
             .collect(),
     }

@@ -95,7 +95,8 @@ fn wiped(case: &Case) -> Option<Draft> {
     let (title, lost) = match case.linked.heap.is_redacted {
         true => (
             "This dump was redacted.".into(),
-            "Names of threads, duplicates, and limits that the application sets cannot be told.",
+            "Names of threads, duplicates, and limits that the application sets cannot be told. Nor can \
+             whether a recording is of this process, so its samples are not joined.",
         ),
         false => (format!("A sanitiser seems to have overwritten this dump's {what}."), lost),
     };

@@ -60,7 +60,7 @@ pub(crate) fn breakdown_table(
     if let Some(formula) = &found.rows.formula {
         let examples: Vec<ObjectId> = lines.iter().map(|line| line.example).collect();
         let cells = evaluate(dump, catalog, async |evaluator| {
-            evaluator.cells_by(formula, &examples, dump.hides_values).await
+            evaluator.cells_by(formula, &examples, dump.hides_values || dump.heap.is_redacted).await
         })?;
         for (row, mut cell) in rows.iter_mut().zip(cells.map_err(|fault| Problem::new(fault.to_string()))?) {
             add_preview(catalog, reader, &mut cell)?;

@@ -49,7 +49,7 @@ pub(crate) fn query_table(
     let wanted = wanted.first as usize..wanted.first.saturating_add(wanted.count) as usize;
     let listed = if has_previews { LISTED } else { usize::MAX };
     let rows = evaluate(dump, catalog, async |evaluator| {
-        evaluator.rows(&outcome, wanted, listed, dump.hides_values).await
+        evaluator.rows(&outcome, wanted, listed, dump.hides_values || dump.heap.is_redacted).await
     })?;
     let mut rows = match rows {
         Ok(rows) => rows,

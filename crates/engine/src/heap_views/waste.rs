@@ -40,9 +40,9 @@ pub(crate) fn waste_table(
     let wiping = reader.wiping()?;
     let unknown = Wasted::default();
     let kinds = WasteKind::ALL.map(|kind| match kind {
-        WasteKind::Strings | WasteKind::Arrays if wiping.text => &unknown,
-        WasteKind::Empty | WasteKind::Sparse if wiping.numbers => &unknown,
-        _ => &waste.kinds[kind as usize],
+        WasteKind::Strings | WasteKind::Arrays if wiping.text => None,
+        WasteKind::Empty | WasteKind::Sparse if wiping.numbers => None,
+        _ => Some(&waste.kinds[kind as usize]),
     });
     let wiped = [
         wiping
@@ -52,7 +52,7 @@ pub(crate) fn waste_table(
             "This dump's numbers were overwritten, so empty and sparse collections cannot be told.",
         ),
     ];
-    let own = kinds[view.kind as usize];
+    let own = kinds[view.kind as usize].unwrap_or(&unknown);
     let holders = Holders::new(linked);
     let rows = rows
         .of(&own.groups)
@@ -60,7 +60,7 @@ pub(crate) fn waste_table(
         .map(|group| waste_row(catalog, reader, group, view, &holders))
         .collect::<Result<_, _>>()?;
     Ok(WasteTable {
-        totals: kinds.map(|kind| kind.bytes),
+        totals: kinds.map(|kind| Some(kind?.bytes)),
         row_count: own.groups.len() as u32,
         rows,
         most_bytes: own.groups.first().map_or(0, |group| group.bytes),

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use hg_protocol::{DumpId, Phase, Problem, QueryFault, Unanswered, ask};
 
 use super::Engine;
-use super::shared::Turn;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
 use crate::base::progress::HostProgress;
@@ -88,16 +87,13 @@ impl Engine {
         let is_wanted = || is_current() && !(phase == Phase::ClassSizes && self.has_urgent_passes(id));
         let has_own_layout = self.with_dump(id, |dump| Some(dump.has_own_layout())) == Some(true);
         let shared = self.0.borrow().shared.clone().filter(|_| has_own_layout);
-        let turn = match shared {
-            Some(shared) => Some(Turn::take(shared, host).await?),
-            None => None,
-        };
-        let outcome = match turn.as_ref().and_then(|turn| turn.known(id, phase)) {
-            Some(known) => Ok(known),
-            None => {
-                let outcome = next.run(&HostProgress { host, name: &name, is_wanted: &is_wanted }).await;
-                outcome.inspect(|result| turn.iter().for_each(|turn| turn.share(id, phase, result)))
-            }
+        let progress = HostProgress { host, name: &name, is_wanted: &is_wanted };
+        let outcome = match shared {
+            None => next.run(&progress).await,
+            Some(shared) => match shared.result_or_turn(id, phase, host).await? {
+                Ok(known) => Ok(known),
+                Err(turn) => next.run(&progress).await.inspect(|result| turn.share(id, phase, result)),
+            },
         };
         if !is_current() {
             return Err(Cancelled);
@@ -133,9 +129,11 @@ impl Engine {
         let is_wanted = || self.with_dump(id, |dump| Some(ticket.is_wanted(dump))) == Some(true);
         let outcome = next.run(HostProgress { host, name: &name, is_wanted: &is_wanted }).await;
         let mut state = self.0.borrow_mut();
+        let shared = state.shared.clone();
         let Some(dump) = state.dump(id).filter(|dump| ticket.is_wanted(dump)) else { return };
         let is_for_findings = matches!(ticket.requester, Requester::Findings | Requester::Holders);
         ticket.keep(dump, outcome);
+        shared.inspect(|shared| shared.share_totals(dump));
         if let Some(cache) = state.caches.get_mut(&id).filter(|_| is_for_findings) {
             cache.diagnosis = None;
         }

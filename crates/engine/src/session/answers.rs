@@ -47,7 +47,7 @@ impl Answerable for ask::Findings {
     fn answer(&self, engine: &Engine, id: Option<DumpId>) -> Result<Diagnosis, Unanswered> {
         let state = &mut *engine.0.borrow_mut();
         if let Some(saved) = state.saved_verdict(id) {
-            return Ok(saved.clone());
+            return Ok(saved);
         }
         let mut diagnosis = Diagnosis::default();
         if let Some(dump) =

@@ -118,11 +118,11 @@ impl State {
     }
 
     /// Any other file or setting could change it.
-    pub(super) fn saved_verdict(&self, id: Option<DumpId>) -> Option<&Diagnosis> {
+    pub(super) fn saved_verdict(&self, id: Option<DumpId>) -> Option<Diagnosis> {
         let ([dump], [_], []) = (&self.dumps[..], &self.files[..], &self.own_prefixes[..]) else {
             return None;
         };
-        dump.saved.as_ref().filter(|_| Some(dump.id) == id && dump.has_own_layout())?.verdict()
+        dump.saved.as_ref().filter(|_| Some(dump.id) == id && dump.has_own_layout())?.verdict(dump)
     }
 
     /// Every other dump gives up its analysis, to leave room.

@@ -66,6 +66,10 @@ impl Link {
 const DEFINED: &str = "<defined class>";
 const KEY: &str = "<key>";
 
+pub(crate) fn key_label(reader: &mut Reader, key: Option<ObjectId>) -> io::Result<String> {
+    Ok(format!("[{}]", hg_preview::preview_key(reader, key)?))
+}
+
 /// `None` where a path starts.
 pub(crate) fn step_link(
     reader: &mut Reader,
@@ -77,7 +81,7 @@ pub(crate) fn step_link(
         Reached::First => return Ok(None),
         Reached::By(edge) => Link::of(linked, holder, edge.slot),
         Reached::In(Place::At(place)) => Link::plain(format!("[{place}]")),
-        Reached::In(Place::Under(key)) => Link::plain(format!("[{}]", hg_preview::preview_key(reader, key)?)),
+        Reached::In(Place::Under(key)) => Link::plain(key_label(reader, key)?),
         Reached::In(Place::Key) => Link::plain(KEY),
         Reached::In(Place::Somewhere) => Link::plain("<element>"),
     }))

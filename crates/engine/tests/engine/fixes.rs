@@ -126,7 +126,7 @@ fn collections_and_boxes_waste_what_could_be_saved() {
     opened.engine.set_layout(opened.dump().id, Some(hg_protocol::Layout::MODES[0].0));
     let sparse = waste(&opened.analysed(), WasteKind::Sparse);
     // Three lists and one array of their own; 98 slots; and a box, less what a long takes over a reference.
-    assert_eq!(sparse.totals[2..], [3 * 24 + 56, 98 * 4, 24 - 4]);
+    assert_eq!(sparse.totals[2..], [3 * 24 + 56, 98 * 4, 24 - 4].map(Some));
     assert_eq!(sparse.holders[0].0, "p.Holder.ROOMY");
 }
 

@@ -28,7 +28,7 @@ const KEPT: &[(&str, &[&str])] = &[
     ("sun.misc.URLClassPath", &["closed"]),
     ("cache.LocalCache", &["maxWeight"]),
     ("disruptor.RingBufferFields", &["bufferSize"]),
-    ("disruptor.Value", &["value"]),
+    ("lmax.disruptor.Value", &["value"]),
     ("buffer.PoolChunk", &["chunkSize", "freeBytes"]),
     ("component.AbstractLifeCycle", &["_state"]),
     ("catalina.session.StandardSession", &["maxInactiveInterval"]),

@@ -176,7 +176,16 @@ impl Diagnosis {
 
     fn caveat(&self) -> &'static str {
         let is_calm = self.is_calm();
+        let has = |kind| self.findings.iter().any(|ranked| ranked.finding.kind == kind);
         match (self.covers_heap, self.findings.is_empty()) {
+            (true, _)
+                if is_calm
+                    && !self.is_partial
+                    && has(FindingKind::Wiped)
+                    && !has(FindingKind::WithoutPath) =>
+            {
+                "No fault was found, but without the dump's values not every check could be made."
+            }
             (true, _) if is_calm && !self.sees_all() => {
                 "Whether this heap has a fault cannot be told, since the dump does not show all of it."
             }

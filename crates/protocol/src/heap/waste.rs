@@ -48,8 +48,8 @@ pub struct WasteView {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WasteTable {
-    /// In the order of [`WasteKind::ALL`].
-    pub totals: [u64; 5],
+    /// In the order of [`WasteKind::ALL`]. `None` where the dump's values were overwritten.
+    pub totals: [Option<u64>; 5],
     pub row_count: u32,
     pub rows: Vec<WasteRow>,
     pub most_bytes: u64,

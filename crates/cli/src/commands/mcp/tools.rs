@@ -30,6 +30,12 @@ const LEFT_OUT: [&str; 8] =
 /// These would tell whether a guessed value is there.
 const SEARCHES: [&str; 2] = ["search", "pattern"];
 
+/// Unless a call asks for more. A thread takes a whole stack, and `waste` has five tables.
+fn usual_limit(command: &Command) -> Option<u32> {
+    let limit = if ["threads", "waste"].contains(&command.get_name()) { 5 } else { 20 };
+    command.get_arguments().any(|flag| flag.get_long() == Some("limit")).then_some(limit)
+}
+
 /// Each with its name as a parameter.
 fn flags(command: &Command, shows_values: bool) -> impl Iterator<Item = (String, &Arg)> {
     let is_offered = move |long| !LEFT_OUT.contains(&long) && (shows_values || !SEARCHES.contains(&long));
@@ -41,8 +47,10 @@ fn schema(flag: &Arg) -> Value {
     let parsed = flag.get_value_parser().type_id();
     let integers =
         [TypeId::of::<u32>(), TypeId::of::<u64>(), TypeId::of::<usize>(), TypeId::of::<NonZero<usize>>()];
-    let choices =
+    let mut choices =
         Vec::from_iter(flag.get_possible_values().iter().map(|choice| choice.get_name().to_string()));
+    let spelled_out = flag.get_value_names().into_iter().flatten().filter(|name| name.contains('|'));
+    choices.extend(spelled_out.flat_map(|name| name.split('|')).map(String::from));
     let one = match flag.get_action() {
         ArgAction::SetTrue => json!({ "type": "boolean" }),
         _ if integers.iter().any(|integer| parsed == *integer) => json!({ "type": "integer" }),
@@ -67,6 +75,9 @@ pub(super) fn all(shows_values: bool) -> Vec<Tool> {
         let mut properties =
             json!({ "files": { "type": "array", "items": { "type": "string" }, "description": files } });
         flags(command, shows_values).for_each(|(name, flag)| properties[name] = schema(flag));
+        if let Some(limit) = usual_limit(command) {
+            properties["limit"]["description"] = format!("How many to list [default: {limit}]").into();
+        }
         properties["page"] =
             json!({ "type": "integer", "description": "Which page of a long answer [default: 1]" });
         let required =
@@ -113,6 +124,8 @@ impl Call {
         let page =
             page.map_or(Ok(NonZero::<usize>::MIN), |page| page.parse()).or(Err("`page` counts from 1."))?;
         let mut words = vec!["heapglass".to_string(), command.get_name().into()];
+        let limit = usual_limit(command).filter(|_| arguments.get("limit").is_none_or(Value::is_null));
+        words.extend(limit.map(|limit| format!("--limit={limit}")));
         for (name, value) in arguments {
             let Some((_, flag)) =
                 flags(command, shows_values).find(|(own, _)| *own == name.replace('-', "_"))

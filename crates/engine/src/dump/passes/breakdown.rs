@@ -121,6 +121,9 @@ impl Breaker<'_> {
         let rows = match &plan.by {
             Criterion::Value(formula) if formula.trim().is_empty() => Rows::default(),
             Criterion::Objects => self.heaviest_objects(&members).await?,
+            Criterion::Keys if heap.is_redacted => {
+                return Err(refusal("Which keys are equal cannot be told in a redacted dump.".into()));
+            }
             Criterion::Keys => self.equal_keys(&members).await?,
             Criterion::Entries => self.heaviest_entries(&members).await?,
             by => self.groups(&members, by).await?,

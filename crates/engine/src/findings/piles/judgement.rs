@@ -45,7 +45,11 @@ pub(super) fn judge(
     bulk: Option<&Bulk>,
     growth: Option<&Growth>,
 ) -> Judgement {
-    let warning = |reason| Judgement { severity: Severity::Warning, reason, advice: "" };
+    let warning = |reason: Option<String>| Judgement {
+        severity: Severity::Warning,
+        reason: reason.or_else(|| redacted_limit(case, scene)),
+        advice: "",
+    };
     let bytes = blame.bytes.max(scene.pile.strong_bytes);
     let is_major = bytes >= case.linked.live_bytes() / 5;
     if scene.pile.is_soft() {
@@ -130,11 +134,10 @@ fn is_limit(name: &str) -> bool {
     is_upper && !is_other.iter().any(|word| name.ends_with(word) || name.contains(&format!("max{word}")))
 }
 
-/// A sentence on a limit that the container or its owner states, if the pile is near it.
-fn limit(case: &Case, scene: &Scene) -> Option<String> {
+/// The container, its owners and their classes.
+fn limiters(case: &Case, scene: &Scene, contents: &Contents) -> Vec<ObjectId> {
     const OWNERS: usize = 2;
     let linked = case.linked;
-    let contents = scene.contents.as_ref()?;
     let inside = scene.around.iter().position(|&object| object == scene.container).unwrap_or(0);
     let mut objects: Vec<ObjectId> = scene.around.iter().copied().take(inside + 1 + OWNERS).collect();
     objects.push(contents.container);
@@ -144,9 +147,26 @@ fn limit(case: &Case, scene: &Scene) -> Option<String> {
     let own = objects.iter().filter(|&&object| case.survey.author(object) == Author::Own);
     let classes: Vec<ObjectId> =
         own.filter_map(|&object| linked.class_object(linked.index.class(object))).collect();
+    [objects, classes].concat()
+}
+
+fn redacted_limit(case: &Case, scene: &Scene) -> Option<String> {
+    let contents = scene.contents.as_ref().filter(|_| case.linked.heap.is_redacted)?;
+    let limiters = limiters(case, scene, contents);
+    let fields = limiters.into_iter().flat_map(|object| case.read(|reader| reader.fields(object))).flatten();
+    let blanked = fields.filter(|found| found.value.integer() == Some(0));
+    let name =
+        blanked.map(|found| found.field.name.trim_start_matches("val$")).find(|name| is_limit(name))?;
+    Some(format!("It may have a limit, and then be no fault: `{name}` was redacted."))
+}
+
+/// A sentence on a limit that the container or its owner states, if the pile is near it.
+fn limit(case: &Case, scene: &Scene) -> Option<String> {
+    let linked = case.linked;
+    let contents = scene.contents.as_ref()?;
     let count = contents.count;
     let bytes = scene.pile.live_bytes;
-    for object in objects.into_iter().chain(classes) {
+    for object in limiters(case, scene, contents) {
         let fields = case.read(|reader| reader.fields(object))?;
         for found in fields.iter().filter(|found| is_limit(found.field.name.trim_start_matches("val$"))) {
             let Some(most) = case.unboxed(found.value).and_then(|most| u64::try_from(most).ok()) else {

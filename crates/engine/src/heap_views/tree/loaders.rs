@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use hg_heap::ClassId;
 use hg_hprof::Id;
-use hg_protocol::{Address, Plural, RetainedSize, Selector, TreeRow};
+use hg_protocol::{Address, Grouped, Plural, RetainedSize, Selector, TreeRow};
 
 use super::item::{Item, Items, object_item};
 use super::paths::path_items;
@@ -52,7 +52,7 @@ pub(super) fn loader_items(dump: &Dump, catalog: Catalog) -> Items {
             None => items.extend(loaders.iter().map(|loader| loader_item(catalog, loader, &copies))),
             Some(class) => {
                 let row = TreeRow {
-                    label: format!("{} ×", loaders.len()),
+                    label: format!("{} ×", Grouped(loaders.len() as u64)),
                     class: catalog.heap.classes[class].name.to_string(),
                     retained: loaders_size(dump, &mut sizer, &loaders),
                     ..totals_of(catalog, &loaders, &copies)

@@ -35,8 +35,8 @@ impl Header {
     pub(crate) fn of(heap: &Heap, class: ClassId, shape: Shape) -> Header {
         // A subclass may have a field of the same name for something else.
         let stores = |&class: &_| heap.classes[class].fields().any(|field| shape.stores_in(&field.name));
-        let own = heap.classes.ancestry(class).find(stores).unwrap_or(class);
-        let place = |name: &str| heap.field_place(own, name).and(heap.field_place(class, name));
+        let own = heap.classes.ancestry(class).filter(stores).last();
+        let place = |name: &str| heap.field_place(own?, name).and(heap.field_place(class, name));
         Header {
             sizes: SIZES.into_iter().filter_map(place).collect(),
             base_count: place("baseCount"),
