@@ -8,19 +8,18 @@ use hg_graph::{Bits, Dominators, OutOfMemory, Strength};
 use hg_heap::{Linked, ObjectId};
 
 /// The soft and the weak bytes below each object that is itself held more strongly.
+#[derive(Default)]
 pub struct LiveSizes {
     weaker_by_object: HashMap<ObjectId, [u64; 2]>,
     /// The keys of that map. Millions of objects are asked about, and few are among them.
-    has_weaker: Bits,
+    has_weaker: Option<Bits>,
 }
 
 impl LiveSizes {
     pub fn new(linked: Linked, tree: &Dominators) -> Result<LiveSizes, OutOfMemory> {
         let marks = &linked.links.marks;
-        let mut sizes = LiveSizes {
-            weaker_by_object: HashMap::default(),
-            has_weaker: Bits::new(linked.links.graph.nodes())?,
-        };
+        let mut sizes = LiveSizes::default();
+        let mut has_weaker = Bits::new(linked.links.graph.nodes())?;
         for (place, strength) in [Strength::Soft, Strength::Weak].into_iter().enumerate() {
             if linked.bytes_held(strength) == 0 {
                 continue;
@@ -35,7 +34,7 @@ impl LiveSizes {
                 }
                 let bytes = bytes.unwrap_or_else(|| sizes.weaker_by_object[&object][place]);
                 sizes.weaker_by_object.try_reserve(1)?;
-                sizes.has_weaker.insert(above);
+                has_weaker.insert(above);
                 let sum = &mut sizes.weaker_by_object.entry(above).or_default()[place];
                 if *sum == 0 {
                     waiting.try_reserve(1)?;
@@ -51,12 +50,13 @@ impl LiveSizes {
                 add(&mut waiting, object, None)?;
             }
         }
-        Ok(sizes)
+        Ok(LiveSizes { has_weaker: Some(has_weaker), ..sizes })
     }
 
     #[inline]
     fn weaker(&self, object: ObjectId) -> [u64; 2] {
-        if self.has_weaker.has(object) { self.weaker_by_object[&object] } else { [0; 2] }
+        let is_known = self.has_weaker.as_ref().is_some_and(|keys| keys.has(object));
+        if is_known { self.weaker_by_object[&object] } else { [0; 2] }
     }
 
     /// Of an object that has a strong or a soft path, what it retains by such paths.
