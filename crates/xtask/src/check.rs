@@ -75,7 +75,7 @@ pub(crate) fn native_tests(filter: &str) -> Result<()> {
 }
 
 /// The command line as the native tests build it.
-fn test_program() -> Result<PathBuf> {
+pub(crate) fn test_program() -> Result<PathBuf> {
     run(cargo_test().args(["--quiet", "--no-run", "--test", "command_line"]))?;
     Ok(std::env::var_os("CARGO_TARGET_DIR")
         .map_or(root().join("target"), PathBuf::from)

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cached, command, find_or_install, jdk_tool, root, run, say};
+use crate::check::test_program;
+use crate::shell::{cached, command, find_or_install, jdk_tool, run, say};
 
 const PACKAGES: [&str; 4] = ["duckdb==1.4.1", "mcp==1.20.0", "pyspark==4.0.1", "mypy==1.18.2"];
 
@@ -22,8 +23,7 @@ pub(crate) fn check() -> Result<()> {
         &python,
         &["-m", "mypy", "--strict", "--cache-dir", "target/mypy", "tools/fleet_growth.py"],
     ))?;
-    run(&mut command("cargo", &["build", "--locked", "--profile", "test", "--package", "heapglass"]))?;
-    let program = root().join("target/debug/heapglass");
+    let program = test_program()?;
     say("Talking to the MCP server with the official client");
     run(command(&python, &["-B", "tests/interop/test_assistant.py"]).env("HEAPGLASS", &program))?;
     say("Running the DuckDB queries and the Spark job");
