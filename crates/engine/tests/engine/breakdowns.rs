@@ -122,6 +122,21 @@ fn the_items_of_a_long_queue_find_its_owner_and_the_work_can_be_cancelled() {
 }
 
 #[test]
+fn one_large_collection_makes_progress_by_its_entries() {
+    const ITEMS: u64 = 300_000;
+    let mut heap = Heap::default();
+    let [item, items] = ["p.Item", "p.Item[]"].map(|name| heap.class(name, Heap::OBJECT, &[]));
+    let elements = Vec::from_iter((0..ITEMS).map(|_| heap.instance(item, &[])));
+    let array = heap.object_array(items, &elements);
+    heap.root(array);
+    let opened = Opened::new(&heap.write(Framing::default()).bytes).analysed();
+    opened.host.own_bytes.take();
+    let table = opened.ask(question("p.Item[]", &[], Criterion::Entries));
+    assert!(table.notes[0].contains("10,000 heaviest of 300,000 rows"), "{:?}", table.notes);
+    assert!(opened.host.own_bytes.get() >= ITEMS);
+}
+
+#[test]
 fn lists_that_share_their_cells_are_counted_and_listed_once() {
     const CELLS: u64 = 100_000;
     let mut heap = Heap::default();

@@ -15,6 +15,8 @@ use hg_query::{Evaluator, Failure, Formula};
 
 /// Past these, the rest are summed up in a note.
 pub(crate) const MOST_ROWS: u64 = 10_000;
+/// Of progress: for its key, its sorting and its weighing.
+const STEPS_PER_MEMBER: u64 = 3;
 
 #[derive(PartialEq)]
 pub(crate) enum Start {
@@ -117,7 +119,7 @@ impl Breaker<'_> {
             members = self.members(next.iter())?;
         }
         self.evaluator.take_notes();
-        (self.begin)(Activity::Group, 3 * members.count);
+        (self.begin)(Activity::Group, STEPS_PER_MEMBER * members.count);
         let rows = match &plan.by {
             Criterion::Value(formula) if formula.trim().is_empty() => Rows::default(),
             Criterion::Objects => self.heaviest_objects(&members).await?,

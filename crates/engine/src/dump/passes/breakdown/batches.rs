@@ -2,11 +2,12 @@
 
 use hg_graph::Bits;
 use hg_heap::{Collection, Entry, Linked, ObjectId};
+use hg_protocol::Activity;
 use hg_query::Failure;
 
-use super::{Breaker, Members};
+use super::{Breaker, Members, STEPS_PER_MEMBER};
 
-const ENTRIES_AT_ONCE: usize = 1 << 18;
+const FEWEST_ENTRIES_AT_ONCE: usize = 1 << 18;
 
 pub(super) struct Batches<'a> {
     objects: Box<dyn Iterator<Item = ObjectId> + 'a>,
@@ -29,6 +30,10 @@ impl<'a> Batches<'a> {
 
 /// A collection, or with `None` an array.
 pub(super) type Container = (ObjectId, Option<Collection>);
+
+pub(super) fn element_count(linked: Linked, (object, collection): Container) -> u32 {
+    collection.map_or_else(|| linked.index.extent(object), |own| own.size(linked))
+}
 
 impl Breaker<'_> {
     pub(super) async fn containers(
@@ -62,6 +67,10 @@ pub(super) struct EntryBatches<'a> {
     seen: Bits,
     /// The cells that are the rest of another member. They are listed with that one.
     tails: Bits,
+    size: usize,
+    member_count: u64,
+    /// With so few members that one batch has them all, progress goes by their entries.
+    counts_entries: bool,
 }
 
 impl<'a> EntryBatches<'a> {
@@ -79,6 +88,9 @@ impl<'a> EntryBatches<'a> {
             entries: Box::new(std::iter::empty()),
             seen,
             tails,
+            size: FEWEST_ENTRIES_AT_ONCE,
+            member_count: members.count,
+            counts_entries: false,
         })
     }
 
@@ -96,14 +108,26 @@ impl<'a> EntryBatches<'a> {
     pub(super) async fn next(&mut self, breaker: &mut Breaker<'_>) -> Result<Option<Vec<Held>>, Failure> {
         let linked = self.linked;
         loop {
-            let batch: Vec<Held> = self.entries.by_ref().take(ENTRIES_AT_ONCE).collect();
+            let batch: Vec<Held> = self.entries.by_ref().take(self.size).collect();
+            if batch.len() == self.size {
+                // A map's keys lie all over the file, so each batch of them may read all of it.
+                self.size = breaker.evaluator.next_batch_size(self.size);
+            }
             if !batch.is_empty() {
-                breaker.progress.advance(0).await?;
+                breaker.progress.advance(if self.counts_entries { batch.len() as u64 } else { 0 }).await?;
                 return Ok(Some(batch));
             }
             let Some(objects) = self.batches.next(breaker).await? else { return Ok(None) };
             let containers = breaker.containers(&objects).await?.into_iter().flatten();
             let new: Vec<_> = containers.filter_map(|container| self.claim(container)).collect();
+            if objects.len() as u64 == self.member_count {
+                let size = |&(container, count): &(Container, usize)| {
+                    element_count(linked, container).min(count.try_into().unwrap_or(u32::MAX))
+                };
+                let entries: u64 = new.iter().map(size).map(u64::from).sum();
+                (breaker.begin)(Activity::Group, STEPS_PER_MEMBER * entries);
+                self.counts_entries = true;
+            }
             self.entries = Box::new(new.into_iter().flat_map(move |((collection, own), count)| {
                 let elements =
                     linked.elements(Some(collection)).map(|(_, element)| Entry::element(Some(element)));

@@ -10,7 +10,7 @@ use hg_heap::{Linked, ObjectFilter, ObjectId, Via};
 use hg_protocol::{Activity, Bound, Criterion, Size};
 use hg_query::{Failure, Formula};
 
-use super::batches::{Batches, Container};
+use super::batches::{Batches, Container, element_count};
 use super::{Breaker, Line, MOST_ROWS, Members, Rows, refusal};
 
 /// A holder's field is looked for among so many of its references.
@@ -75,8 +75,8 @@ impl Holding<'_> {
     }
 }
 
-fn size(linked: Linked, (object, collection): Container) -> Option<Band> {
-    Some(Band::of_size(collection.map_or_else(|| linked.index.extent(object), |own| own.size(linked))))
+fn size(linked: Linked, container: Container) -> Option<Band> {
+    Some(Band::of_size(element_count(linked, container)))
 }
 
 fn fill(linked: Linked, (object, collection): Container) -> Option<Band> {
