@@ -58,7 +58,8 @@ impl Reader {
     pub(super) fn read(&mut self, writer: &str, line: &str) -> Line {
         let (name, text) = self.prefix.split(line);
         let name = if name.is_empty() { writer } else { name };
-        let known = self.writers.iter().position(|writer| writer.name == name);
+        // With AVX-512, `==` on an empty `String` takes as long as reading the line.
+        let known = self.writers.iter().position(|writer| writer.name.bytes().eq(name.bytes()));
         match known.or((self.writers.len() == MOST_WRITERS).then_some(MOST_WRITERS - 1)) {
             Some(place) => self.writers[place].read(text),
             None => {
