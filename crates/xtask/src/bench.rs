@@ -21,7 +21,7 @@ use measure::{Contenders, Medians, heapglass};
 /// As `HardShape.java` names them, with their sizes in millions.
 const HARD_SHAPES: [(&str, f64); 4] = [("list", 10.0), ("queue", 10.0), ("referrers", 10.0), ("array", 50.0)];
 
-/// Of those in `tests/incidents`, the one with most objects.
+/// Real software, so that nothing is tuned to one shape.
 const LARGEST_INCIDENT: &str = "spark-cache";
 
 enum Bound {
