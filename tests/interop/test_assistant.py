@@ -24,7 +24,7 @@ class Assistant(unittest.IsolatedAsyncioTestCase):
             self.assertIn("shop.SessionCache.SESSIONS", await call("leaks"))
             self.assertIn("java.util.HashMap", await call("object", static="shop.SessionCache.SESSIONS"))
             self.assertNotIn("Free shipping", await call("waste"))
-            self.assertIn("[Page 2 of", await call("histogram", page=2))
+            self.assertIn("[Page 2 of", await call("histogram", limit=1000, page=2))
             self.assertIn("cannot be read", await call("leaks", files=["missing.hprof"]))
 
 

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use crate::check::test_program;
 use crate::shell::{cached, command, find_or_install, jdk_tool, run, say};
 
-const PACKAGES: [&str; 4] = ["duckdb==1.4.1", "mcp==1.20.0", "pyspark==4.0.1", "mypy==1.18.2"];
+/// This `mcp` does not import with the newest `pydantic`.
+const PACKAGES: [&str; 5] =
+    ["duckdb==1.4.1", "mcp==1.20.0", "pydantic==2.11.9", "pyspark==4.0.1", "mypy==1.18.2"];
 
 pub(crate) fn check() -> Result<()> {
     let programs = |folder: &Path| folder.join(if cfg!(windows) { "Scripts" } else { "bin" });
