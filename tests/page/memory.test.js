@@ -80,16 +80,12 @@ visit("allocation samples are a flame graph and a table, in the Timeline's range
   await go(page, "", "allocations");
   await lists(page, "sites", /^Workload\.serveRequests\|byte\[\]\|.*\|46%\|/);
   const whole = await text(page, ".totals span");
+  // In one step, since a label that was found earlier may have left the page.
   const widthOf = (name) =>
-    page.$$eval(
-      ".flame text",
-      (labels, name) =>
-        `${labels
-          .find((label) => label.textContent.includes(name))
-          ?.closest("svg")
-          .getAttribute("width")}`,
-      name,
-    );
+    page.evaluate((name) => {
+      const label = [...document.querySelectorAll(".flame text")].find((label) => label.textContent.includes(name));
+      return `${label?.closest("svg").getAttribute("width")}`;
+    }, name);
   await eventually(() => widthOf("openSessions"), /^45\./);
   await page.locator(".flame text::-p-text(openSessions)").click();
   await eventually(() => widthOf("openSessions"), /^100%/);
