@@ -1,18 +1,15 @@
 const { js = "", wasm, build } = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]")).dataset;
-const [script, code] = [`-${build}.js`, `_bg-${build}.wasm`].map((end) => new URL(`hg-worker${end}`, location.href));
+const url = (/** @type {string} */ ending) => JSON.stringify(new URL(`hg-worker${ending}`, location.href));
 // A worker started from a blob inherits the page's content security policy; one started from a URL does not.
-// Its first message brings its ports, and its code if the page could compile that. Null on a port says that it has died.
-const start = `onmessage = ({ data, ports }) => {
+// Its first message brings its ports. On them, null says that it has died.
+const start = `onmessage = ({ ports }) => {
   onmessage = null;
   self.ports = ports;
   onerror = () => ports.forEach((port) => port.postMessage(null));
-  importScripts(${JSON.stringify(script)});
-  wasm_bindgen({ module_or_path: data ?? ${JSON.stringify(code)} }).catch(reportError);
+  importScripts(${url(`-${build}.js`)});
+  wasm_bindgen({ module_or_path: ${url(`_bg-${build}.wasm`)} }).catch(reportError);
 }`;
-Object.assign(globalThis, {
-  workerUrl: URL.createObjectURL(new Blob([start], { type: "text/javascript" })),
-  compileWorker: () => WebAssembly.compileStreaming(fetch(code)),
-});
+Object.assign(globalThis, { workerUrl: URL.createObjectURL(new Blob([start], { type: "text/javascript" })) });
 await (await import(js)).default({ module_or_path: wasm });
 // What `heapglass serve` gives is of no use offline. Without HTTPS, or without storage, the page still works online.
 const offline = document.querySelector("meta[name=heapglass-server][content='']") ? navigator.serviceWorker : undefined;

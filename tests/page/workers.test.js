@@ -10,8 +10,6 @@ const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
 const [LEAD, HELPER] = ["", "helper"];
 
 function obey() {
-  // The page compiles the code once, for all workers.
-  WebAssembly.instantiateStreaming = () => Promise.reject(new Error("a worker compiled its own code"));
   const channel = new BroadcastChannel("orders");
   channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
