@@ -4,6 +4,7 @@ use std::io;
 
 use anstream::adapter::strip_str;
 use encoding_rs::{Decoder, UTF_8};
+use memchr::memchr;
 
 use crate::Stream;
 
@@ -45,11 +46,18 @@ impl<'a> Lines<'a> {
         let end = if count == 0 { self.text.len() } else { last_end.map_or(0, |last| last + 1) };
         // Text that a terminal showed may have colour codes.
         let has_codes = self.text[..end].contains('\u{1b}');
-        for line in
-            self.text[..end].split_terminator('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'))
-        {
+        let mut give = |line: &str| {
             let plain = has_codes.then(|| strip_str(line).to_string());
             each(Some(plain.as_deref().unwrap_or(line)).filter(|_| !std::mem::take(&mut self.is_too_long)));
+        };
+        let mut rest = &self.text[..end];
+        while !rest.is_empty() {
+            let length = memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+            match rest[..length].trim_end_matches('\r') {
+                line if memchr(b'\r', line.as_bytes()).is_none() => give(line),
+                lines => lines.split('\r').for_each(&mut give),
+            }
+            rest = rest.get(length + 1..).unwrap_or_default();
         }
         self.text.drain(..end);
         if self.text.len() > Self::MOST_LINE_BYTES {

@@ -7,6 +7,13 @@ const MOST: u64 = 1 << 60;
 /// A figure in bytes past this is a torn one. It leaves room to add up millions of them.
 const MOST_BYTES: u64 = 1 << 38;
 
+/// `split_once` at an ASCII character. That one takes several times as long over the few bytes of a field.
+#[inline]
+pub(crate) fn split_at_byte(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 pub(crate) fn decimal(text: &str) -> Option<u64> {
     text.parse().ok().filter(|&number| number < MOST && !text.starts_with('+'))
 }

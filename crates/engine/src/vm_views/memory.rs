@@ -166,26 +166,22 @@ impl Memory {
                 series == Series::Collections
                     || series.columns().iter().any(|&(_, figure)| placed.track.tells(figure))
             };
-            let all = || {
-                self.runs().iter().zip(1..).filter(|(run, _)| run.tracks.iter().any(may_have)).flat_map(
-                    move |(run, number)| {
-                        let own = run.readings(ALL_TIME).filter(move |(_, reading)| series.has(reading));
-                        own.map(move |(placed, reading)| Sample {
-                            run: number,
-                            file: placed.file.clone(),
-                            reading,
-                        })
-                    },
-                )
-            };
-            let count = all().count();
+            let runs = || self.runs().iter().zip(1..).filter(|(run, _)| run.tracks.iter().any(may_have));
+            let mut count = 0;
+            for (run, _) in runs() {
+                run.for_each_reading(ALL_TIME, |_, reading| count += usize::from(series.has(reading)));
+            }
             is_thinned |= count > most as usize;
-            (
-                series,
-                thinning::peaks(all(), count, most as usize, |sample| {
-                    sample.reading.get(series.columns()[0].1)
-                }),
-            )
+            let mut peaks = thinning::Peaks::new(count, most as usize);
+            for (run, number) in runs() {
+                run.for_each_reading(ALL_TIME, |placed, reading| {
+                    if series.has(reading) {
+                        let sample = || Sample { run: number, file: placed.file.clone(), reading: *reading };
+                        peaks.add(reading.get(series.columns()[0].1), sample);
+                    }
+                });
+            }
+            (series, peaks.kept)
         };
         let series = series.iter().map(one).collect();
         let object_counts = if has_object_counts { self.object_counts() } else { Vec::new() };

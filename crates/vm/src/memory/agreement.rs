@@ -3,7 +3,7 @@
 use hg_protocol::{Figure, Moment, Reading};
 
 use super::recording::MOST_STARTUP_MILLIS;
-use super::run::{overlap, shifted, span_of};
+use super::run::{overlap, span_of};
 use super::{Source, Track};
 
 /// How far two files can put one collection apart, beyond its pause.
@@ -103,7 +103,8 @@ pub(super) fn shared_start(ours: &Track, theirs: &Track) -> Option<i64> {
 }
 
 fn collections(track: &Track, shift: Option<i64>, first: i64, last: i64) -> impl Iterator<Item = Reading> {
-    shifted(track, shift, first..=last)
+    track
+        .around(first..=last, shift)
         .filter(|reading| reading.moment == Moment::After && reading.millis.is_some())
         .skip_while(move |reading| reading.millis < Some(first))
         .take_while(move |reading| reading.millis <= Some(last))

@@ -11,6 +11,7 @@ use hg_protocol::{Cause, PauseKind};
 use super::Track;
 use super::amount::Amount;
 use super::identity::Identity;
+use crate::fields::split_at_byte;
 use crate::printout::Line;
 use log::Log;
 pub(super) use numbering::{Numbering, lost_collections};
@@ -120,12 +121,18 @@ fn trigger(line: &str) -> Option<Cause> {
 
 /// The first in brackets, as in `Young (Normal) (G1 Evacuation Pause)`.
 fn cause_in(text: &str) -> Option<Cause> {
-    text.split('(').skip(1).take(3).find_map(|part| {
-        match part.split_once(')').map_or(part, |(name, _)| name) {
+    let after_bracket = |text| Some(split_at_byte(text, b'(')?.1);
+    std::iter::successors(after_bracket(text), |&text| after_bracket(text)).take(3).find_map(|rest| {
+        match &rest[..rest.bytes().position(|byte| matches!(byte, b'(' | b')')).unwrap_or(rest.len())] {
             "System.gc" | "System" => Cause::named("System.gc()"),
             name => Cause::named(name),
         }
     })
+}
+
+fn split_at_arrow(text: &str) -> Option<(&str, &str)> {
+    let at = text.as_bytes().array_windows().position(|pair| pair == b"->")?;
+    Some((&text[..at], &text[at + 2..]))
 }
 
 /// `7M->2M(128M)` or `2345K(2496K)->2345K(2496K)`. A share in brackets counts as none.
@@ -144,14 +151,14 @@ impl Change {
             None => (left, None),
         };
         let (lead, before) = Amount::ending(left)?;
-        let (after, rest) = right.split_once('(')?;
+        let (after, rest) = split_at_byte(right, b'(')?;
         let after = Amount::parse(after)?;
-        let after_size = Amount::parse(rest.split_once(')')?.0);
+        let after_size = Amount::parse(split_at_byte(rest, b')')?.0);
         Some((lead, Change { before, before_size, after, after_size }))
     }
 
     fn first_in(text: &str) -> Option<Change> {
-        let (left, right) = text.split_once("->")?;
+        let (left, right) = split_at_arrow(text)?;
         Some(Change::around(left, right)?.1)
     }
 }

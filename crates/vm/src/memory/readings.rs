@@ -97,7 +97,8 @@ impl Coder {
         }
     }
 
-    fn decode(&mut self, bytes: &mut &[u8]) -> Option<Reading> {
+    /// Overwrites the last reading, which is too large to be moved for each.
+    fn decode(&mut self, bytes: &mut &[u8], reading: &mut Reading) -> Option<()> {
         let flags = read(bytes)? ^ self.flags[0];
         self.flags = [self.flags[1], flags];
         for field in ones(flags & FIELD_BITS) {
@@ -108,18 +109,49 @@ impl Coder {
         let kind = (flags >> FIELDS) as usize & 31;
         let told = flags >> (FIELDS + 5);
         let pause = if told & 4 == 0 { 0 } else { self.fields[2] as usize };
-        let mut reading = Reading {
-            millis: (told & 1 != 0).then_some(self.fields[0]),
-            gc_id: (told & 2 != 0).then_some(self.fields[1] as u32),
-            moment: Moment::ALL[kind & 3],
-            collection: (kind >> 2).checked_sub(1).map(|place| Collection::ALL[place]),
-            pause: (pause & 15).checked_sub(1).map(|place| PauseKind::ALL[place]),
-            cause: (pause >> 4).checked_sub(1).and_then(|number| Cause::from_number(number as u8)),
-            told: (told >> LABELS) as u16,
-            values: [0; Figure::COUNT],
-        };
+        reading.millis = (told & 1 != 0).then_some(self.fields[0]);
+        reading.gc_id = (told & 2 != 0).then_some(self.fields[1] as u32);
+        reading.moment = Moment::ALL[kind & 3];
+        reading.collection = (kind >> 2).checked_sub(1).map(|place| Collection::ALL[place]);
+        reading.pause = (pause & 15).checked_sub(1).map(|place| PauseKind::ALL[place]);
+        reading.cause = (pause >> 4).checked_sub(1).and_then(|number| Cause::from_number(number as u8));
+        reading.told = (told >> LABELS) as u16;
+        reading.values = [0; Figure::COUNT];
         ones(told >> LABELS).for_each(|figure| reading.values[figure] = self.fields[figure + LABELS] as u64);
-        Some(reading)
+        Some(())
+    }
+}
+
+/// Goes through readings, and lends each in turn.
+pub(super) struct Cursor<'a> {
+    blocks: &'a [Block],
+    bytes: &'a [u8],
+    coder: Coder,
+    shift: Option<i64>,
+    reading: Reading,
+}
+
+impl Cursor<'_> {
+    pub(super) fn advance(&mut self) -> Option<&Reading> {
+        if self.bytes.is_empty() {
+            self.bytes = &self.blocks.split_off_first()?.bytes;
+            self.coder = Coder::default();
+        }
+        self.coder.decode(&mut self.bytes, &mut self.reading)?;
+        self.reading.millis = self.reading.millis.zip(self.shift).map(|(at, shift)| at + shift);
+        Some(&self.reading)
+    }
+
+    pub(super) fn current(&self) -> &Reading {
+        &self.reading
+    }
+}
+
+impl Iterator for Cursor<'_> {
+    type Item = Reading;
+
+    fn next(&mut self) -> Option<Reading> {
+        self.advance().copied()
     }
 }
 
@@ -142,19 +174,20 @@ impl Readings {
         block.span = widened(block.span, reading.millis);
     }
 
-    /// All that lie within `millis`, and some on either side.
-    pub(super) fn around(&self, millis: RangeInclusive<i64>) -> impl Iterator<Item = Reading> {
+    /// All that lie within `millis` once `shift` is added to their times, and some on either side. Without a
+    /// shift it is all of them, and they have no times.
+    pub(super) fn around(&self, millis: RangeInclusive<i64>, shift: Option<i64>) -> Cursor<'_> {
+        let millis = shift.map_or(i64::MIN..=i64::MAX, |shift| {
+            millis.start().saturating_sub(shift)..=millis.end().saturating_sub(shift)
+        });
         let blocks = &self.blocks;
         let early = blocks.iter().take_while(|block| block.span.is_some_and(|span| span.1 < *millis.start()));
         let late =
             blocks.iter().rev().take_while(|block| block.span.is_some_and(|span| span.0 > *millis.end()));
         let early = early.count().saturating_sub(1);
         let late = late.count().saturating_sub(1);
-        blocks[early..blocks.len() - late].iter().flat_map(|block| {
-            let mut coder = Coder::default();
-            let mut bytes = &block.bytes[..];
-            std::iter::from_fn(move || coder.decode(&mut bytes))
-        })
+        let blocks = &blocks[early..blocks.len() - late];
+        Cursor { blocks, bytes: &[], coder: Coder::default(), shift, reading: Reading::default() }
     }
 }
 
@@ -194,7 +227,7 @@ mod tests {
         fn what_is_packed_comes_back(all in prop::collection::vec(reading(), 0..2500)) {
             let mut readings = Readings::default();
             all.iter().for_each(|reading| readings.push(reading));
-            prop_assert_eq!(readings.around(i64::MIN..=i64::MAX).collect::<Vec<_>>(), all);
+            prop_assert_eq!(readings.around(i64::MIN..=i64::MAX, Some(0)).collect::<Vec<_>>(), all);
         }
     }
 
@@ -202,7 +235,8 @@ mod tests {
     fn a_stretch_comes_with_its_neighbours_and_not_with_everything() {
         let mut readings = Readings::default();
         (0..10_000).for_each(|at| readings.push(&Reading { millis: Some(at), ..Reading::default() }));
-        let times: Vec<i64> = readings.around(4096..=5119).filter_map(|reading| reading.millis).collect();
+        let times: Vec<i64> =
+            readings.around(4096..=5119, Some(0)).filter_map(|reading| reading.millis).collect();
         assert_eq!(times, Vec::from_iter(3072..6144));
     }
 }

@@ -1,13 +1,14 @@
 //! One life of a JVM: decides which tracks can be from it, and merges their readings on its clock.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use hg_protocol::{Figure, Moment, PauseKind, Reading};
-use itertools::Itertools;
 
 use super::agreement::{Agreement, agreement, shared_start};
-use super::readings::widened;
+use super::readings::{Cursor, widened};
 use super::{Census, Facts, Loaders, Source, Track};
 use crate::origin::{GivenFile, NO_EVIDENCE, PARTED_BY_HAND};
 
@@ -108,8 +109,11 @@ impl Placed {
 
     /// All that lie within `millis` and that no better track has, and some on either side.
     pub fn readings(&self, millis: RangeInclusive<i64>) -> impl Iterator<Item = Reading> {
-        shifted(&self.track, self.shift, millis)
-            .filter(|reading| !self.covers.iter().any(|cover| cover.hides(self.track.source, reading)))
+        self.track.around(millis, self.shift).filter(|reading| !self.is_hidden(reading))
+    }
+
+    fn is_hidden(&self, reading: &Reading) -> bool {
+        self.covers.iter().any(|cover| cover.hides(self.track.source, reading))
     }
 
     fn cover(&self) -> Cover {
@@ -129,7 +133,8 @@ impl Placed {
     fn continues(&self, cover: &Cover) -> bool {
         let are_logs = self.track.source == Source::Log && cover.source == Source::Log;
         let repeats_last = || {
-            let first = self.track.around(i64::MIN..=i64::MAX).find(|reading| reading.collection.is_some());
+            let first =
+                self.track.around(i64::MIN..=i64::MAX, Some(0)).find(|reading| reading.collection.is_some());
             first
                 .and_then(|first| first.gc_id)
                 .is_some_and(|id| cover.gc_ids.is_some_and(|ids| ids.1 == i64::from(id)))
@@ -154,20 +159,6 @@ impl Placed {
 
 pub(super) fn span_of(track: &Track, shift: Option<i64>) -> Option<(i64, i64)> {
     track.span.zip(shift).map(|((first, last), shift)| (first + shift, last + shift))
-}
-
-pub(super) fn shifted(
-    track: &Track,
-    shift: Option<i64>,
-    millis: RangeInclusive<i64>,
-) -> impl Iterator<Item = Reading> {
-    let own = shift.map_or(i64::MIN..=i64::MAX, |shift| {
-        millis.start().saturating_sub(shift)..=millis.end().saturating_sub(shift)
-    });
-    track.around(own).map(move |reading| Reading {
-        millis: reading.millis.zip(shift).map(|(at, shift)| at + shift),
-        ..reading
-    })
 }
 
 fn is_log(track: &Track) -> bool {
@@ -329,12 +320,28 @@ impl Run {
     }
 
     /// By time. Those without one come last.
-    pub fn readings(&self, millis: RangeInclusive<i64>) -> impl Iterator<Item = (&Placed, Reading)> {
-        let tracks = self.tracks.iter().enumerate();
-        let each = tracks
-            .map(|(place, placed)| placed.readings(millis.clone()).map(move |reading| (place, reading)));
-        let key = |(place, reading): &(usize, Reading)| (reading.millis.unwrap_or(i64::MAX), *place);
-        each.kmerge_by(move |a, b| key(a) < key(b)).map(|(place, reading)| (&self.tracks[place], reading))
+    pub fn for_each_reading<'a>(
+        &'a self,
+        millis: RangeInclusive<i64>,
+        mut visit: impl FnMut(&'a Placed, &Reading),
+    ) {
+        let around = |placed: &'a Placed| placed.track.around(millis.clone(), placed.shift);
+        let mut cursors = Vec::from_iter(self.tracks.iter().map(around));
+        let advance = |cursor: &mut Cursor, place: usize| {
+            while self.tracks[place].is_hidden(cursor.advance()?) {}
+            Some((cursor.current().millis.unwrap_or(i64::MAX), place))
+        };
+        let firsts = cursors.iter_mut().enumerate().filter_map(|(place, cursor)| advance(cursor, place));
+        let mut earliest = BinaryHeap::from_iter(firsts.map(Reverse));
+        while let Some(Reverse(first @ (_, place))) = earliest.pop() {
+            let cursor = &mut cursors[place];
+            let mut next = Some(first);
+            while next.is_some_and(|next| earliest.peek().is_none_or(|other| next < other.0)) {
+                visit(&self.tracks[place], cursor.current());
+                next = advance(cursor, place);
+            }
+            earliest.extend(next.map(Reverse));
+        }
     }
 
     /// Each with its time on the run's clock, in that order.

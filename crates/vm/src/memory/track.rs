@@ -7,7 +7,7 @@ use hg_protocol::{Figure, NativeMemory, Reading};
 
 use super::gc_log::Numbering;
 use super::loader_list::LoaderList;
-use super::readings::{Readings, widened};
+use super::readings::{Cursor, Readings, widened};
 use super::{Allocations, Census, Counters, Facts};
 
 /// In one file: its commands, or the restarts in its log.
@@ -94,8 +94,8 @@ impl Track {
         }
     }
 
-    pub(super) fn around(&self, millis: RangeInclusive<i64>) -> impl Iterator<Item = Reading> {
-        self.readings.around(millis)
+    pub(super) fn around(&self, millis: RangeInclusive<i64>, shift: Option<i64>) -> Cursor<'_> {
+        self.readings.around(millis, shift)
     }
 
     /// On its own clock.

@@ -69,27 +69,25 @@ impl Axis {
     }
 
     /// Those of the run at `place` that lie in `view`, and some on either side.
-    pub(super) fn readings<'a>(
+    pub(super) fn for_each_reading(
         &self,
         place: usize,
-        run: &'a Run,
+        run: &Run,
         view: Period,
-    ) -> Box<dyn Iterator<Item = (Place, &'a Placed, Reading)> + 'a> {
+        mut visit: impl FnMut(Place, &Placed, &Reading),
+    ) {
         let zero = self.runs[place].0;
         if self.is_timed {
-            let readings = run.readings((view.from - zero).floor() as i64..=(view.to - zero).ceil() as i64);
-            return Box::new(
-                readings.map(move |(placed, reading)| {
-                    (reading.millis.map(|at| zero + at as f64), placed, reading)
-                }),
-            );
+            let millis = (view.from - zero).floor() as i64..=(view.to - zero).ceil() as i64;
+            return run.for_each_reading(millis, |placed, reading| {
+                visit(reading.millis.map(|at| zero + at as f64), placed, reading)
+            });
         }
-        Box::new(Self::starts(zero, run).flat_map(|(start, placed)| {
-            placed
-                .readings(ALL_TIME)
-                .zip(1_u32..)
-                .map(move |(reading, step)| (Some(start + f64::from(step)), placed, reading))
-        }))
+        for (start, placed) in Self::starts(zero, run) {
+            for (reading, step) in placed.readings(ALL_TIME).zip(1_u32..) {
+                visit(Some(start + f64::from(step)), placed, &reading);
+            }
+        }
     }
 
     pub(super) fn censuses<'a>(&self, place: usize, run: &'a Run) -> Vec<(Place, &'a Census)> {

@@ -192,14 +192,14 @@ impl Memory {
                 Pause(_) | Rate => true,
             };
             let mut drawn: Vec<_> = sketches.iter_mut().filter(|(draws, _)| may_draw(*draws)).collect();
-            for (at, placed, reading) in axis.readings(place, run, shown) {
+            axis.for_each_reading(place, run, shown, |at, placed, reading| {
                 let order = orders.next().unwrap_or(0);
                 let spot =
                     at.map(|at| Spot { at, column: column_of(shown, at), order, moment: reading.moment });
                 if axis.is_timed
                     || spot.is_some_and(|spot| (0..Charts::COLUMNS as i32).contains(&spot.column))
                 {
-                    pauses.add(at, placed, &reading);
+                    pauses.add(at, placed, reading);
                 }
                 let (bytes, millis) = pauses.allocated();
                 let rate = (millis - rated.1 > shown.length() * RATE_WINDOW
@@ -209,7 +209,7 @@ impl Memory {
                         ((bytes - earlier.0) as f64 / (millis - earlier.1) * 1e3) as u64
                     });
                 for (draws, sketch) in &mut drawn {
-                    match (if let Rate = draws { rate } else { draws.of(&reading) }, spot) {
+                    match (if let Rate = draws { rate } else { draws.of(reading) }, spot) {
                         (Some(value), Some(spot)) => sketch.thinner.add(spot, value),
                         (Some(value), None) => sketch.unplaced = Some(value),
                         (None, _) => {}
@@ -221,7 +221,7 @@ impl Memory {
                 {
                     *mark = Some((kind, at));
                 }
-            }
+            });
             all_pauses.absorb(pauses);
         }
         let mut sketches = sketches.into_iter();

@@ -117,9 +117,10 @@ fn growth_over_time(run: &Run) -> Option<Check> {
     let mut classes = None;
     let mut last = None;
     let mut has_counted = false;
-    for (placed, reading) in
-        run.readings(ALL_TIME).filter(|(placed, reading)| is_series(placed) && reading.millis.is_some())
-    {
+    run.for_each_reading(ALL_TIME, |placed, reading| {
+        if !is_series(placed) || reading.millis.is_none() {
+            return;
+        }
         if let Some(used) = reading.get(Figure::MetaspaceUsed) {
             first_used = first_used.or(Some(used));
             if matches!(reading.moment, Moment::After | Moment::Since) && std::mem::take(&mut has_counted) {
@@ -135,7 +136,7 @@ fn growth_over_time(run: &Run) -> Option<Check> {
             classes = Some((placed, told));
             has_counted = true;
         }
-    }
+    });
     let (pool, used, then) = last?;
     let first = first_classes?;
     let (counter, then) = then?;

@@ -23,11 +23,11 @@ impl Memory {
             let mut metaspace = MetaspaceSurvey::over(period);
             let mut heap = HeapSurvey::new(period, run);
             let mut pauses = PauseTally::over(self.covered(place), run);
-            for (at, placed, reading) in self.axis.readings(place, run, period) {
-                metaspace.add(at, &reading);
-                heap.add(at, &reading);
-                pauses.add(at, placed, &reading);
-            }
+            self.axis.for_each_reading(place, run, period, |at, placed, reading| {
+                metaspace.add(at, reading);
+                heap.add(at, reading);
+                pauses.add(at, placed, reading);
+            });
             if age < EXAMINED_RUNS {
                 let health = self.heap_health(place, heap, metaspace.loaded_at(), &pauses);
                 let (growth, grown) = self.metaspace_growth(place, &metaspace).unzip();

@@ -2,26 +2,37 @@
 
 use hg_protocol::{ChartPoint, Charts, Moment, Period};
 
-/// The greatest of each of `most - 1` stretches, and the last item.
-pub(super) fn peaks<T>(
-    items: impl Iterator<Item = T>,
-    count: usize,
-    most: usize,
-    figure: impl Fn(&T) -> Option<u64>,
-) -> Vec<T> {
-    if count <= most {
-        return items.collect();
-    }
-    let mut kept: Vec<T> = Vec::new();
-    for (place, item) in items.enumerate().take_while(|_| most > 0) {
-        let stretch = (place as u64 * (most as u64 - 1) / (count as u64 - 1).max(1)) as usize;
-        match kept.get_mut(stretch) {
-            Some(peak) if figure(&item) >= figure(peak) => *peak = item,
-            Some(_) => {}
-            None => kept.push(item),
+/// Of more than `most` items, keeps the greatest of each of `most - 1` stretches, and the last.
+pub(super) struct Peaks<T> {
+    pub(super) kept: Vec<T>,
+    count: u64,
+    most: u64,
+    added: u64,
+    greatest: Option<u64>,
+}
+
+impl<T> Peaks<T> {
+    pub(super) fn new(count: usize, most: usize) -> Self {
+        Peaks {
+            kept: Vec::new(),
+            count: count as u64,
+            most: most.min(count) as u64,
+            added: 0,
+            greatest: None,
         }
     }
-    kept
+
+    pub(super) fn add(&mut self, figure: Option<u64>, item: impl FnOnce() -> T) {
+        let Some(stretches) = self.most.checked_sub(1) else { return };
+        let stretch = self.added * stretches / (self.count - 1).max(1);
+        self.added += 1;
+        match self.kept.get_mut(stretch as usize) {
+            Some(peak) if figure >= self.greatest => *peak = item(),
+            Some(_) => return,
+            None => self.kept.push(item()),
+        }
+        self.greatest = figure;
+    }
 }
 
 /// From -1, for all before the view, to `Charts::COLUMNS` for all after it.

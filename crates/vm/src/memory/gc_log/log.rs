@@ -154,8 +154,10 @@ impl Log {
     }
 
     pub(super) fn end_event(&mut self) {
-        self.track.push(&std::mem::take(&mut self.loose));
-        let Event { gc_id, kind, before, mut after, is_pause, .. } = std::mem::take(&mut self.event);
+        if self.loose.told != 0 {
+            self.track.push(&std::mem::take(&mut self.loose));
+        }
+        let Event { gc_id, kind, ref mut before, ref mut after, is_pause, .. } = self.event;
         let needs_figures = matches!(kind, Some(Collection::Young | Collection::Full));
         self.cut_collections += u64::from(needs_figures && after.get(Figure::HeapUsed).is_none());
         self.cut_pauses += u64::from(is_pause && after.pause.is_none());
@@ -166,10 +168,12 @@ impl Log {
             after.set(Figure::PauseMicros, after.get(Figure::PauseMicros).or(cycle.paused_micros));
         }
         let earlier = self.inner_pauses.partition_point(|pause| pause.millis <= after.millis);
-        self.inner_pauses.drain(..earlier).for_each(|pause| self.track.push(&pause));
-        self.track.push(&Reading { millis: after.millis, gc_id, moment: Moment::Before, ..before });
-        self.track.push(&Reading { gc_id, moment: Moment::After, collection: kind, ..after });
-        self.inner_pauses.drain(..).for_each(|pause| self.track.push(&pause));
+        let (earlier, later) = self.inner_pauses.split_at(earlier);
+        (before.millis, before.gc_id, before.moment) = (after.millis, gc_id, Moment::Before);
+        (after.gc_id, after.moment, after.collection) = (gc_id, Moment::After, kind);
+        earlier.iter().chain([&*before, after]).chain(later).for_each(|reading| self.track.push(reading));
+        self.inner_pauses.clear();
+        self.event = Event::default();
     }
 
     pub(super) fn end_track(&mut self) {

@@ -7,11 +7,13 @@
 //! [0.466s][info][gc          ] GC(1) Major Collection (Warmup) 18M(28%)->4M(6%) 0.016s
 //! ```
 
+use std::iter::successors;
+
 use hg_protocol::{Cause, Collection, Figure, Moment, PauseKind};
 
 use super::log::{Log, Stamp};
-use super::{Change, cause_in, epoch_millis, pause_kind, trigger};
-use crate::fields::{decimal, value_of};
+use super::{Change, cause_in, epoch_millis, pause_kind, split_at_arrow, trigger};
+use crate::fields::{decimal, split_at_byte, value_of};
 use crate::memory::amount::{Amount, scaled, seconds_as_millis};
 use crate::printout::Line;
 
@@ -44,11 +46,13 @@ fn split(line: &str) -> (&str, &str) {
 
 /// From a line that ends in `15.174ms`.
 fn pause_micros(text: &str) -> Option<u64> {
-    Some(scaled(text.strip_suffix("ms")?.rsplit(' ').next()?, 1000)?.bytes)
+    let text = text.strip_suffix("ms")?;
+    let start = text.bytes().rposition(|byte| byte == b' ').map_or(0, |space| space + 1);
+    Some(scaled(&text[start..], 1000)?.bytes)
 }
 
 fn collection_id(message: &str) -> Option<(u32, &str)> {
-    let (id, rest) = message.strip_prefix("GC(")?.split_once(')')?;
+    let (id, rest) = split_at_byte(message.strip_prefix("GC(")?, b')')?;
     let rest = rest.trim_ascii_start();
     // Generational ZGC names the generation.
     let text = if let [b'Y' | b'y' | b'O', b':', ..] = rest.as_bytes() {
@@ -61,7 +65,7 @@ fn collection_id(message: &str) -> Option<(u32, &str)> {
 
 fn kind(text: &str) -> Option<Collection> {
     Some(if let Some(pause) = text.strip_prefix("Pause ") {
-        match pause.split(' ').next()? {
+        match split_at_byte(pause, b' ').map_or(pause, |(word, _)| word) {
             "Young" | "Mixed" => Collection::Young,
             "Initial" if pause.starts_with("Initial Mark (") => Collection::Young,
             "Full" | "Degenerated" => Collection::Full,
@@ -86,7 +90,8 @@ impl Reader {
         let mut stamp = Stamp::default();
         let mut nanos = None;
         let mut first_number = None;
-        let all = decorators.split(']').filter_map(|text| text.get(1..)).map(str::trim_ascii);
+        let pieces = successors(split_at_byte(decorators, b']'), |(_, rest)| split_at_byte(rest, b']'));
+        let all = pieces.filter_map(|(text, _)| text.get(1..)).map(str::trim_ascii);
         for text in all.filter(|text| text.starts_with(|first: char| first.is_ascii_digit())) {
             if let Some(number) = text.strip_suffix("ns") {
                 nanos = decimal(number).map(|nanos| (nanos / 1_000_000) as i64).or(nanos);
@@ -178,7 +183,7 @@ impl Reader {
     }
 
     fn read_collection(&mut self, decorators: &str, gc_id: u32, text: &str, log: &mut Log) -> Line {
-        let figures = kind(text).map(|kind| (kind, text.split_once("->")));
+        let figures = kind(text).map(|kind| (kind, split_at_arrow(text)));
         if let Some((_, None)) = figures {
             return self.read_step(decorators, gc_id, text, log);
         }
