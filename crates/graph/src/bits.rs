@@ -71,11 +71,6 @@ impl RankedBits {
         Ok(RankedBits { words, rank_by_word, len })
     }
 
-    /// In rising order.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Node> {
-        members(self.words.iter().copied())
-    }
-
     /// To be loaded as [`Bits`].
     pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
         out.column(&self.words)
@@ -92,13 +87,14 @@ impl RankedBits {
 
     #[inline(always)]
     pub(crate) fn rank(&self, node: Node) -> Option<usize> {
+        self.has(node).then(|| self.before(node))
+    }
+
+    /// How many members come before this node.
+    #[inline(always)]
+    pub(crate) fn before(&self, node: Node) -> usize {
         let number = node.index() / 64;
-        let bit = 1 << (node.0 % 64);
-        let word = self.words[number];
-        if word & bit == 0 {
-            return None;
-        }
-        Some((self.rank_by_word[number] + (word & (bit - 1)).count_ones()) as usize)
+        (self.rank_by_word[number] + (self.words[number] & ((1 << (node.0 % 64)) - 1)).count_ones()) as usize
     }
 
     /// Pairs part of a column that is indexed by rank with its nodes. `cells` starts at rank `first`.

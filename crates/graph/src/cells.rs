@@ -63,7 +63,12 @@ pub struct Cells {
 impl Cells {
     /// `nodes` is the size of the graph that the column belongs to.
     pub fn filled(cell: u32, len: usize, nodes: usize) -> Result<Cells, OutOfMemory> {
-        let near = if FarStore::takes(nodes) { Err(OutOfMemory) } else { filled(cell, len) };
+        let near = match cell {
+            _ if FarStore::takes(nodes) => Err(OutOfMemory),
+            // The system has pages of zeros ready, and charges only for those that are written.
+            0 => bytemuck::try_zeroed_vec(len).or(Err(OutOfMemory)),
+            _ => filled(cell, len),
+        };
         near.map(|near| Cells { near, far: None }).or_else(|_| {
             let far = STORE.get().and_then(|store| (store.allocate)(cell, len)).ok_or(OutOfMemory)?;
             Ok(Cells { near: Vec::new(), far: Some(far) })

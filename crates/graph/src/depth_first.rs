@@ -1,56 +1,70 @@
-//! The one depth-first walk along the edges that count (see [`Marks`]). It surveys the junctions, and adds
-//! each other node's weight to that of its only referrer.
+//! The one depth-first walk along the edges that count (see [`Marks`]). It tells a [`Survey`] of the
+//! junctions that it comes to, in batches. So the survey can work beside it, and its cache misses overlap.
 
+use std::mem::{replace, swap};
 use std::ops::Range;
 
-use crate::bits::Bits;
+use crate::memory::Paged;
 use crate::order::{MANY, Sorter};
-use crate::survey::{Frame, NO_DOMINATOR, OUTSIDE, Path, Survey};
-use crate::weights::Weights;
-use crate::{Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker};
+use crate::parallel::both;
+use crate::survey::{Step, Survey};
+use crate::{Bits, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker};
 
 /// A node with this many entries has its targets sorted before they are followed, which keeps memory access
 /// local. Above the range, the sorted copy would take too much room.
 const WIDE: Range<usize> = MANY..1 << 24;
+/// In place of the entries that such a node has left.
+const ORDERED: u32 = u32::MAX;
 const END: Node = Node(u32::MAX);
+/// Most nodes have no junction below them, and the survey never hears of those. A longer stretch of the path
+/// is told anyway, so that a batch stays small.
+const MOST_UNTOLD: usize = 1 << 10;
 
-pub(crate) async fn walk(
-    graph: &Graph,
-    marks: &Marks,
-    weights: &mut Weights,
-    progress: &dyn Progress,
-) -> Result<Survey, Stop> {
+pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) -> Result<Survey, Stop> {
+    let mut survey = Survey::new(marks, graph.nodes())?;
     let mut walk = Walk {
         graph,
         marks,
-        survey: Survey::new(marks.junctions.len(), graph.nodes())?,
-        weights,
         entered: Bits::new(graph.nodes())?,
-        path: Path::new(),
+        path: Paged::new(),
+        told: 0,
+        steps: Vec::new(),
         next_top: 0,
         ordered: Vec::new(),
         sorter: Sorter::new(graph.nodes())?,
     };
-    walk.path.push(Frame { node: Node(NO_DOMINATOR), followed: 0, junction: OUTSIDE, earlier: 0 })?;
-    // A top has no dominator, so edges into it change nothing.
     for &top in &marks.tops {
         walk.entered.insert(top);
     }
-    while walk.batch()? {
-        progress.advance(Ticker::BATCH as u64).await?;
+    let mut steps = Vec::new();
+    loop {
+        let (nodes, surveyed) = both(|| walk.batch(), || survey.follow(marks, &steps));
+        let nodes = surveyed.and(nodes)?;
+        swap(&mut steps, &mut walk.steps);
+        walk.steps.clear();
+        if nodes == 0 && steps.is_empty() {
+            return Ok(survey);
+        }
+        progress.advance(2 * nodes as u64).await?;
     }
-    Ok(walk.survey)
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    node: Node,
+    /// How many of its entries are still to be followed.
+    left: u32,
 }
 
 struct Walk<'a> {
     graph: &'a Graph,
     marks: &'a Marks,
-    survey: Survey,
-    weights: &'a mut Weights,
     /// Kept for junctions only, since nothing else can be reached twice.
     entered: Bits,
-    /// 16 bytes per level.
-    path: Path,
+    path: Paged<Frame>,
+    /// How much of the path the survey has been told.
+    told: usize,
+    steps: Vec<Step>,
     next_top: usize,
     /// The sorted targets that the [`WIDE`] nodes on the path have yet to follow. An `END` lies under each
     /// node's.
@@ -58,79 +72,89 @@ struct Walk<'a> {
     sorter: Sorter,
 }
 
-impl Walk<'_> {
-    /// Enters up to [`Ticker::BATCH`] nodes. False when the walk is over.
+impl<'a> Walk<'a> {
+    /// Returns how many nodes it entered. Once the walk is over, it enters none and notes no step.
     #[inline(never)]
-    fn batch(&mut self) -> Result<bool, OutOfMemory> {
-        let graph = self.graph;
-        let marks = self.marks;
-        let mut budget = Ticker::BATCH;
-        let mut frame = self.path[self.path.len() - 1];
-        while budget > 0 {
-            let level = self.path.len() - 1;
-            let node = frame.node;
-            let mut child = None;
-            if level == 0 {
-                let Some(&top) = marks.tops.get(self.next_top) else { return Ok(false) };
-                self.next_top += 1;
-                budget -= 1;
-                child = Some(Frame { node: top, followed: 0, junction: OUTSIDE, earlier: self.survey.rows });
-            } else if let entries = graph.entries(node)
-                && !WIDE.contains(&entries.len())
+    fn batch(&mut self) -> Result<usize, OutOfMemory> {
+        let Walk { graph, marks, .. } = *self;
+        let mut entered = 0;
+        let (mut frame, mut rest) = self.resume();
+        while entered + self.steps.len() < 4 * Ticker::BATCH {
+            let target = if let Some(&entry) = rest.split_off_first() {
+                match graph.decode(frame.node, entry) {
+                    Some((target, own)) if marks.counts(marks.strength(frame.node), own, target) => target,
+                    _ => continue,
+                }
+            } else if frame.left == ORDERED
+                && let Some(target) = self.ordered.pop().filter(|&target| target != END)
             {
-                let strength = marks.strength(node);
-                while child.is_none()
-                    && let Some(&entry) = entries.get(frame.followed as usize)
-                {
-                    frame.followed += 1;
-                    if let Some((target, own)) = graph.decode(node, entry)
-                        && marks.counts(strength, own, target)
-                    {
-                        child = self.follow(frame, target, &mut budget)?;
-                    }
+                target
+            } else if self.path.pop().is_some() {
+                if self.told > self.path.len() {
+                    self.told -= 1;
+                    self.steps.push(Step::Leave);
                 }
+                (frame, rest) = self.resume();
+                continue;
+            } else if let Some(&top) = marks.tops.get(self.next_top) {
+                self.next_top += 1;
+                entered += 1;
+                (frame, rest) = self.push(top, graph.entries(top))?;
+                continue;
             } else {
-                if frame.followed == 0 {
-                    self.order_targets(node)?;
-                    frame.followed = 1;
-                }
-                while child.is_none()
-                    && let Some(target) = self.ordered.pop().filter(|&target| target != END)
-                {
-                    child = self.follow(frame, target, &mut budget)?;
-                }
+                break;
+            };
+            let is_junction = marks.junctions.has(target);
+            if is_junction && !self.entered.insert(target) {
+                self.steps.push(Step::Meet(target));
+                continue;
             }
-            if let Some(child) = child {
-                self.path[level].followed = frame.followed;
-                self.path.push(child)?;
-                frame = child;
-            } else {
-                self.path.pop();
-                let parent = self.path[level - 1];
-                if parent.junction == frame.junction && level > 1 {
-                    self.weights.add(parent.node, node)?;
-                }
-                frame = parent;
+            entered += 1;
+            let entries = graph.entries(target);
+            if is_junction || self.path.len() - self.told >= MOST_UNTOLD {
+                let untold = replace(&mut self.told, self.path.len())..self.path.len();
+                self.steps.extend(untold.map(|level| Step::Pass(self.path[level].node)));
             }
+            if is_junction {
+                self.steps.push(Step::Enter(target));
+                self.told += 1;
+            } else if entries.is_empty() {
+                continue;
+            }
+            self.leave_off(frame, rest);
+            (frame, rest) = self.push(target, entries)?;
         }
-        Ok(true)
+        self.leave_off(frame, rest);
+        Ok(entered)
     }
 
-    /// Follows one edge of the path's last node. Returns the target's frame, if the walk goes on from there.
     #[inline(always)]
-    fn follow(&mut self, from: Frame, node: Node, budget: &mut usize) -> Result<Option<Frame>, OutOfMemory> {
-        let earlier = self.survey.rows;
-        let junction = match self.marks.junctions.rank(node) {
-            Some(rank) if self.entered.insert(node) => self.survey.enter(rank, from, self.path.len()),
-            Some(rank) => return self.survey.meet(rank, from.junction, &self.path).map(|()| None),
-            None if *budget > 1 && self.graph.entries(node).is_empty() => {
-                *budget -= 1;
-                return self.weights.add(from.node, node).map(|()| None);
-            }
-            None => from.junction,
+    fn push(&mut self, node: Node, entries: &'a [u32]) -> Result<(Frame, &'a [u32]), OutOfMemory> {
+        let (frame, rest) = match WIDE.contains(&entries.len()) {
+            true => (self.order_targets(node).map(|()| Frame { node, left: ORDERED })?, &[][..]),
+            false => (Frame { node, left: 0 }, entries),
         };
-        *budget -= 1;
-        Ok(Some(Frame { node, followed: 0, junction, earlier }))
+        self.path.push(frame).map(|()| (frame, rest))
+    }
+
+    /// Notes where the path's last node is to go on.
+    #[inline(always)]
+    fn leave_off(&mut self, frame: Frame, rest: &[u32]) {
+        if let Some(level) = self.path.len().checked_sub(1).filter(|_| frame.left != ORDERED) {
+            self.path[level].left = rest.len() as u32;
+        }
+    }
+
+    /// The path's last node, and the entries that it has left.
+    #[inline(always)]
+    fn resume(&self) -> (Frame, &'a [u32]) {
+        let last = self.path.len().checked_sub(1);
+        let frame = last.map_or(Frame { node: END, left: 0 }, |level| self.path[level]);
+        if frame.left == 0 || frame.left == ORDERED {
+            return (frame, &[]);
+        }
+        let entries = self.graph.entries(frame.node);
+        (frame, &entries[entries.len() - frame.left as usize..])
     }
 
     fn order_targets(&mut self, node: Node) -> Result<(), OutOfMemory> {

@@ -1,12 +1,15 @@
 //! The dominator tree along the edges that count (see [`Marks`]), and what each node retains.
 //!
-//! A node dominates another if it lies on every path from the roots to that other. One walk adds up the
-//! sizes within each junction's region. Once the junctions' dominators are known (see `semidominators`), the
-//! regions are added to those.
+//! A node dominates another if it lies on every path from the roots to that other. Once the junctions'
+//! dominators are known (see `semidominators`), each node's size is added to its dominator's.
+
+use std::iter::successors;
+use std::ops::Range;
 
 use crate::depth_first::walk;
 use crate::memory::Paged;
 use crate::order::Sorter;
+use crate::parallel::by_ranges;
 use crate::scan::chunks_with;
 use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
@@ -23,7 +26,7 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    /// `bytes` gives a node's own size. Reports a little over two steps of progress per node.
+    /// `bytes` gives a node's own size. Reports four to five steps of progress per node.
     pub async fn new(
         graph: &Graph,
         marks: &Marks,
@@ -32,73 +35,69 @@ impl Dominators {
     ) -> Result<Dominators, Stop> {
         let nodes = graph.nodes();
         let find = async || {
-            let mut retained = Weights::of_each(nodes, &bytes, progress).await?;
-            let survey = walk(graph, marks, &mut retained, progress).await?;
-            let dominator_by_junction =
-                junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
-            Ok(Dominators { dominator_by_junction, retained })
+            let survey = walk(graph, marks, progress).await?;
+            junction_dominators(survey, marks.junctions.len(), nodes, progress).await
         };
-        let mut tree = FarStore::if_needed(nodes, find).await?;
-        tree.add_regions(marks, nodes, progress).await?;
+        let dominator_by_junction = FarStore::if_needed(nodes, find).await?;
+        let retained = Weights::of_each(nodes, bytes, progress).await?;
+        let mut tree = Dominators { dominator_by_junction, retained };
+        tree.add_up(marks, nodes as u32, progress).await?;
         Ok(tree)
     }
 
-    /// Lists the junctions and all their dominators, each after its own, and adds them up backwards.
-    async fn add_regions(
-        &mut self,
-        marks: &Marks,
-        nodes: usize,
-        progress: &dyn Progress,
-    ) -> Result<(), Stop> {
-        let mut ticker = Ticker::new(progress);
-        let mut is_listed = Bits::new(nodes)?;
-        let mut listed = Paged::new();
-        for junction in marks.junctions.iter() {
-            let first = listed.len();
-            self.list_upwards(marks, junction, &mut is_listed, &mut listed)?;
-            if ticker.steps(1 + listed.len() - first) {
-                ticker.pause().await?;
-            }
+    /// A collector mostly puts an object behind its holder. So one sweep from the last node to the first finds
+    /// most sums whole when it passes them on, and reads memory in order. The other nodes follow.
+    async fn add_up(&mut self, marks: &Marks, nodes: u32, progress: &dyn Progress) -> Result<(), Stop> {
+        let (is_listed, mut listed) = self.out_of_order(marks, nodes, progress).await?;
+        for first in (0..nodes).step_by(Ticker::BATCH).rev() {
+            let batch = (first..nodes.min(first + Ticker::BATCH as u32)).map(Node);
+            self.add_to_dominators(marks, batch.rev().filter(|&node| !is_listed.has(node)))?;
+            progress.advance(Ticker::BATCH as u64 / 4).await?;
         }
-        while let Some(node) = listed.pop() {
-            if let Some(dominator) = self.dominator(marks, node) {
-                self.retained.add(dominator, node)?;
-            }
-            if ticker.step() {
-                ticker.pause().await?;
-            }
+        while listed.len() > 0 {
+            self.add_to_dominators(marks, std::iter::from_fn(|| listed.pop()).take(Ticker::BATCH))?;
+            progress.advance(0).await?;
         }
         Ok(())
     }
 
-    /// A listed node that is no junction will be added to its holder again, so it is taken off that first.
-    #[inline(always)]
-    fn list_upwards(
+    /// The nodes that dominate one before them, as a set and as a list that has each after its own dominator.
+    async fn out_of_order(
+        &self,
+        marks: &Marks,
+        nodes: u32,
+        progress: &dyn Progress,
+    ) -> Result<(Bits, Paged<Node>), Stop> {
+        let mut is_listed = Bits::new(nodes as usize)?;
+        let mut listed = Paged::new();
+        let later_dominators = |range: Range<u32>| {
+            let later = |node| self.dominator(marks, node).filter(|&dominator| dominator > node);
+            Vec::from_iter(range.map(Node).filter_map(later))
+        };
+        let list = |dominators: Vec<Node>| {
+            for dominator in dominators {
+                let first = listed.len();
+                let upwards = successors(Some(dominator), |&node| self.dominator(marks, node));
+                upwards.take_while(|&node| is_listed.insert(node)).try_for_each(|node| listed.push(node))?;
+                listed.reverse_from(first);
+            }
+            Ok(())
+        };
+        by_ranges(nodes, later_dominators, list, progress).await?;
+        Ok((is_listed, listed))
+    }
+
+    #[inline(never)]
+    fn add_to_dominators(
         &mut self,
         marks: &Marks,
-        mut node: Node,
-        is_listed: &mut Bits,
-        listed: &mut Paged<Node>,
+        nodes: impl Iterator<Item = Node>,
     ) -> Result<(), OutOfMemory> {
-        let first = listed.len();
-        let mut in_holder = None;
-        while is_listed.insert(node)
-            && let Some(dominator) = self.dominator(marks, node)
-        {
-            listed.push(node)?;
-            in_holder = match marks.is_junction(node) {
-                true => None,
-                false => {
-                    let whole = self.retained.get(dominator);
-                    let part = in_holder.unwrap_or_else(|| self.retained.get(node));
-                    let bytes = whole.bytes.saturating_sub(part.bytes);
-                    self.retained.set(dominator, Weight { bytes, nodes: whole.nodes - part.nodes })?;
-                    Some(whole)
-                }
-            };
-            node = dominator;
+        for node in nodes {
+            if let Some(dominator) = self.dominator(marks, node) {
+                self.retained.add(dominator, node)?;
+            }
         }
-        listed.reverse_from(first);
         Ok(())
     }
 

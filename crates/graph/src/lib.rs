@@ -13,10 +13,12 @@
 //! | `adjacency` | [`Graph`] |
 //! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
 //! | `reach` | [`Reach`]: what the roots still reach without some edges |
-//! | `survey`, `depth_first`, `semidominators`, `dominators` | [`Dominators`], and what each node retains |
+//! | `back_edges`, `survey`, `depth_first` | The walk that notes how the junctions are joined |
+//! | `semidominators`, `dominators` | [`Dominators`], and what each node retains |
 //! | `retained_set`, `retained_by_group` | What sets of nodes retain |
 
 mod adjacency;
+mod back_edges;
 mod bits;
 mod cells;
 mod depth_first;

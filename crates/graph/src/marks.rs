@@ -46,7 +46,7 @@ impl Marks {
             visit,
             ticker: Ticker::new(progress),
             marks: Marks {
-                holder_by_node: Cells::filled(NO_HOLDER, graph.nodes(), graph.nodes())?,
+                holder_by_node: Cells::filled(0, graph.nodes(), graph.nodes())?,
                 strength_by_node: filled(0, graph.nodes() / 4 + 1)?,
                 junctions: RankedBits::default(),
                 tops: Vec::new(),

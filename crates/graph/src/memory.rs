@@ -76,6 +76,11 @@ impl<T: Copy> Paged<T> {
         }
     }
 
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &[T]> {
+        let firsts = (0..self.len).step_by(PAGE);
+        self.pages.iter().zip(firsts).map(|(page, first)| &page[..PAGE.min(self.len - first)])
+    }
+
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;

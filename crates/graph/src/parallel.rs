@@ -56,6 +56,20 @@ pub fn threads() -> usize {
     rayon::current_num_threads()
 }
 
+/// Runs `own` on this thread, and `other` beside it if there is another.
+pub(crate) fn both<A, B: Send>(own: impl FnOnce() -> A, other: impl FnOnce() -> B + Send) -> (A, B) {
+    #[cfg(not(target_family = "wasm"))]
+    if threads() > 1 {
+        let mut others = None;
+        let own = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| others = Some(other()));
+            own()
+        });
+        return (own, others.expect("the scope waits for it"));
+    }
+    (own(), other())
+}
+
 /// Maps the items on the pool's threads, while this one runs `meanwhile`.
 fn beside<T: Send, R: Send, M>(
     items: Vec<T>,

@@ -6,8 +6,11 @@
 //! here. They can still dominate a junction. But a dominator is an ancestor in the depth-first walk, so two
 //! candidates can be compared by their levels.
 
+use std::ops::Range;
+
+use crate::back_edges::BackEdges;
 use crate::memory::Paged;
-use crate::survey::{OUTSIDE, Survey};
+use crate::survey::{OUTSIDE, Rows, Survey};
 use crate::{Cells, OutOfMemory, Progress, Stop, Ticker, with_room};
 
 /// Each junction's immediate dominator, by the junction's rank.
@@ -17,36 +20,20 @@ pub(crate) async fn junction_dominators(
     nodes: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<u32>, Stop> {
-    let Survey { number_by_rank, above, level, mut semi, mut semi_node, mut source_count, .. } = survey;
-    let rows = survey.rows as usize;
+    let Rows { count: rows, number_by_rank, above, level, semi, semi_node, edges } =
+        survey.into_rows(junctions, nodes)?;
     let mut ticker = Ticker::new(progress);
-    let mut end = survey.edges.len();
-    // It comes at the peak of the analysis, and each cell is used twice. So it goes far at half the size.
-    let mut sources = Cells::filled(OUTSIDE, end, nodes.saturating_mul(2))?;
-    sort_by_target(survey.edges, &mut source_count, rows, &mut sources, &mut ticker).await?;
-
-    let mut forest = Forest { ancestor: survey.last_source, least: source_count, path: Paged::new() };
-    for junction in (1..rows).rev() {
-        // `least` does two jobs to save a column: it says where a junction's sources start until that
-        // junction is done.
-        let start = forest.least.get(junction) as usize;
-        for place in start..end {
-            let least = forest.least_below(sources.get(place), junction as u32, &semi)?;
-            if semi.get(least) < semi.get(junction) {
-                semi.set(junction, semi.get(least));
-                semi_node.set(junction, semi_node.get(least));
-            }
-        }
-        forest.least.set(junction, junction as u32);
-        forest.ancestor.set(junction, above.get(junction));
-        if ticker.steps(1 + end - start) {
-            ticker.pause().await?;
-        }
-        end = start;
+    let column = || Cells::filled(0, rows, nodes);
+    let mut forest =
+        Forest { above, semi, semi_node, ancestor: column()?, least: column()?, path: Paged::new() };
+    let mut end = rows as u32;
+    for edges in edges.into_iter().rev() {
+        let first = edges.first_target.min(end);
+        forest.settle(edges, first..end, nodes, &mut ticker).await?;
+        end = first;
     }
-    drop(sources);
 
-    let Forest { ancestor: jump, least: height, .. } = forest;
+    let Forest { above, semi, semi_node, ancestor: jump, least: height, .. } = forest;
     let mut tree = Tree { level, up: above, jump, height, dominator: semi, dominator_node: semi_node };
     tree.height.set(0, 0);
     for junction in 1..rows {
@@ -61,44 +48,107 @@ pub(crate) async fn junction_dominators(
     Ok(dominators)
 }
 
-/// A counting sort of the edges by target, which fills in their sources. Each target's count becomes the
-/// index of its first source.
-async fn sort_by_target(
-    mut edges: Paged<(u32, u32)>,
-    counts: &mut Cells,
-    rows: usize,
-    sources: &mut Cells,
-    ticker: &mut Ticker<'_>,
-) -> Result<(), Stop> {
-    let mut end = 0;
-    for row in 0..rows {
-        end += counts.get(row);
-        counts.set(row, end);
-    }
-    while let Some((source, target)) = edges.pop() {
-        let place = counts.get(target as usize) - 1;
-        counts.set(target as usize, place);
-        sources.set(place as usize, source);
-        if ticker.step() {
-            ticker.pause().await?;
-        }
-    }
-    Ok(())
-}
-
 /// Lengauer and Tarjan's link-eval forest with path compression, over the junctions that are done.
 struct Forest {
+    above: Cells,
+    semi: Cells,
+    semi_node: Cells,
+    /// It is 0 until the junction is done.
     ancestor: Cells,
-    /// The junction with the least semidominator on the way up to the `ancestor`, which is left out.
+    /// The junction with the least semidominator on the way up to the `ancestor`, which is left out. To save a
+    /// column, it says where a junction's sources start until that junction is done, and is 0 before its stage.
     least: Cells,
     path: Paged<u32>,
 }
 
 impl Forest {
+    /// Finds the semidominators of a stage's junctions, last first. All later ones must be done.
+    async fn settle(
+        &mut self,
+        edges: BackEdges,
+        stage: Range<u32>,
+        nodes: usize,
+        ticker: &mut Ticker<'_>,
+    ) -> Result<(), Stop> {
+        let (sources, mut end) = self.sort_by_target(edges, stage.clone(), nodes, ticker).await?;
+        for junction in stage.rev() {
+            let row = junction as usize;
+            let start = self.least.get(row) as usize;
+            for place in start..end {
+                let least = self.least_below(sources.get(place), junction)?;
+                self.lower(row, least);
+            }
+            self.least.set(row, junction);
+            self.ancestor.set(row, self.above.get(row));
+            if ticker.steps(1 + end - start) {
+                ticker.pause().await?;
+            }
+            end = start;
+        }
+        Ok(())
+    }
+
+    /// A counting sort of the edges into a stage. Returns their sources, and how many those are.
+    ///
+    /// The part of an edge's way up that lies in later stages is evaluated here, where the sources come in
+    /// order and cost no cache miss. For most edges to the early junctions, that is all of it.
+    async fn sort_by_target(
+        &mut self,
+        edges: BackEdges,
+        stage: Range<u32>,
+        nodes: usize,
+        ticker: &mut Ticker<'_>,
+    ) -> Result<(Cells, usize), Stop> {
+        let count = |source: u32, targets: &[u32]| {
+            if source >= stage.end {
+                let least = self.least_below(source, stage.end - 1)?;
+                targets.iter().for_each(|&target| self.lower(target as usize, least));
+            }
+            let source = self.within(&stage, source);
+            for &target in targets.iter().filter(|&&target| target < source) {
+                self.least.set(target as usize, self.least.get(target as usize) + 1);
+            }
+            Ok(())
+        };
+        edges.for_each(ticker, count).await?;
+        let mut end = 0;
+        for row in stage.start as usize..stage.end as usize {
+            end += self.least.get(row);
+            self.least.set(row, end);
+        }
+        // It comes at the peak of the analysis, and each cell is used twice. So it goes far at half the size.
+        let mut sources = Cells::filled(OUTSIDE, end as usize, nodes.saturating_mul(2))?;
+        let place = |source: u32, targets: &[u32]| {
+            let source = self.within(&stage, source);
+            for &target in targets.iter().filter(|&&target| target < source) {
+                let place = self.least.get(target as usize) - 1;
+                self.least.set(target as usize, place);
+                sources.set(place as usize, source);
+            }
+            Ok(())
+        };
+        edges.for_each(ticker, place).await?;
+        Ok((sources, end as usize))
+    }
+
+    /// The source, or if it is of a later stage and was evaluated, its nearest ancestor that is not.
+    #[inline(always)]
+    fn within(&self, stage: &Range<u32>, source: u32) -> u32 {
+        if source < stage.end { source } else { self.ancestor.get(source as usize) }
+    }
+
+    #[inline(always)]
+    fn lower(&mut self, junction: usize, to_that_of: usize) {
+        if self.semi.get(to_that_of) < self.semi.get(junction) {
+            self.semi.set(junction, self.semi.get(to_that_of));
+            self.semi_node.set(junction, self.semi_node.get(to_that_of));
+        }
+    }
+
     /// The paper's `eval`: of `source` and its ancestors numbered above `bound`, the one with the least
     /// semidominator.
     #[inline(always)]
-    fn least_below(&mut self, source: u32, bound: u32, semi: &Cells) -> Result<usize, OutOfMemory> {
+    fn least_below(&mut self, source: u32, bound: u32) -> Result<usize, OutOfMemory> {
         let mut top = source as usize;
         while self.ancestor.get(top) > bound {
             self.path.push(top as u32)?;
@@ -108,7 +158,7 @@ impl Forest {
         let mut least = self.least.get(top) as usize;
         while let Some(junction) = self.path.pop() {
             let own = self.least.get(junction as usize) as usize;
-            if semi.get(own) < semi.get(least) {
+            if self.semi.get(own) < self.semi.get(least) {
                 least = own;
             }
             self.ancestor.set(junction as usize, ancestor);

@@ -3,35 +3,67 @@
 //! A node's *level* is its depth in the walk plus one. A junction's *region* is itself and the nodes below it
 //! in the walk, as far as the next junctions.
 
+use crate::back_edges::BackEdges;
 use crate::memory::Paged;
-use crate::{Cells, Node, OutOfMemory};
+use crate::{Cells, Marks, Node, OutOfMemory};
 
 /// Junctions are numbered in preorder. Number 0 is a virtual root above all tops, at level 0.
 pub(crate) const OUTSIDE: u32 = 0;
 /// The node of that virtual root.
 pub(crate) const NO_DOMINATOR: u32 = u32::MAX;
 
-/// One node on the walk's path.
+/// The walk soon comes to an object that many share, so most edges lead to the first eighth of the junctions.
+const EARLY_SHARE: u32 = 8;
+
+/// What the walk does.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame {
-    pub(crate) node: Node,
-    /// How many of its entries have been followed.
-    pub(crate) followed: u32,
-    /// The nearest junction at or above this node.
-    pub(crate) junction: u32,
-    /// How many junctions were entered before this node. It is an ancestor of every junction so far whose
-    /// number is at least this.
-    pub(crate) earlier: u32,
+pub(crate) enum Step {
+    /// It goes down to a top, or to a node that is no junction.
+    Pass(Node),
+    /// It goes down to a junction.
+    Enter(Node),
+    /// It finds an edge to a junction that it entered before, or that is a top.
+    Meet(Node),
+    /// It goes back up by one level.
+    Leave,
 }
 
-/// The walk's stack, by level.
-pub(crate) type Path = Paged<Frame>;
+/// One node on the walk's path.
+#[derive(Clone, Copy)]
+struct Frame {
+    node: Node,
+    /// The nearest junction at or above this node.
+    junction: u32,
+    /// How many junctions were entered before this node. It is an ancestor of every junction so far whose
+    /// number is at least this.
+    earlier: u32,
+}
 
-/// It has a row for each junction in preorder. Takes 28 bytes per junction, and 12 per edge from one region
-/// to another.
+/// The cells of a junction in [`Survey::by_rank`].
+const NUMBER: usize = 0;
+const SEMI: usize = 1;
+const LAST_SOURCE: usize = 2;
+const CELLS: usize = 3;
+
+/// Takes 24 bytes per junction, and 4 to 8 per edge from one region to an earlier one.
+// It is written beside the walk, so the two must not share a cache line.
+#[repr(align(128))]
 pub(crate) struct Survey {
-    pub(crate) rows: u32,
-    /// Each junction's preorder number, by its rank. It is `OUTSIDE` for a top, and before it is entered.
+    rows: u32,
+    /// By level. The walk's own may go further, through nodes that have no junction below them yet.
+    path: Paged<Frame>,
+    /// All that an edge needs of its target lies together, so that it costs one cache miss. A top's cells stay 0.
+    by_rank: Cells,
+    above: Cells,
+    level: Cells,
+    semi_node: Cells,
+    edges: [BackEdges; 2],
+}
+
+/// A finished survey, with a row for each junction in preorder.
+pub(crate) struct Rows {
+    pub(crate) count: usize,
+    /// It is `OUTSIDE` for a top.
     pub(crate) number_by_rank: Cells,
     /// The nearest ancestor that is a junction.
     pub(crate) above: Cells,
@@ -40,52 +72,64 @@ pub(crate) struct Survey {
     pub(crate) semi: Cells,
     /// The ancestor at that level.
     pub(crate) semi_node: Cells,
-    pub(crate) source_count: Cells,
-    /// The source of the latest edge kept, which filters out most repeats.
-    pub(crate) last_source: Cells,
-    /// Edges to an earlier junction, as the source's region and the target.
-    pub(crate) edges: Paged<(u32, u32)>,
+    /// Those to the early junctions, and those to the others.
+    pub(crate) edges: [BackEdges; 2],
 }
 
 impl Survey {
-    pub(crate) fn new(junctions: usize, nodes: usize) -> Result<Survey, OutOfMemory> {
+    pub(crate) fn new(marks: &Marks, nodes: usize) -> Result<Survey, OutOfMemory> {
+        let junctions = marks.junctions.len();
         let column = |cell| Cells::filled(cell, junctions + 1, nodes);
+        let mut path = Paged::new();
+        path.push(Frame { node: Node(NO_DOMINATOR), junction: OUTSIDE, earlier: 0 })?;
+        let mut semi_node = column(0)?;
+        semi_node.set(OUTSIDE as usize, NO_DOMINATOR);
         Ok(Survey {
             rows: 1,
-            number_by_rank: column(OUTSIDE)?,
+            path,
+            by_rank: Cells::filled(0, junctions.checked_mul(CELLS).ok_or(OutOfMemory)?, nodes)?,
             above: column(OUTSIDE)?,
             level: column(0)?,
-            semi: column(0)?,
-            semi_node: column(NO_DOMINATOR)?,
-            source_count: column(0)?,
-            last_source: column(OUTSIDE)?,
-            edges: Paged::new(),
+            semi_node,
+            edges: [1, junctions as u32 / EARLY_SHARE + 1].map(BackEdges::new),
         })
     }
 
-    /// Gives a row to a junction that the walk enters from `parent`, and returns its number.
-    #[inline(always)]
-    pub(crate) fn enter(&mut self, rank: usize, parent: Frame, level: usize) -> u32 {
-        let number = self.rows;
-        self.rows += 1;
-        self.number_by_rank.set(rank, number);
-        self.above.set(number as usize, parent.junction);
-        self.level.set(number as usize, level as u32);
-        self.semi.set(number as usize, level as u32 - 1);
-        self.semi_node.set(number as usize, parent.node.0);
-        number
+    #[inline(never)]
+    pub(crate) fn follow(&mut self, marks: &Marks, steps: &[Step]) -> Result<(), OutOfMemory> {
+        let row = |junction| CELLS * marks.junctions.before(junction);
+        for &step in steps {
+            let last = self.path[self.path.len() - 1];
+            match step {
+                Step::Pass(node) => self.path.push(Frame { node, earlier: self.rows, ..last })?,
+                Step::Enter(node) => self.enter(row(node), node, last)?,
+                Step::Meet(node) => self.meet(row(node), last.junction)?,
+                Step::Leave => drop(self.path.pop()),
+            }
+        }
+        Ok(())
     }
 
-    /// The path's last node, which is in the region of `source`, has an edge to a junction that was entered
-    /// before, or is a top.
     #[inline(always)]
-    pub(crate) fn meet(&mut self, rank: usize, source: u32, path: &Path) -> Result<(), OutOfMemory> {
-        let junction = self.number_by_rank.get(rank);
-        let row = junction as usize;
-        let semi = self.semi.get(row) as usize;
+    fn enter(&mut self, row: usize, node: Node, parent: Frame) -> Result<(), OutOfMemory> {
+        let (number, level) = (self.rows, self.path.len() as u32);
+        self.rows += 1;
+        self.by_rank.set(row + NUMBER, number);
+        self.by_rank.set(row + SEMI, level - 1);
+        self.by_rank.set(row + LAST_SOURCE, number);
+        self.above.set(number as usize, parent.junction);
+        self.level.set(number as usize, level);
+        self.semi_node.set(number as usize, parent.node.0);
+        self.path.push(Frame { node, junction: number, earlier: number })
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, row: usize, source: u32) -> Result<(), OutOfMemory> {
+        let semi = self.by_rank.get(row + SEMI) as usize;
         if semi == 0 {
             return Ok(());
         }
+        let (path, junction) = (&self.path, self.by_rank.get(row + NUMBER));
         // The nearest common ancestor of the edge's ends may be the semidominator. Binary search finds it.
         let mut high = semi.min(path.len() - 1);
         if path[high].earlier > junction {
@@ -97,14 +141,27 @@ impl Survey {
             high = low;
         }
         if high < semi {
-            self.semi.set(row, high as u32);
-            self.semi_node.set(row, path[high].node.0);
+            self.by_rank.set(row + SEMI, high as u32);
+            self.semi_node.set(junction as usize, path[high].node.0);
         }
-        if source > junction && self.last_source.get(row) != source {
-            self.last_source.set(row, source);
-            self.edges.push((source, junction))?;
-            self.source_count.set(row, self.source_count.get(row) + 1);
+        // An earlier source is on the path, so it is an ancestor of the last one, and adds nothing to that.
+        if source > self.by_rank.get(row + LAST_SOURCE) {
+            self.by_rank.set(row + LAST_SOURCE, source);
+            self.edges[usize::from(junction >= self.edges[1].first_target)].push(source, junction)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn into_rows(self, junctions: usize, nodes: usize) -> Result<Rows, OutOfMemory> {
+        let Survey { rows, by_rank, above, level, semi_node, edges, path } = self;
+        drop(path);
+        let column = || Cells::filled(0, junctions + 1, nodes);
+        let (mut number_by_rank, mut semi) = (column()?, column()?);
+        for rank in 0..junctions {
+            let number = by_rank.get(CELLS * rank + NUMBER);
+            number_by_rank.set(rank, number);
+            semi.set(number as usize, by_rank.get(CELLS * rank + SEMI));
+        }
+        Ok(Rows { count: rows as usize, number_by_rank, above, level, semi, semi_node, edges })
     }
 }

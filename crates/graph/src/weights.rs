@@ -92,7 +92,7 @@ impl Weights {
     }
 
     #[inline(never)]
-    pub(crate) fn set(&mut self, node: Node, weight: Weight) -> Result<(), OutOfMemory> {
+    fn set(&mut self, node: Node, weight: Weight) -> Result<(), OutOfMemory> {
         let large = [(weight.bytes >> 32) as u32, weight.bytes as u32, weight.nodes];
         match (self.cell_by_node.get(node.index()), small_cell(weight)) {
             (cell @ LARGE.., _) => self.large[(cell - LARGE) as usize] = large,

@@ -109,7 +109,7 @@ impl NextPhase {
             Input::Dominators(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
                 PhaseResult::Dominators(DominatorsResult::new(
-                    Retained::new(linked, begin(objects * 7 / 2)).await?,
+                    Retained::new(linked, begin(objects * 11 / 2)).await?,
                 ))
             }
         })

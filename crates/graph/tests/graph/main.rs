@@ -1,5 +1,6 @@
 //! The algorithms against slow, obvious ones, and on the shapes that break clever ones.
 
 mod analysis;
+mod large;
 mod oracle;
 mod shapes;
