@@ -5,6 +5,7 @@ mod builder;
 mod column;
 mod lookup;
 mod part;
+mod raw;
 mod spaces;
 
 use hg_graph::{Loader, Node, OutOfMemory, Saver, Stop, with_room};

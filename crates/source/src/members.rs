@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 
 use flate2::bufread::GzDecoder;
+use memchr::memmem;
 
 use crate::SourceReader;
 
@@ -11,7 +12,7 @@ const MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
 /// Packed bytes look like a member's start about once in 16 MiB.
 const MOST_GUESSES: usize = 8;
 /// Of one call's result. A dump that is mostly zeros would give a gigabyte.
-const MOST_UNPACKED_BYTES: u64 = 24 << 20;
+const MOST_UNPACKED_BYTES: usize = 24 << 20;
 const STEP_BYTES: usize = 256 << 10;
 
 /// Unpacks the members that start before `last_start`, from the first that `packed` has whole. Returns where
@@ -19,11 +20,13 @@ const STEP_BYTES: usize = 256 << 10;
 pub fn unpack_members(packed: &[u8], last_start: usize) -> Option<(Range<usize>, Vec<u8>)> {
     let mut unpacked = Vec::new();
     unpacked.try_reserve(4 * last_start).ok()?;
-    let guesses = packed.array_windows().take(last_start).zip(0..).filter(|(head, _)| **head == MAGIC);
-    for (_, start) in guesses.take(MOST_GUESSES) {
+    // Unpacking is much faster into a buffer that stays in the cache.
+    let mut step = vec![0; STEP_BYTES];
+    let guesses = memmem::find_iter(packed, &MAGIC).take_while(|&start| start < last_start);
+    for start in guesses.take(MOST_GUESSES) {
         let mut end = start;
         while end < last_start
-            && let Some(length) = unpack_member(&packed[end..], &mut unpacked)
+            && let Some(length) = unpack_member(&packed[end..], &mut step, &mut unpacked)
         {
             end += length;
         }
@@ -35,14 +38,21 @@ pub fn unpack_members(packed: &[u8], last_start: usize) -> Option<(Range<usize>,
 }
 
 /// Returns the member's packed length. Nothing is added unless it is whole, and its checksum is right.
-fn unpack_member(packed: &[u8], unpacked: &mut Vec<u8>) -> Option<usize> {
+fn unpack_member(packed: &[u8], step: &mut [u8], unpacked: &mut Vec<u8>) -> Option<usize> {
     let before = unpacked.len();
-    let mut member = GzDecoder::new(packed).take(MOST_UNPACKED_BYTES - before as u64);
-    if member.read_to_end(unpacked).is_err() || member.limit() == 0 {
-        unpacked.truncate(before);
-        return None;
+    let mut member = GzDecoder::new(packed);
+    loop {
+        match member.read(step) {
+            Ok(0) => return Some(packed.len() - member.into_inner().len()),
+            Ok(count) if unpacked.len() + count < MOST_UNPACKED_BYTES => {
+                unpacked.extend_from_slice(&step[..count])
+            }
+            _ => {
+                unpacked.truncate(before);
+                return None;
+            }
+        }
     }
-    Some(packed.len() - member.into_inner().into_inner().len())
 }
 
 /// Reads members of any size one at a time, and can pass over those that were unpacked elsewhere.

@@ -24,7 +24,7 @@ const MOST_JOINED_BYTES: usize = 1 << 20;
 
 /// The JSON need not be whole, since a prefix may come before it, or each key have a line of its own.
 fn strings_under(keys: &[&str], line: &str) -> Option<Vec<String>> {
-    let rest = &line[line.find('"')?..];
+    let rest = &line[memchr::memchr(b'"', line.as_bytes())?..];
     let string_after = |(start, key): (usize, &str)| {
         let value = rest[start + key.len()..].trim_ascii_start().strip_prefix(':')?;
         String::deserialize(&mut serde_json::Deserializer::from_str(value)).ok()

@@ -5,12 +5,14 @@
 use hg_graph::{Cells, FarStore, Loader, OutOfMemory, Saver, Stop, push, with_room};
 use serde::{Deserialize, Serialize};
 
+use super::raw::Raw;
+
 pub(super) const BLOCK: usize = 64;
 /// Fixed pages, because a growing vector would leave holes in a wasm memory.
 const PAGE_WORDS: usize = 8 << 10;
 
 /// Holds `(value - base) >> shift` for 64 values, which takes exactly `bits` words.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Block {
     base: u64,
@@ -22,9 +24,9 @@ struct Block {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Column {
-    blocks: Vec<Block>,
+    blocks: Raw<Block>,
     /// Those that have been moved out are empty.
-    pages: Vec<Vec<u64>>,
+    pages: Vec<Raw<u64>>,
     /// The first pages, as halves of words.
     #[serde(skip)]
     far_pages: Vec<Cells>,
@@ -33,7 +35,7 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) fn with_room(values: usize) -> Result<Column, OutOfMemory> {
-        Ok(Column { blocks: with_room(values / BLOCK + 1)?, ..Column::default() })
+        Ok(Column { blocks: Raw(with_room(values / BLOCK + 1)?), ..Column::default() })
     }
 
     /// Adds the values of another column. Those so far must fill their blocks.
@@ -41,7 +43,7 @@ impl Column {
         self.blocks.try_reserve(part.blocks.len())?;
         let first_page = self.pages.len() as u32;
         self.blocks.extend(part.blocks.iter().map(|&block| Block { page: first_page + block.page, ..block }));
-        self.pages.iter_mut().rev().take(1).for_each(Vec::shrink_to_fit);
+        self.pages.iter_mut().rev().take(1).for_each(|page| page.shrink_to_fit());
         self.pages.append(&mut part.pages);
         self.len += part.len;
         Ok(())
@@ -66,7 +68,7 @@ impl Column {
         let shift = used.trailing_zeros() % 64;
         let bits = (64 - (used >> shift).leading_zeros()) as usize;
         if self.pages.last().is_none_or(|page| page.len() + BLOCK >= page.capacity().min(PAGE_WORDS)) {
-            self.pages.push(with_room(PAGE_WORDS)?);
+            self.pages.push(Raw(with_room(PAGE_WORDS)?));
         }
         self.len += values.len();
         let number = self.pages.len() - 1;
@@ -117,17 +119,34 @@ impl Column {
 
     #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u64 {
-        let block = self.blocks[index as usize / BLOCK];
+        let block = &self.blocks[index as usize / BLOCK];
+        let place = index as usize % BLOCK;
+        block
+            .get_at_once(&self.pages[block.page as usize], place)
+            .unwrap_or_else(|| self.get_by_parts(block, place))
+    }
+
+    #[inline(never)]
+    fn get_by_parts(&self, block: &Block, place: usize) -> u64 {
         match self.far_pages.get(block.page as usize) {
-            Some(page) => block.get_far(page, index as usize % BLOCK),
-            None => block.get(&self.pages[block.page as usize], index as usize % BLOCK),
+            Some(page) => block.get_far(page, place),
+            None => block.get_by_words(&self.pages[block.page as usize], place),
         }
     }
 }
 
 impl Block {
+    /// `None` unless the page has eight bytes from the value's first on, and those hold all of it.
     #[inline(always)]
-    fn get(self, page: &[u64], place: usize) -> u64 {
+    fn get_at_once(&self, page: &[u64], place: usize) -> Option<u64> {
+        let bit = place * usize::from(self.bits);
+        let bytes = bytemuck::cast_slice(page).get(8 * usize::from(self.word) + bit / 8..)?.first_chunk()?;
+        (self.bits <= 56 && cfg!(target_endian = "little")).then(|| {
+            self.base + ((u64::from_le_bytes(*bytes) >> (bit % 8) & ((1 << self.bits) - 1)) << self.shift)
+        })
+    }
+
+    fn get_by_words(self, page: &[u64], place: usize) -> u64 {
         let bit = place * usize::from(self.bits);
         let word = usize::from(self.word) + bit / 64;
         let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
@@ -146,7 +165,9 @@ impl Block {
     }
 
     fn unpack(self, page: &[u64], values: &mut [u64]) {
-        values.iter_mut().enumerate().for_each(|(place, value)| *value = self.get(page, place));
+        for (place, value) in values.iter_mut().enumerate() {
+            *value = self.get_at_once(page, place).unwrap_or_else(|| self.get_by_words(page, place));
+        }
     }
 
     /// Of bits that start with a value's own.
@@ -165,9 +186,10 @@ impl Column {
 
     pub(super) async fn load(input: &mut Loader<'_>) -> Result<Column, Stop> {
         let [len, pages] = input.numbers().await?;
-        let mut column = Column { blocks: input.column().await?, len: len as usize, ..Column::default() };
+        let mut column =
+            Column { blocks: Raw(input.column().await?), len: len as usize, ..Column::default() };
         for _ in 0..pages {
-            column.pages.push(input.column().await?);
+            column.pages.push(Raw(input.column().await?));
         }
         Ok(column)
     }

@@ -6,9 +6,10 @@
 //! Otherwise the page is *shuffled*, and that count indexes a list of its objects.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use foldhash::HashMap;
-use hg_graph::{Loader, OutOfMemory, Progress, Saver, Stop, Ticker, filled, push};
+use hg_graph::{Loader, OutOfMemory, Progress, Saver, Stop, Ticker, filled, push, with_room};
 
 use super::column::{BLOCK, Column};
 
@@ -63,8 +64,10 @@ impl Lookup {
         let mut ticker = Ticker::new(progress);
         let mut values = [0; BLOCK];
         let mut last = None;
+        let mut pages_by_block = with_room(addresses.blocks())?;
         for block in 0..addresses.blocks() {
-            lookup.add_block(addresses.block(block, &mut values), (block * BLOCK) as u32, &mut last)?;
+            let addresses = addresses.block(block, &mut values);
+            pages_by_block.push(lookup.add_block(addresses, (block * BLOCK) as u32, &mut last)?);
             if ticker.steps(BLOCK) {
                 ticker.pause().await?;
             }
@@ -75,11 +78,13 @@ impl Lookup {
         for (&key, &number) in &lookup.number_by_page {
             lookup.number_by_low_bits[key as usize & mask] = number;
         }
-        if lookup.shuffled.is_empty() {
-            return Ok(lookup);
-        }
-        for block in 0..addresses.blocks() {
-            lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
+        for (block, mut pages) in pages_by_block.into_iter().enumerate() {
+            // Class objects come last, so every dump has a few shuffled pages.
+            if pages.len() > BLOCK
+                || pages.any(|number| lookup.page(number).is_some_and(|page| page.shuffled == 1))
+            {
+                lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
+            }
             if ticker.steps(BLOCK) {
                 ticker.pause().await?;
             }
@@ -87,30 +92,43 @@ impl Lookup {
         Ok(lookup)
     }
 
-    /// Sets the bits of consecutive objects, numbered from `object`. `last` is the place of the one before
-    /// them.
+    /// Sets the bits of consecutive objects, numbered from `first`. `last` is the place of the one before them.
+    /// The numbers of their pages lie in the range returned.
     fn add_block(
         &mut self,
         addresses: &[u64],
-        mut object: u32,
+        first: u32,
         last: &mut Option<u64>,
-    ) -> Result<(), OutOfMemory> {
+    ) -> Result<Range<u32>, OutOfMemory> {
         let shift = self.shift;
-        for run in addresses.chunk_by(|a, b| (a >> shift) / PLACES == (b >> shift) / PLACES) {
-            let key = (run[0] >> shift) / PLACES;
-            let (page, is_new) = self.page_or_new(key, object)?;
-            *last = last.filter(|last| last / PLACES == key);
-            page.shuffled |= u32::from(!is_new && last.is_none());
-            for place in run.iter().map(|address| address >> shift) {
-                page.shuffled |= u32::from(last.replace(place).is_some_and(|last| last >= place));
+        let (mut lowest, mut highest) = (u32::MAX, 0);
+        let mut rest = addresses;
+        while let Some(address) = rest.first() {
+            let key = (address >> shift) / PLACES;
+            let (number, is_new) = self.page_or_new(key, first + (addresses.len() - rest.len()) as u32)?;
+            (lowest, highest) = (lowest.min(number), highest.max(number));
+            let page = &mut self.batches[number as usize / BATCH][number as usize % BATCH];
+            let goes_on = last.filter(|last| last / PLACES == key);
+            let mut is_shuffled = !is_new && goes_on.is_none_or(|last| last >= address >> shift);
+            let mut previous = None;
+            for place in rest.iter().map(|address| address >> shift).take_while(|place| place / PLACES == key)
+            {
+                is_shuffled |= previous.replace(place) >= Some(place);
                 page.words[(place % PLACES / 64) as usize] |= 1 << (place % 64);
+                rest = &rest[1..];
             }
-            object += run.len() as u32;
+            page.shuffled |= u32::from(is_shuffled);
+            *last = previous;
         }
-        Ok(())
+        Ok(lowest..highest + 1)
     }
 
-    fn page_or_new(&mut self, key: u64, first: u32) -> Result<(&mut Page, bool), OutOfMemory> {
+    #[inline(always)]
+    fn page(&self, number: u32) -> Option<&Page> {
+        self.batches.get(number as usize / BATCH)?.get(number as usize % BATCH)
+    }
+
+    fn page_or_new(&mut self, key: u64, first: u32) -> Result<(u32, bool), OutOfMemory> {
         self.number_by_page.try_reserve(1)?;
         let count = self.number_by_page.len();
         let number = match self.number_by_page.entry(key) {
@@ -123,7 +141,7 @@ impl Lookup {
                 *entry.insert(count as u32) as usize
             }
         };
-        Ok((&mut self.batches[number / BATCH][number % BATCH], number == count))
+        Ok((number as u32, number == count))
     }
 
     fn count_ranks(&mut self) -> Result<(), OutOfMemory> {
@@ -161,9 +179,9 @@ impl Lookup {
     pub(super) fn find(&self, address: u64) -> Option<u32> {
         let place = Some(address >> self.shift).filter(|place| place << self.shift == address)?;
         let key = place / PLACES;
-        let page = |number: u32| self.batches.get(number as usize / BATCH)?.get(number as usize % BATCH);
-        let likely = page(self.number_by_low_bits[key as usize & (self.number_by_low_bits.len() - 1)])?;
-        let page = if likely.key == key { likely } else { page(*self.number_by_page.get(&key)?)? };
+        let likely =
+            self.page(self.number_by_low_bits[key as usize & (self.number_by_low_bits.len() - 1)])?;
+        let page = if likely.key == key { likely } else { self.page(*self.number_by_page.get(&key)?)? };
         let at = page.first + page.rank(place)?;
         Some(if page.shuffled == 1 { self.shuffled[at as usize] } else { at })
     }

@@ -4,6 +4,7 @@ use hg_hprof::{Id, Object, Shape, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::column::{BLOCK, Column};
+use super::raw::Raw;
 use crate::count::{IdTable, StackSizeField};
 
 /// What a record says of its object's class.
@@ -24,7 +25,7 @@ pub struct IndexPart {
     /// In the order in which they were met.
     pub(super) classes: Vec<RawClass>,
     /// Each object's place in `classes`.
-    pub(super) class_by_object: Vec<u32>,
+    pub(super) class_by_object: Raw<u32>,
     pub(super) before: Vec<Figures>,
     pub(super) columns: [Column; 3],
     pub(super) after: Vec<Figures>,

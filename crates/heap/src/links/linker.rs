@@ -214,7 +214,7 @@ impl Linker<'_> {
 
     #[inline(always)]
     fn add_class(&mut self, slots: &ClassSlots) -> Result<(), OutOfMemory> {
-        slots.class_object.map_or(Ok(()), |class| self.graph.add_edge(class))
+        if let Some(class) = slots.class_object { self.graph.add_edge(class) } else { Ok(()) }
     }
 
     /// Fills one slot. Returns 1 if its object is missing.
