@@ -126,8 +126,13 @@ pub(crate) fn heap_diagnosis(
         .map(|prefix| format!("No class starts with `{prefix}`, so that is ignored."))
         .collect();
     let namer = Rc::new(Namer::new(linked, Authors::new(linked, reader, context.own_prefixes)?));
-    let sizes = Rc::new(LiveSizes::new(linked, tree)?);
+    let earlier = dump.analysis.passes.claims().filter(|earlier| earlier.namer == namer);
+    let sizes = match &earlier {
+        Some(earlier) => earlier.sizes.clone(),
+        None => Rc::new(LiveSizes::new(linked, tree)?),
+    };
     let survey = Survey { linked, tree, namer: &namer, sizes: &sizes };
+    let piles = earlier.map_or_else(|| survey.piles().map(Rc::new), |earlier| Ok(earlier.piles.clone()))?;
     let case = Case::new(dump, catalog, survey, reader.reborrow(), context.baseline);
 
     // A lead takes in the later ones that it explains, so the most telling come first.
@@ -135,10 +140,13 @@ pub(crate) fn heap_diagnosis(
     leads.extend(loaders::leads(&case));
     leads.extend(thread_locals::leads(&case));
     leads.extend(threads::leads(&case));
-    leads.extend(piles::leads(&case));
+    leads.extend(piles::leads(&case, &piles));
     let claims: Vec<Claim> = leads.iter().map(|lead| lead.claim(&case)).collect();
-    let proofs =
-        proofs(dump, survey, Claims { namer: namer.clone(), sizes: sizes.clone(), claims: claims.clone() })?;
+    let proofs = proofs(
+        dump,
+        survey,
+        Claims { namer: namer.clone(), sizes: sizes.clone(), piles, claims: claims.clone() },
+    )?;
 
     let process =
         context.processes.first().and_then(|_| case.read(|reader| Process::of(dump, catalog, reader)));

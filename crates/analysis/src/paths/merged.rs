@@ -96,7 +96,7 @@ impl Merged {
         let mut alone = Merger::new(paths, tree, true);
         let mut above = alone.climb(object)?;
         while let Some(next) = alone.pending.pop() {
-            above = Some((next, alone.place(above, next, false)?));
+            above = Some((next, alone.place(above, next, 0, false)?));
         }
         let last = above.map_or(0, |(_, branch)| branch & !INNER);
         let steps = Vec::from_iter(upwards(&alone.branches, last));
@@ -220,12 +220,15 @@ impl<'a> Merger<'a> {
         for object in objects.map(Node).filter(|&object| is_chosen(object)) {
             let mut above = self.climb(object)?;
             while let Some(next) = self.pending.pop() {
-                above = Some((next, self.place(above, next, !self.is_by_dominator && is_chosen(next))?));
+                let is_chosen = is_chosen(next);
+                let bytes = index.bytes(heap, next);
+                let branch = self.place(above, next, bytes, is_chosen && !self.is_by_dominator)?;
+                if is_chosen {
+                    let total = &mut self.branches[(branch & !INNER) as usize].total;
+                    *total = (total.0 + 1, total.1.saturating_add(bytes));
+                }
+                above = Some((next, branch));
             }
-            let branch = above.map_or(0, |(_, branch)| branch & !INNER);
-            let (count, bytes) = &mut self.branches[branch as usize].total;
-            *count += 1;
-            *bytes = bytes.saturating_add(index.bytes(heap, object));
         }
         Ok(())
     }
@@ -254,16 +257,17 @@ impl<'a> Merger<'a> {
         &mut self,
         above: Option<(ObjectId, u32)>,
         object: ObjectId,
+        bytes: u64,
         is_shown: bool,
     ) -> Result<u32, OutOfMemory> {
-        let Linked { heap, index, .. } = self.paths.linked;
+        let index = self.paths.linked.index;
         let class = index.described_class(object).map_or((index.class(object), false), |class| (class, true));
         let number = match above {
             None => self.branch(0, BranchEdge::Indirect, class, object)?,
             Some(above) => self.below(above, object, class, is_shown)?,
         };
         if let Some(branch) = self.branches.get_mut(number as usize).filter(|branch| branch.class == class) {
-            branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(index.bytes(heap, object)));
+            branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(bytes));
             let retained = self.tree.retained(object).bytes;
             if retained > self.most_by_branch[number as usize] {
                 self.most_by_branch[number as usize] = retained;

@@ -36,11 +36,18 @@ impl Paths<'_> {
     #[inline(always)]
     pub(crate) fn edge(self, holder: ObjectId, object: ObjectId, slots: u32) -> Option<Edge> {
         let Paths { linked, marks, exclusions } = self;
-        linked.links.graph.edges(holder).take_while(|edge| edge.slot < slots).find(|edge| {
-            edge.target == object
+        // A loop, since the adapters are not inlined, and the treemap comes here for every object.
+        for edge in linked.links.graph.edges(holder) {
+            if edge.slot >= slots {
+                break;
+            } else if edge.target == object
                 && marks.counts(marks.strength(holder), edge.strength, object)
                 && !exclusions.is_some_and(|exclusions| exclusions.cuts(linked.index, holder, edge.slot))
-        })
+            {
+                return Some(edge);
+            }
+        }
+        None
     }
 
     /// The path to `object`, the root first. For an unreachable object, it starts as far up as it can.

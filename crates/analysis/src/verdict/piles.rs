@@ -38,13 +38,18 @@ impl Pile {
 impl Survey<'_> {
     /// `objects` must not be empty.
     pub fn pile(self, mut objects: Vec<ObjectId>) -> Pile {
-        let heaviest = (0..objects.len()).max_by_key(|&at| (self.live_bytes(objects[at]), Reverse(at)));
-        objects.swap(0, heaviest.unwrap_or(0));
-        let live_bytes = objects.iter().map(|&object| self.live_bytes(object)).sum();
-        let strong_bytes = objects.iter().map(|&object| self.strong_bytes(object)).sum();
+        let (mut live_bytes, mut strong_bytes, mut heaviest) = (0, 0, (0, Reverse(0)));
+        for (at, &object) in objects.iter().enumerate() {
+            let own = self.live_bytes(object);
+            live_bytes += own;
+            strong_bytes += self.strong_bytes(object);
+            heaviest = heaviest.max((own, Reverse(at)));
+        }
+        objects.swap(0, heaviest.1.0);
         Pile { objects, live_bytes, strong_bytes }
     }
 
+    #[inline]
     pub(super) fn strong_bytes(self, object: ObjectId) -> u64 {
         let is_strong = self.linked.links.marks.strength(object) == Strength::Strong;
         if is_strong { self.sizes.strong(self.tree, object) } else { 0 }

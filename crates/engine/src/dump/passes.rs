@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_analysis::{Claim, Found, LiveSizes, MarksAfterCuts, Merged, Namer, ObjectSet, Proof, Waste};
+use hg_analysis::{Claim, Found, LiveSizes, MarksAfterCuts, Merged, Namer, ObjectSet, Pile, Proof, Waste};
 use hg_graph::RetainedByGroup;
 use hg_heap::{ClassId, ObjectFilter};
 use hg_protocol::{Phase, Problem, QueryFault, RetainedSize, Search};
@@ -63,11 +63,13 @@ pub(crate) enum Pass {
 pub(crate) struct Claims {
     pub(crate) namer: Rc<Namer>,
     pub(crate) sizes: Rc<LiveSizes>,
+    /// The heap's own, by those rules. They are kept so that the findings need not look for them again.
+    pub(crate) piles: Rc<Vec<Pile>>,
     pub(crate) claims: Vec<Claim>,
 }
 
 impl PartialEq for Claims {
-    /// The sizes are the same for any one analysis.
+    /// In one analysis the sizes are always the same, and the piles follow from the namer.
     fn eq(&self, other: &Self) -> bool {
         self.namer == other.namer && self.claims == other.claims
     }
@@ -117,6 +119,14 @@ impl Passes {
                 entries.insert(requester, Entry { pass: Rc::new(pass), outcome: None });
                 Ok(None)
             }
+        }
+    }
+
+    /// The last that the findings made.
+    pub(crate) fn claims(&self) -> Option<Rc<Claims>> {
+        match &*self.entry_by_requester.borrow().get(&Requester::Findings)?.pass {
+            Pass::Prove(claims) => Some(claims.clone()),
+            _ => None,
         }
     }
 

@@ -78,11 +78,10 @@ fn long_queues(case: &Case) -> Vec<ObjectId> {
     queues
 }
 
-pub(super) fn leads(case: &Case) -> Vec<Box<dyn Lead>> {
+pub(super) fn leads(case: &Case, suspects: &[Pile]) -> Vec<Box<dyn Lead>> {
     let survey = case.survey;
-    let suspects = case.checked(survey.piles()).unwrap_or_default();
     let mut leads: Vec<PileLead> =
-        suspects.into_iter().map(|pile| PileLead { pile, is_suspect: true }).collect();
+        suspects.iter().map(|pile| PileLead { pile: pile.clone(), is_suspect: true }).collect();
     let grown = growth::growers(case).into_iter().filter_map(|top| {
         case.checked(survey.piles_below(Some(top), survey.live_bytes(top) / 3))?.into_iter().next()
     });
