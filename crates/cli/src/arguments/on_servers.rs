@@ -66,3 +66,29 @@ pub(crate) struct Mcp {
     #[command(flatten)]
     pub(crate) resources: Resources,
 }
+
+#[derive(Args)]
+pub(crate) struct Capture {
+    /// The JVM's process id, as `jcmd -l` lists it
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) pid: u32,
+    /// The zip to write. Its folder needs room for the dump as well
+    #[arg(long, value_name = "FILE")]
+    pub(crate) to: PathBuf,
+    /// Replace the file if it exists, even if it is an earlier capture
+    #[arg(long)]
+    pub(crate) force: bool,
+    /// Give up when the JVM neither answers nor writes for so long
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) timeout: u32,
+    /// Leave out the heap dump, which pauses the JVM and holds the application's data
+    #[arg(long)]
+    pub(crate) no_dump: bool,
+    /// The jcmd to run [default: the JVM's own, then that in JAVA_HOME, then that on PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    pub(crate) jcmd: Option<PathBuf>,
+    /// How to print what was taken
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub(crate) format: Format,
+}

@@ -29,6 +29,21 @@ fn passed_over(index: &Path, why: impl std::fmt::Display) -> Problem {
     Problem::new(format!("{} was passed over: {why}. `heapglass index` saves it anew.", index.display()))
 }
 
+/// The saved analysis of this very file. One that cannot be checked against it is taken out too.
+fn take_fitting(
+    all: &mut Vec<(PathBuf, Saved)>,
+    file: &DiskFile,
+) -> Result<Option<Saved>, (PathBuf, io::Error)> {
+    for place in 0..all.len() {
+        match all[place].1.contents.dump.fits(file) {
+            Ok(false) => {}
+            Ok(true) => return Ok(Some(all.remove(place).1)),
+            Err(error) => return Err((all.remove(place).0, error)),
+        }
+    }
+    Ok(None)
+}
+
 impl Opening<'_> {
     pub(crate) fn new(keeps_copies: bool) -> Self {
         Opening { keeps_copies, index: None }
@@ -68,8 +83,11 @@ impl Opening<'_> {
             let name = name_of(path);
             match open_file(path, &name) {
                 Ok(file) => {
-                    let fits = |(_, saved): &mut (_, Saved)| saved.contents.dump.fits(&file).unwrap_or(false);
-                    let saved = all_saved.extract_if(.., fits).next().map(|(_, saved)| saved);
+                    let saved = take_fitting(&mut all_saved, &file)
+                        .map_err(|(index, error)| {
+                            problems.push(passed_over(&index, format!("{name} cannot be read ({error})")))
+                        })
+                        .unwrap_or_default();
                     problems.extend(self.add(engine, &name, file, saved));
                 }
                 Err(problem) => problems.push(problem),

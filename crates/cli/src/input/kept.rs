@@ -13,24 +13,25 @@ type Files = Vec<(PathBuf, Option<(u64, Option<SystemTime>)>)>;
 type Open = (Rc<Engine>, Vec<Problem>);
 
 thread_local! {
-    /// `None` in a process that runs one command.
-    static HIDES_VALUES: Cell<Option<bool>> = const { Cell::new(None) };
+    static IS_KEEPING: Cell<bool> = const { Cell::new(false) };
+    static HIDES_VALUES: Cell<bool> = const { Cell::new(false) };
     static KEPT: RefCell<Option<(Files, Open)>> = const { RefCell::new(None) };
 }
 
 pub(crate) fn begin_keeping(hides_values: bool) {
-    HIDES_VALUES.set(Some(hides_values));
+    IS_KEEPING.set(true);
+    HIDES_VALUES.set(hides_values);
 }
 
 pub(super) fn is_keeping() -> bool {
-    HIDES_VALUES.get().is_some()
+    IS_KEEPING.get()
 }
 
 /// The one that was kept goes, to leave room.
 pub(crate) fn new_engine() -> Rc<Engine> {
     KEPT.take();
     let engine = Engine::default();
-    engine.hide_values(HIDES_VALUES.get() == Some(true));
+    engine.hide_values(HIDES_VALUES.get());
     Rc::new(engine)
 }
 
