@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -27,15 +28,26 @@ pub(crate) fn run_all() -> Result<()> {
     let chromedriver = chromedriver()?;
 
     lint(&toolchain, &browser)?;
+    build_all(&toolchain)?;
     native_tests("")?;
     say("Making and scoring the incidents that need only a JDK");
     incidents::check_quick_ones()?;
     browser_unit_tests(&toolchain, &browser, &chromedriver)?;
-    page_tests(&toolchain, &browser, &page_test_names()?)?;
+    page_tests(&browser, &page_test_names()?)?;
     say("Installing the command line from git and from its package");
     package::check_installs()?;
     say("All checks passed. The tests on the larger samples are run apart, by --samples");
     Ok(())
+}
+
+/// Side by side, since linking the site's programs keeps only one processor busy.
+fn build_all(toolchain: &Toolchain) -> Result<()> {
+    thread::scope(|scope| {
+        let site = scope.spawn(|| site::build(toolchain));
+        say("Building the native tests");
+        let native = run(cargo_test().args(["--quiet", "--no-run"]));
+        site.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(native)
+    })
 }
 
 fn lint(toolchain: &Toolchain, browser: &Browser) -> Result<()> {
@@ -106,11 +118,12 @@ fn browser_unit_tests(toolchain: &Toolchain, browser: &Browser, chromedriver: &P
 pub(crate) fn one_page_test(name: &str) -> Result<()> {
     let names = page_test_names()?;
     ensure!(names.iter().any(|known| known == name), "the page tests are: {}", names.join(", "));
-    page_tests(&Toolchain::set_up()?, &Browser::set_up()?, &[name.into()])
+    site::build(&Toolchain::set_up()?)?;
+    page_tests(&Browser::set_up()?, &[name.into()])
 }
 
-fn page_tests(toolchain: &Toolchain, browser: &Browser, names: &[String]) -> Result<()> {
-    site::build(toolchain)?;
+/// The site must be built.
+fn page_tests(browser: &Browser, names: &[String]) -> Result<()> {
     let main = Vec::from_iter(names.iter().filter(|name| MAIN_PAGE_TESTS.contains(&name.as_str())).cloned());
     let webkit = browser.webkit()?;
     if webkit.is_none() {
