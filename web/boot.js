@@ -1,13 +1,13 @@
 const { js = "", wasm, build } = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]")).dataset;
-const url = (/** @type {string} */ ending) => JSON.stringify(new URL(`hg-worker${ending}`, location.href));
+const program = `${JSON.stringify(new URL("hg-", location.href))} + name`;
 // A worker started from a blob inherits the page's content security policy; one started from a URL does not.
-// Its first message brings its ports. On them, null says that it has died.
+// Its name chooses its program, and its first message brings its ports. On them, null says that it has died.
 const start = `onmessage = ({ ports }) => {
   onmessage = null;
   self.ports = ports;
   onerror = () => ports.forEach((port) => port.postMessage(null));
-  importScripts(${url(`-${build}.js`)});
-  wasm_bindgen({ module_or_path: ${url(`_bg-${build}.wasm`)} }).catch(reportError);
+  importScripts(${program} + "-${build}.js");
+  wasm_bindgen({ module_or_path: ${program} + "_bg-${build}.wasm" }).catch(reportError);
 }`;
 Object.assign(globalThis, { workerUrl: URL.createObjectURL(new Blob([start], { type: "text/javascript" })) });
 await (await import(js)).default({ module_or_path: wasm });

@@ -15,7 +15,7 @@ const cacheNames = (page) => page.evaluate(async () => (await caches.keys()).joi
 const isControlled = (page) => page.evaluate(() => String(navigator.serviceWorker.controller?.state));
 
 visit("the Start screen needs at most 500 KB, compressed", async (page) => {
-  const isLater = (name) => /^(hg-worker|offline|sample)/.test(name);
+  const isLater = (name) => /^(hg-lead|hg-helper|offline|sample)/.test(name);
   const needed = [...files].filter(([name]) => !isLater(name));
   const bytes = needed.reduce((sum, [, file]) => sum + gzipSync(file).length, 0);
   assert.ok(bytes <= 500_000, `${bytes} bytes`);

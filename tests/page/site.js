@@ -96,7 +96,7 @@ export async function launch(options = {}) {
  */
 export function runInWorkers({ host }, code) {
   for (const [name, bytes] of host.files) {
-    if (/^hg-worker.*\.js$/.test(name) && bytes instanceof Uint8Array)
+    if (/^hg-(lead|helper).*\.js$/.test(name) && bytes instanceof Uint8Array)
       host.files.set(name, Buffer.concat([Buffer.from(code), bytes]));
   }
 }

@@ -7,7 +7,7 @@ import { runInWorkers } from "./site.js";
 import { lists, open, openOn, shows, site, visit } from "./visit.js";
 
 const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
-const [LEAD, HELPER] = ["", "helper"];
+const [LEAD, HELPER] = ["lead", "helper"];
 
 function obey() {
   const channel = new BroadcastChannel("orders");

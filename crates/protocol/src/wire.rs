@@ -3,9 +3,6 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// The name that tells a worker to be a helper.
-pub const HELPER_NAME: &str = "helper";
-
 /// The name of the `meta` tag in which `heapglass serve` gives the page its [`VERSION`].
 pub const SERVER_TAG: &str = "heapglass-server";
 /// It changes with any message.

@@ -19,7 +19,7 @@ use crate::scope::{bytes, memory_bytes, ports, scope};
 const DIRECT_BYTES: u32 = 256 << 10;
 
 /// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
-pub(crate) fn serve() {
+pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
     let reply = move |piece: Option<Piece>| {
         let reply = Uint8Array::from(&encode(&(piece, memory_bytes()))[..]);

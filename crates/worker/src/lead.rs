@@ -52,7 +52,7 @@ fn post(event: &Event) {
 }
 
 /// Each message is `[request, files]`, or a helper's number and its reply.
-pub(crate) fn serve() {
+pub fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
     crate::far_cells::install();
     let helpers: Rc<[Helper]> = ports().into_iter().map(Helper::new).collect();

@@ -1,7 +1,8 @@
 //! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
 //!
-//! The page starts one lead worker, which holds the open files, and helpers from the same code, which
-//! count, unpack and index. Workers share no memory, so the page needs no special headers.
+//! The page starts one lead worker, which holds the open files, and helpers, which count, unpack and index.
+//! Each worker compiles its own code, so the helpers are a small program of their own. Workers share no memory,
+//! so the page needs no special headers.
 
 mod blob;
 mod copy;
@@ -13,9 +14,8 @@ mod scope;
 mod scratch;
 mod task;
 
-fn main() {
-    if scope::scope().name() == hg_protocol::wire::HELPER_NAME { helper::serve() } else { lead::serve() }
-}
+pub use helper::serve as serve_as_helper;
+pub use lead::serve as serve_as_lead;
 
 #[cfg(test)]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);

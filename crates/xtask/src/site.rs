@@ -43,7 +43,7 @@ fn stamp(dist: &Path) -> Result<()> {
         hasher.write(&fs::read(dist.join(name))?);
     }
     let build = format!("{:016x}", hasher.finish());
-    for name in ["boot.js", "hg-worker.js", "hg-worker_bg.wasm"] {
+    for name in ["boot.js", "hg-lead.js", "hg-lead_bg.wasm", "hg-helper.js", "hg-helper_bg.wasm"] {
         fs::rename(dist.join(name), dist.join(name.replace('.', &format!("-{build}."))))?;
     }
     let (stamped, others): (Vec<_>, Vec<_>) =

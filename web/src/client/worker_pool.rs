@@ -1,7 +1,6 @@
 //! Starts and stops the workers: one lead, and helpers that each have a channel to it.
 
 use gloo::events::EventListener;
-use hg_protocol::wire::HELPER_NAME;
 use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageChannel, MessageEvent, Worker, WorkerOptions};
@@ -18,7 +17,7 @@ pub(crate) struct WorkerPool {
 impl WorkerPool {
     pub(crate) fn start() -> Option<WorkerPool> {
         let url = Reflect::get(&js_sys::global(), &"workerUrl".into()).ok()?.as_string()?;
-        let lead = Worker::new(&url).ok()?;
+        let lead = start_worker(&url, "lead")?;
         // One more than there are processors, since each spends part of its time waiting for the file.
         let workers = gloo::utils::window().navigator().hardware_concurrency() as usize + 1;
         let ports = Array::new();
@@ -41,11 +40,16 @@ fn relay(helper: &Worker, number: u32, lead: &Worker) -> EventListener {
     })
 }
 
-fn start_helper(url: &str, lead_ports: &Array) -> Option<Worker> {
+/// `web/boot.js` loads the program of that name.
+fn start_worker(url: &str, name: &str) -> Option<Worker> {
     let options = WorkerOptions::new();
+    options.set_name(name);
+    Worker::new_with_options(url, &options).ok()
+}
+
+fn start_helper(url: &str, lead_ports: &Array) -> Option<Worker> {
     let channel = MessageChannel::new().ok()?;
-    options.set_name(HELPER_NAME);
-    let helper = Worker::new_with_options(url, &options).ok()?;
+    let helper = start_worker(url, "helper")?;
     helper.post_message_with_transfer(&JsValue::NULL, &Array::of1(&channel.port2())).ok()?;
     lead_ports.push(&channel.port1());
     Some(helper)

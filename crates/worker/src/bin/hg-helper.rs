@@ -1,0 +1,3 @@
+fn main() {
+    hg_worker::serve_as_helper();
+}
