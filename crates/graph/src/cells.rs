@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{Loader, OutOfMemory, Saver, Stop, filled};
+use crate::{Loader, OutOfMemory, Saver, Stop, filled, with_room};
 
 /// An array that the host keeps.
 pub trait FarCells: Send + Sync {
@@ -73,6 +73,13 @@ impl Cells {
             let far = STORE.get().and_then(|store| (store.allocate)(cell, len)).ok_or(OutOfMemory)?;
             Ok(Cells { near: Vec::new(), far: Some(far) })
         })
+    }
+
+    /// Zeros for a short while. They are near whatever the size of the graph, if that leaves as much room
+    /// again.
+    pub(crate) fn scratch(len: usize, nodes: usize) -> Result<Cells, OutOfMemory> {
+        let has_room = || with_room::<[u32; 2]>(len).map(std::hint::black_box).is_ok();
+        Cells::filled(0, len, if FarStore::takes(nodes) && has_room() { 0 } else { nodes })
     }
 
     #[inline(always)]

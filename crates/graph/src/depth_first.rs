@@ -38,14 +38,15 @@ pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) 
     }
     let mut steps = Vec::new();
     loop {
-        let (nodes, surveyed) = both(|| walk.batch(), || survey.follow(marks, &steps));
-        let nodes = surveyed.and(nodes)?;
+        let (entered, surveyed) = both(|| walk.batch(), || survey.follow(marks, &steps));
+        let entered = surveyed.and(entered)?;
         swap(&mut steps, &mut walk.steps);
         walk.steps.clear();
-        if nodes == 0 && steps.is_empty() {
+        if entered == 0 && steps.is_empty() {
             return Ok(survey);
         }
-        progress.advance(2 * nodes as u64).await?;
+        // A node takes longer here than in a sweep, so it counts twice.
+        progress.advance(2 * entered as u64).await?;
     }
 }
 

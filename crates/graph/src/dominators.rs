@@ -36,17 +36,17 @@ impl Dominators {
         let nodes = graph.nodes();
         let find = async || {
             let survey = walk(graph, marks, progress).await?;
-            junction_dominators(survey, marks.junctions.len(), nodes, progress).await
+            let dominator_by_junction =
+                junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
+            let retained = Weights::of_each(nodes, &bytes, progress).await?;
+            let mut tree = Dominators { dominator_by_junction, retained };
+            tree.add_up(marks, nodes as u32, progress).await.map(|()| tree)
         };
-        let dominator_by_junction = FarStore::if_needed(nodes, find).await?;
-        let retained = Weights::of_each(nodes, bytes, progress).await?;
-        let mut tree = Dominators { dominator_by_junction, retained };
-        tree.add_up(marks, nodes as u32, progress).await?;
-        Ok(tree)
+        FarStore::if_needed(nodes, find).await
     }
 
-    /// A collector mostly puts an object behind its holder. So one sweep from the last node to the first finds
-    /// most sums whole when it passes them on, and reads memory in order. The other nodes follow.
+    /// A collector mostly puts an object behind its holder. So one sweep from the last node to the first
+    /// finds most sums whole when it passes them on, and reads memory in order. The other nodes follow.
     async fn add_up(&mut self, marks: &Marks, nodes: u32, progress: &dyn Progress) -> Result<(), Stop> {
         let (is_listed, mut listed) = self.out_of_order(marks, nodes, progress).await?;
         for first in (0..nodes).step_by(Ticker::BATCH).rev() {
@@ -61,29 +61,39 @@ impl Dominators {
         Ok(())
     }
 
-    /// The nodes that dominate one before them, as a set and as a list that has each after its own dominator.
+    /// The nodes that directly dominate an earlier one, and all that dominate those. They come as a set, and
+    /// as a list that has each after its own dominator.
     async fn out_of_order(
         &self,
         marks: &Marks,
         nodes: u32,
         progress: &dyn Progress,
     ) -> Result<(Bits, Paged<Node>), Stop> {
-        let mut is_listed = Bits::new(nodes as usize)?;
-        let mut listed = Paged::new();
         let later_dominators = |range: Range<u32>| {
             let later = |node| self.dominator(marks, node).filter(|&dominator| dominator > node);
             Vec::from_iter(range.map(Node).filter_map(later))
         };
-        let list = |dominators: Vec<Node>| {
-            for dominator in dominators {
-                let first = listed.len();
-                let upwards = successors(Some(dominator), |&node| self.dominator(marks, node));
-                upwards.take_while(|&node| is_listed.insert(node)).try_for_each(|node| listed.push(node))?;
-                listed.reverse_from(first);
-            }
+        let mut late = Bits::new(nodes as usize)?;
+        let note = |dominators: Vec<Node>| {
+            dominators.into_iter().for_each(|dominator| _ = late.insert(dominator));
             Ok(())
         };
-        by_ranges(nodes, later_dominators, list, progress).await?;
+        by_ranges(nodes, later_dominators, note, progress).await?;
+
+        let mut ticker = Ticker::new(progress);
+        let mut is_listed = Bits::new(nodes as usize)?;
+        let mut listed = Paged::new();
+        for dominator in late.iter() {
+            let first = listed.len();
+            let upwards = successors(Some(dominator), |&node| self.dominator(marks, node));
+            for node in upwards.take_while(|&node| is_listed.insert(node)) {
+                listed.push(node)?;
+                if ticker.step() {
+                    ticker.pause().await?;
+                }
+            }
+            listed.reverse_from(first);
+        }
         Ok((is_listed, listed))
     }
 

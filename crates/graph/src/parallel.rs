@@ -79,11 +79,8 @@ fn beside<T: Send, R: Send, M>(
     #[cfg(not(target_family = "wasm"))]
     if items.len() > 1 {
         use rayon::prelude::*;
-        let mut results = Vec::new();
-        let outcome = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| results = items.into_par_iter().with_max_len(1).map(work).collect());
-            meanwhile()
-        });
+        let (outcome, results) =
+            both(meanwhile, || items.into_par_iter().with_max_len(1).map(work).collect());
         return (results, outcome);
     }
     let outcome = meanwhile();

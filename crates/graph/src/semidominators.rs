@@ -5,6 +5,9 @@
 //! It is adapted to save memory. Most nodes have one referrer, which is their dominator, so they get no row
 //! here. They can still dominate a junction. But a dominator is an ancestor in the depth-first walk, so two
 //! candidates can be compared by their levels.
+//!
+//! The junctions are settled in two *stages*, the late ones first. Most edges lead to the few early ones, and
+//! can then be evaluated in the order of their sources.
 
 use std::ops::Range;
 
@@ -20,14 +23,14 @@ pub(crate) async fn junction_dominators(
     nodes: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<u32>, Stop> {
-    let Rows { count: rows, number_by_rank, above, level, semi, semi_node, edges } =
-        survey.into_rows(junctions, nodes)?;
     let mut ticker = Ticker::new(progress);
-    let column = || Cells::filled(0, rows, nodes);
+    let Rows { count: rows, number_by_rank, above, level, semi, semi_node, edges } =
+        survey.into_rows(junctions, nodes, &mut ticker).await?;
+    let column = || Cells::scratch(rows, nodes);
     let mut forest =
         Forest { above, semi, semi_node, ancestor: column()?, least: column()?, path: Paged::new() };
     let mut end = rows as u32;
-    for edges in edges.into_iter().rev() {
+    for edges in [edges.late, edges.early] {
         let first = edges.first_target.min(end);
         forest.settle(edges, first..end, nodes, &mut ticker).await?;
         end = first;
@@ -55,8 +58,9 @@ struct Forest {
     semi_node: Cells,
     /// It is 0 until the junction is done.
     ancestor: Cells,
-    /// The junction with the least semidominator on the way up to the `ancestor`, which is left out. To save a
-    /// column, it says where a junction's sources start until that junction is done, and is 0 before its stage.
+    /// The junction with the least semidominator on the way up to the `ancestor`, which is left out. To save
+    /// a column, it says where a junction's sources start until that junction is done, and is 0 before its
+    /// stage.
     least: Cells,
     path: Paged<u32>,
 }

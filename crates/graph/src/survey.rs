@@ -5,7 +5,7 @@
 
 use crate::back_edges::BackEdges;
 use crate::memory::Paged;
-use crate::{Cells, Marks, Node, OutOfMemory};
+use crate::{Cells, Marks, Node, OutOfMemory, Stop, Ticker};
 
 /// Junctions are numbered in preorder. Number 0 is a virtual root above all tops, at level 0.
 pub(crate) const OUTSIDE: u32 = 0;
@@ -45,19 +45,21 @@ const SEMI: usize = 1;
 const LAST_SOURCE: usize = 2;
 const CELLS: usize = 3;
 
-/// Takes 24 bytes per junction, and 4 to 8 per edge from one region to an earlier one.
+/// Takes 24 bytes per junction, 32 while it turns into [`Rows`], and 4 to 8 per edge from one region to an
+/// earlier one.
 // It is written beside the walk, so the two must not share a cache line.
 #[repr(align(128))]
 pub(crate) struct Survey {
     rows: u32,
     /// By level. The walk's own may go further, through nodes that have no junction below them yet.
     path: Paged<Frame>,
-    /// All that an edge needs of its target lies together, so that it costs one cache miss. A top's cells stay 0.
+    /// All that an edge needs of its target lies together, so that it costs one cache miss. A top's cells
+    /// stay 0.
     by_rank: Cells,
     above: Cells,
     level: Cells,
     semi_node: Cells,
-    edges: [BackEdges; 2],
+    edges: Stages,
 }
 
 /// A finished survey, with a row for each junction in preorder.
@@ -72,8 +74,13 @@ pub(crate) struct Rows {
     pub(crate) semi: Cells,
     /// The ancestor at that level.
     pub(crate) semi_node: Cells,
-    /// Those to the early junctions, and those to the others.
-    pub(crate) edges: [BackEdges; 2],
+    pub(crate) edges: Stages,
+}
+
+/// The edges to the first few junctions, and those to all others.
+pub(crate) struct Stages {
+    pub(crate) early: BackEdges,
+    pub(crate) late: BackEdges,
 }
 
 impl Survey {
@@ -91,7 +98,10 @@ impl Survey {
             above: column(OUTSIDE)?,
             level: column(0)?,
             semi_node,
-            edges: [1, junctions as u32 / EARLY_SHARE + 1].map(BackEdges::new),
+            edges: Stages {
+                early: BackEdges::new(1),
+                late: BackEdges::new(junctions as u32 / EARLY_SHARE + 1),
+            },
         })
     }
 
@@ -147,20 +157,30 @@ impl Survey {
         // An earlier source is on the path, so it is an ancestor of the last one, and adds nothing to that.
         if source > self.by_rank.get(row + LAST_SOURCE) {
             self.by_rank.set(row + LAST_SOURCE, source);
-            self.edges[usize::from(junction >= self.edges[1].first_target)].push(source, junction)?;
+            let Stages { early, late } = &mut self.edges;
+            let stage = if junction < late.first_target { early } else { late };
+            stage.push(source, junction)?;
         }
         Ok(())
     }
 
-    pub(crate) fn into_rows(self, junctions: usize, nodes: usize) -> Result<Rows, OutOfMemory> {
+    pub(crate) async fn into_rows(
+        self,
+        junctions: usize,
+        nodes: usize,
+        ticker: &mut Ticker<'_>,
+    ) -> Result<Rows, Stop> {
         let Survey { rows, by_rank, above, level, semi_node, edges, path } = self;
         drop(path);
-        let column = || Cells::filled(0, junctions + 1, nodes);
-        let (mut number_by_rank, mut semi) = (column()?, column()?);
+        let mut semi = Cells::scratch(junctions + 1, nodes)?;
+        let mut number_by_rank = Cells::filled(0, junctions, nodes)?;
         for rank in 0..junctions {
             let number = by_rank.get(CELLS * rank + NUMBER);
             number_by_rank.set(rank, number);
             semi.set(number as usize, by_rank.get(CELLS * rank + SEMI));
+            if ticker.step() {
+                ticker.pause().await?;
+            }
         }
         Ok(Rows { count: rows as usize, number_by_rank, above, level, semi, semi_node, edges })
     }

@@ -44,7 +44,9 @@ fn unpack_member(packed: &[u8], step: &mut [u8], unpacked: &mut Vec<u8>) -> Opti
     loop {
         match member.read(step) {
             Ok(0) => return Some(packed.len() - member.into_inner().len()),
-            Ok(count) if unpacked.len() + count < MOST_UNPACKED_BYTES => {
+            Ok(count)
+                if unpacked.len() + count < MOST_UNPACKED_BYTES && unpacked.try_reserve(count).is_ok() =>
+            {
                 unpacked.extend_from_slice(&step[..count])
             }
             _ => {

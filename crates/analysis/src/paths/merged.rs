@@ -96,7 +96,8 @@ impl Merged {
         let mut alone = Merger::new(paths, tree, true);
         let mut above = alone.climb(object)?;
         while let Some(next) = alone.pending.pop() {
-            above = Some((next, alone.place(above, next, 0, false)?));
+            let bytes = paths.linked.index.bytes(paths.linked.heap, next);
+            above = Some((next, alone.place(above, next, bytes, false)?));
         }
         let last = above.map_or(0, |(_, branch)| branch & !INNER);
         let steps = Vec::from_iter(upwards(&alone.branches, last));
@@ -220,10 +221,10 @@ impl<'a> Merger<'a> {
         for object in objects.map(Node).filter(|&object| is_chosen(object)) {
             let mut above = self.climb(object)?;
             while let Some(next) = self.pending.pop() {
-                let is_chosen = is_chosen(next);
+                let counts = is_chosen(next);
                 let bytes = index.bytes(heap, next);
-                let branch = self.place(above, next, bytes, is_chosen && !self.is_by_dominator)?;
-                if is_chosen {
+                let branch = self.place(above, next, bytes, counts && !self.is_by_dominator)?;
+                if counts {
                     let total = &mut self.branches[(branch & !INNER) as usize].total;
                     *total = (total.0 + 1, total.1.saturating_add(bytes));
                 }

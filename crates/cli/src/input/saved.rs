@@ -54,8 +54,11 @@ impl Identity {
     }
 
     pub(crate) fn fits(&self, file: &DiskFile) -> io::Result<bool> {
+        if self.bytes != file.size() {
+            return Ok(false);
+        }
         let is_untouched = self.stamp.is_some() && self.stamp == system::stamp(&file.metadata()?);
-        Ok(self.bytes == file.size() && (is_untouched || self.hash == hash(file)?))
+        Ok(is_untouched || self.hash == hash(file)?)
     }
 }
 

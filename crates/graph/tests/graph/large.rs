@@ -1,5 +1,5 @@
-//! Random graphs that fill several batches and pages, checked by the iterative algorithm of Cooper, Harvey and
-//! Kennedy ("A Simple, Fast Dominance Algorithm", 2001).
+//! Random graphs that fill several batches and pages, checked by the iterative algorithm of Cooper, Harvey
+//! and Kennedy ("A Simple, Fast Dominance Algorithm", 2001).
 
 use hg_graph::{Node, Strength, Weight};
 use proptest::prelude::*;
@@ -9,7 +9,8 @@ use crate::analysis::{Analysis, bytes};
 
 const NODES: usize = 60_000;
 
-/// A tree from node 0 with a few long chains, and edges to near nodes, to far ones, and to a few that all share.
+/// A tree from node 0 with a few long chains, and edges to near nodes, to far ones, and to a few that all
+/// share.
 fn targets_by_node(mut random: TestRng) -> Vec<Vec<usize>> {
     let mut targets = vec![Vec::new(); NODES];
     let far_share = random.random_range(0.0..0.1);

@@ -64,10 +64,10 @@ impl Lookup {
         let mut ticker = Ticker::new(progress);
         let mut values = [0; BLOCK];
         let mut last = None;
-        let mut pages_by_block = with_room(addresses.blocks())?;
+        let mut page_numbers_by_block = with_room(addresses.blocks())?;
         for block in 0..addresses.blocks() {
             let addresses = addresses.block(block, &mut values);
-            pages_by_block.push(lookup.add_block(addresses, (block * BLOCK) as u32, &mut last)?);
+            page_numbers_by_block.push(lookup.add_block(addresses, (block * BLOCK) as u32, &mut last)?);
             if ticker.steps(BLOCK) {
                 ticker.pause().await?;
             }
@@ -78,10 +78,11 @@ impl Lookup {
         for (&key, &number) in &lookup.number_by_page {
             lookup.number_by_low_bits[key as usize & mask] = number;
         }
-        for (block, mut pages) in pages_by_block.into_iter().enumerate() {
-            // Class objects come last, so every dump has a few shuffled pages.
-            if pages.len() > BLOCK
-                || pages.any(|number| lookup.page(number).is_some_and(|page| page.shuffled == 1))
+        for (block, mut numbers) in page_numbers_by_block.into_iter().enumerate() {
+            // Class objects come last, so every dump has a few shuffled pages, which few blocks touch. A wide
+            // range of numbers is not worth checking.
+            if numbers.len() > BLOCK
+                || numbers.any(|number| lookup.page(number).is_some_and(|page| page.shuffled == 1))
             {
                 lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
             }
@@ -92,8 +93,8 @@ impl Lookup {
         Ok(lookup)
     }
 
-    /// Sets the bits of consecutive objects, numbered from `first`. `last` is the place of the one before them.
-    /// The numbers of their pages lie in the range returned.
+    /// Sets the bits of consecutive objects, numbered from `first`. `last` is the place of the one before
+    /// them. The numbers of their pages lie in the range returned.
     fn add_block(
         &mut self,
         addresses: &[u64],
