@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
+import { test } from "node:test";
 import { fixture, saveHuge } from "./dumps.js";
-import { runInWorkers } from "./site.js";
+import { choose, launch, marked, runInWorkers } from "./site.js";
 import { lists, open, openOn, shows, site, visit } from "./visit.js";
 
 const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
@@ -59,6 +60,27 @@ for (const deed of ["die", "stall"]) {
       await lists(page, "classes", new RegExp(`^byte\\[\\]\\|.*\\|${arrays}\\|`, "m"));
     }
     errors.length = 0;
+  });
+}
+
+for (const [fate, answer] of [
+  ["is missing", (_, response) => response.writeHead(404).end()],
+  ["never comes", () => {}],
+]) {
+  test(`the lead works alone if the helpers' program ${fate}`, async () => {
+    const lacking = await launch();
+    try {
+      const program = [...lacking.host.files.keys()].find((name) => /^hg-helper.*\.wasm$/.test(name));
+      lacking.host.files.set(program, answer);
+      const page = await lacking.browser.newPage();
+      await page.goto(`${lacking.url}#/classes?v=1`);
+      await choose(page, saveHuge("alone.hprof", 64));
+      await marked(page, "retained");
+      await lists(page, "classes", /^byte\[\]\|.*\|64\|/m);
+      assert.ok(lacking.host.requests.includes(program));
+    } finally {
+      await lacking.close();
+    }
   });
 }
 

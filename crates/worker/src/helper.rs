@@ -6,13 +6,14 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::lock::Mutex;
 use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
-use hg_engine::{Job, Piece};
+use hg_engine::{CancelToken, Job, Piece};
 use hg_protocol::wire::{decode, encode};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, MessagePort};
 
 use crate::blob::BlobStream;
+use crate::rehearsal::rehearse_as_helper;
 use crate::scope::{bytes, memory_bytes, ports, scope};
 
 /// A longer reply goes by way of the page, since Firefox is slow to pass it from worker to worker.
@@ -28,8 +29,11 @@ pub fn serve() {
             _ => scope().post_message_with_transfer(&reply, &Array::of1(&reply.buffer())),
         };
     };
+    let rehearsal = CancelToken::default();
+    wasm_bindgen_futures::spawn_local(rehearse_as_helper(rehearsal.clone()).map(drop));
     EventListener::new(lead, "message", move |event| {
         let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
+        rehearsal.cancel();
         wasm_bindgen_futures::spawn_local(async move {
             let Some(job) = decode::<Job>(&bytes(message.get(1))) else { return reply(None) };
             let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
@@ -51,7 +55,7 @@ pub(crate) struct Helper {
     /// 0 until it has started.
     memory_bytes: Cell<u64>,
     /// Stays true if the lead gives up waiting.
-    owes_piece: Cell<bool>,
+    owes_reply: Cell<bool>,
     _listener: EventListener,
 }
 
@@ -66,8 +70,8 @@ impl Helper {
             }
         });
         port.start();
-        let (turn, memory_bytes, owes_piece) = Default::default();
-        Helper { port, replies: Mutex::new(replies), sender, turn, memory_bytes, owes_piece, _listener }
+        let (turn, memory_bytes, owes_reply) = Default::default();
+        Helper { port, replies: Mutex::new(replies), sender, turn, memory_bytes, owes_reply, _listener }
     }
 
     /// Takes a reply that came by way of the page.
@@ -78,7 +82,7 @@ impl Helper {
     async fn reply(&self) -> Option<Option<Piece>> {
         let (piece, memory_bytes) = decode(&bytes(self.replies.lock().await.next().await?))?;
         self.memory_bytes.set(memory_bytes);
-        self.owes_piece.set(false);
+        self.owes_reply.set(false);
         Some(piece)
     }
 
@@ -86,12 +90,14 @@ impl Helper {
         self.memory_bytes.get()
     }
 
-    /// False if it failed to start, or is still at a job that the lead gave up on.
+    /// False if it failed to start, or is still at a start or a job that the lead gave up on.
     pub(crate) async fn is_ready(&self) -> bool {
-        if self.owes_piece.get() {
+        if self.owes_reply.get() {
             return self.reply().now_or_never().flatten().is_some();
         }
-        self.memory_bytes() > 0 || self.reply().await.is_some()
+        // A start that takes too long is waited for only once, too.
+        self.owes_reply.set(self.memory_bytes() == 0);
+        !self.owes_reply.get() || self.reply().await.is_some()
     }
 
     /// After the jobs that it was given before. `None` if the helper has died, or is not ready.
@@ -99,7 +105,7 @@ impl Helper {
         let _turn = self.turn.lock().await;
         self.is_ready().await.then_some(())?;
         self.port.post_message(&Array::of2(file, &encode(job).into())).ok()?;
-        self.owes_piece.set(true);
+        self.owes_reply.set(true);
         self.reply().await?
     }
 }

@@ -1,8 +1,8 @@
 //! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
 //!
 //! The page starts one lead worker, which holds the open files, and helpers, which count, unpack and index.
-//! Each worker compiles its own code, so the helpers are a small program of their own. Workers share no memory,
-//! so the page needs no special headers.
+//! Firefox and Safari compile the code anew for each worker, so the helpers are a small program of their own.
+//! Workers share no memory, so the page needs no special headers.
 
 mod blob;
 mod copy;

@@ -3,16 +3,18 @@
 //! A browser optimises wasm only after it has run for a while, and on the processors that are then
 //! wanted for counting. This gets that done beforehand.
 
-use hg_engine::Engine;
+use std::cell::Cell;
+
+use hg_engine::{CancelToken, Engine, Job};
 use hg_protocol::{ClassView, Rows, ask};
 use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
 
-use crate::blob::BlobSource;
+use crate::blob::{BlobSource, BlobStream};
 use crate::task::Task;
 
 const GROUPS_PER_SEGMENT: u64 = 5000;
-const SEGMENTS: usize = 100;
+const SEGMENTS: usize = 50;
 
 fn record(tag: u8, body: &[u8]) -> Vec<u8> {
     [&[tag, 0, 0, 0, 0][..], &(body.len() as u32).to_be_bytes(), body].concat()
@@ -46,9 +48,20 @@ pub(crate) async fn rehearse(task: &Task) -> Option<u64> {
     Some(dump.objects)
 }
 
+/// Returns how many bytes it passed, unless it was cancelled.
+pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<u64> {
+    let job = Job::count_all();
+    let passed = Cell::new(0);
+    let advance = async |bytes| {
+        passed.update(|passed| passed + bytes);
+        token.check()
+    };
+    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), advance).await.ok()?;
+    Some(passed.get())
+}
+
 #[cfg(test)]
 mod tests {
-    use hg_engine::CancelToken;
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
@@ -57,5 +70,14 @@ mod tests {
     async fn the_made_up_dump_is_read_to_its_end() {
         let counted = rehearse(&Task::new(Default::default(), CancelToken::default(), |_| {})).await;
         assert_eq!(counted, Some(3 * GROUPS_PER_SEGMENT * SEGMENTS as u64));
+    }
+
+    #[wasm_bindgen_test]
+    async fn a_helper_rehearses_to_the_end_unless_a_job_comes() {
+        let token = CancelToken::default();
+        let passed = rehearse_as_helper(token.clone()).await.unwrap();
+        assert!(made_up_dump().unwrap().size() as u64 - passed < 100);
+        token.cancel();
+        assert_eq!(rehearse_as_helper(token).await, None);
     }
 }

@@ -82,6 +82,17 @@ pub(crate) struct Unpacked {
 }
 
 impl Job {
+    /// Counts all of a dump with 8-byte ids. A helper can rehearse with it.
+    pub fn count_all() -> Job {
+        Job(Order::Count(CountJob {
+            id_size: IdSize::Eight,
+            from: Cursor::FIRST_RECORD,
+            until: Until::END,
+            special_classes: None,
+            most_classes: u64::MAX,
+        }))
+    }
+
     /// It reads little or nothing past this offset.
     pub fn end(&self) -> u64 {
         match &self.0 {
