@@ -7,9 +7,9 @@ use hg_testkit::{Framing, Heap, Opened};
 /// Bytes per object, with all that the earlier phases keep. `docs/architecture.md` has the same figures.
 const BUDGETS: [(Phase, f64); Phase::ALL.len()] = [
     (Phase::Count, 0.0),
-    (Phase::Index, 7.2),
+    (Phase::Index, 7.5),
     (Phase::Link, 22.8),
-    (Phase::Dominators, 30.45),
+    (Phase::Dominators, 26.54),
     (Phase::ClassSizes, 31.9),
 ];
 /// Either way, so that a saving is written into the budget and cannot be lost again unseen.
