@@ -51,8 +51,14 @@ visit("through a tunnel, a reload keeps the view, and a second tab has its own s
 
 visit("the analysis shows its progress, and can be cancelled and resumed", async (page) => {
   await page.goto(`${(await serveNatively([saveMany("many.hprof", 12_000_000)])).url}#/classes?v=1`);
-  await page.waitForSelector(".work progress");
-  await page.$eval(".work button", (button) => button.click());
+  // In one step, and at a phase's bar: that of opening comes first, and is soon gone.
+  const cancel = () => {
+    const bar = document.querySelector(".work");
+    const isAnalysing = /^(Indexing|Linking|Marking|Finding)/.test(bar?.textContent ?? "");
+    if (isAnalysing) bar.querySelector("button").click();
+    return isAnalysing;
+  };
+  await page.waitForFunction(cancel, { polling: "mutation" });
   await shows(page, "footer", /The analysis was cancelled/);
   await press(page, "Resume");
   await marked(page, "retained");
