@@ -4,7 +4,7 @@ import { launch, runInWorkers } from "./site.js";
 import { startClock } from "./timing.js";
 
 // Asked again, a worker's loader gives the instance that is running.
-const LEAD_TELLS_MEMORY = `if (!self.name) new BroadcastChannel("memory").onmessage = async ({ target }) =>
+const LEAD_TELLS_MEMORY = `if (self.name === "lead") new BroadcastChannel("memory").onmessage = async ({ target }) =>
   target.postMessage((await wasm_bindgen()).memory.buffer.byteLength);`;
 
 /** @returns {Promise<number>} */
