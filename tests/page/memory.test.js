@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { fixture, save } from "./dumps.js";
-import { eventually, follow, go, lists, open, openOn, pick, press, saved, shows, text, visit } from "./visit.js";
+import { eventually, follow, go, lists, open, openOn, pick, press, saved, shows, site, text, visit } from "./visit.js";
 
 const told = (...names) => names.map((name) => fixture(`jdk25-memory/${name}`));
 const titles = "figure:has(.plot) h2";
@@ -68,6 +68,20 @@ visit("the cursor reaches the readings before and after a collection, and gives 
   await eventually(readout, /^2\.25 s · before a collection .*used51\.0 MiB/);
   await page.mouse.move(x + width / 2 + 20, y + 20);
   await eventually(readout, /^2\.25 s · after a collection .*used11\.0 MiB/);
+});
+
+visit("the chart of pauses fits its range, and tells the pause at each reading of its collection", async (page) => {
+  const line = (id) =>
+    `[${id + 1}.250s][info][gc] GC(${id}) Pause Full (Ergonomics) 50M->10M(64M) ${id === 0 ? 900 : 5}.0ms\n`;
+  await page.goto(`${site.url}#/timeline?v=1&time=2000-5000`);
+  await open(page, save("spikes.log", [0, 1, 2, 3, 4].map(line).join("")));
+  const chart = () =>
+    page.$$eval("figure:has(.plot)", (all) => all.find((one) => one.textContent.startsWith("Pauses"))?.textContent);
+  await eventually(chart, /2 ms4 ms/);
+  await page.focus(".plots");
+  await page.keyboard.press("ArrowRight");
+  await shows(page, ".moment", /^2\.25 s · before a collection/);
+  await eventually(chart, /^Pauses\s*full5(\.0+)? ms/);
 });
 
 visit("allocation samples are a flame graph and a table, in the Timeline's range", async (page) => {

@@ -12,6 +12,8 @@ use crate::widgets::size;
 
 /// Up to so many points, each is drawn as a dot.
 const FEW_POINTS: usize = 40;
+/// As a share of the axis: about two pixels.
+const SPIKE_REACH: f64 = 0.003;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -54,8 +56,7 @@ fn name(text: &str, role: Role) -> Html {
     }
 }
 
-/// The line's reading at the cursor, or else its latest before that. A break has none, and nor has a spike
-/// at any other moment.
+/// The line's reading at the cursor, or else its latest before that. A break has none.
 fn reading_at(line: &ChartLine, cursor: ChartPoint) -> Option<ChartPoint> {
     let is_due = |point: &&ChartPoint| {
         (point.at, point.order) <= (cursor.at, cursor.order)
@@ -63,7 +64,14 @@ fn reading_at(line: &ChartLine, cursor: ChartPoint) -> Option<ChartPoint> {
     };
     let point = *line.points.iter().rfind(is_due)?;
     let is_broken = line.points.iter().find(|next| !is_due(next)).is_some_and(|next| next.value.is_none());
-    Some(point).filter(|&point| is_same(point, cursor) || !(line.role.is_spike() || is_broken))
+    Some(point).filter(|&point| is_same(point, cursor) || !is_broken)
+}
+
+/// The one that the cursor touches. A recording tells of a pause a moment apart from its collection.
+fn spike_at(line: &ChartLine, cursor: ChartPoint, view: View) -> Option<ChartPoint> {
+    let distance = |point: &ChartPoint| (view.share(point.at) - view.share(cursor.at)).abs();
+    let touched = line.points.iter().filter(|point| point.value.is_some() && distance(point) <= SPIKE_REACH);
+    touched.min_by_key(|point| (distance(point).to_bits(), point.order.abs_diff(cursor.order))).copied()
 }
 
 fn path(line: &ChartLine, view: View, top: f64) -> Html {
@@ -159,10 +167,12 @@ pub(super) fn ChartFigure(props: &Props) -> Html {
     let chart = &charts.charts[place];
     // The cursor moves far more often than the lines change.
     let drawn = use_memo((charts.clone(), view, shows_all), |_| {
-        let values = chart
-            .lines
-            .iter()
-            .flat_map(|line| line.points.iter().filter_map(|point| Some((line.role, point.value?))));
+        // A line leads to its neighbours outside the view, and a spike does not.
+        let values = chart.lines.iter().flat_map(|line| {
+            let is_drawn =
+                |point: &&ChartPoint| !line.role.is_spike() || (0.0..=1.0).contains(&view.share(point.at));
+            line.points.iter().filter(is_drawn).filter_map(|point| Some((line.role, point.value?)))
+        });
         let top = Role::top(values, shows_all) * 1.08;
         (top, backdrop(charts, chart, view, top))
     });
@@ -173,6 +183,7 @@ pub(super) fn ChartFigure(props: &Props) -> Html {
             point.value.is_some() && (view.share(point.at) <= 1.0 || line.role == Role::Limit)
         });
         match cursor {
+            Some(cursor) if line.role.is_spike() => spike_at(line, cursor, view),
             Some(cursor) => reading_at(line, cursor),
             None if line.role.is_spike() => in_view
                 .filter(|point| view.share(point.at) >= 0.0)
