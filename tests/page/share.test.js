@@ -113,7 +113,7 @@ visit("a report after a comparison by holder has that, the cards, and what retai
   await page.goto(`${site.url}report.html`);
   const tables = await text(page, "table");
   assert.match(tables, /^Changes by holder.*shop\.SessionCache\.SESSIONS/m);
-  assert.match(tables, /^What retains most.*SESSIONS · java\.util\.HashMap2\.2 MiB.*java\.lang\.Thread/m);
+  assert.match(tables, /^What retains most.*SESSIONS · java\.util\.HashMap48 B2\.2 MiB.*java\.lang\.Thread/m);
   assert.match(tables, /UTC · [\d.]+ MiB on disk · JVM A \(Shop\).*JVM B/);
   assert.match(await text(page, ".card .chain"), /SessionCache\.SESSIONS/);
   assert.match(await text(page, ".treemap .of-0"), /shop\.Session/);

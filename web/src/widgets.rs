@@ -16,7 +16,7 @@ mod text;
 mod work_bar;
 
 pub(crate) use choice::{chosen, segments, select};
-pub(crate) use columns::{Listed, cells, headings, value_cell};
+pub(crate) use columns::{Listed, cells, heading, headings, short_table, value_cell};
 pub(crate) use command::{CommandLine, HIERARCHY_COMMAND};
 pub(crate) use export::{EXPORTED_ROWS, Export, ExportButtons};
 pub(crate) use file_drop::{FileDrop, show_picker};

@@ -1,9 +1,9 @@
 //! A table's columns, listed once. The terminal, CSV, the page, the report, links and sorting go by the list.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::fmt;
 
-use crate::{Address, Bytes, Grouped, Method, Micros, Signed, Size, cell};
+use crate::{Address, Bytes, Grouped, Method, Micros, Share, Signed, Size, cell};
 
 /// What a cell holds. Each output spells it in its own way.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +21,14 @@ pub enum Value<'a> {
     Address(Address),
     /// Since the JVM started.
     Millis(u64),
+    /// A reading's time, for lists in which neighbours may be a millisecond apart.
+    Seconds(f64),
     /// How long something took.
     Micros(u64),
     CountChange(i64),
     ByteChange(i64),
+    /// A part, and the whole.
+    Share(u64, u64),
 }
 
 impl<'a> Value<'a> {
@@ -45,6 +49,8 @@ impl<'a> Value<'a> {
             Value::Count(number) | Value::Micros(number) => number.to_string(),
             Value::Size(size) => cell(size.known().map(|size| size.bytes)),
             Value::Millis(millis) => format!("{}.{:03}", millis / 1000, millis % 1000),
+            Value::Seconds(seconds) => seconds.to_string(),
+            Value::Share(part, whole) => format!("{:.6}", ratio(*part, *whole)),
             Value::CountChange(change) | Value::ByteChange(change) => change.to_string(),
             Value::Text(_) | Value::Class(_) | Value::Id(_) | Value::Address(_) => self.to_string(),
         }
@@ -59,10 +65,16 @@ impl<'a> Value<'a> {
             }
             Value::Word(_, rank) => rank.into(),
             Value::Size(size) => size.bytes,
+            Value::Seconds(seconds) => return Some((seconds * 1e3) as i64),
+            Value::Share(part, whole) => (ratio(part, whole) * 1e15) as u64,
             _ => return None,
         };
         Some(unsigned.try_into().unwrap_or(i64::MAX))
     }
+}
+
+fn ratio(part: u64, whole: u64) -> f64 {
+    part as f64 / whole.max(1) as f64
 }
 
 /// For people.
@@ -79,6 +91,8 @@ impl fmt::Display for Value<'_> {
             Value::Address(address) => address.fmt(out),
             Value::Millis(millis @ ..10_000) => write!(out, "{}.{:03} s", millis / 1000, millis % 1000),
             Value::Millis(millis) => write!(out, "{}.{} s", millis / 1000, millis % 1000 / 100),
+            Value::Seconds(seconds) => write!(out, "{seconds:.3}"),
+            Value::Share(part, whole) => Share(part, whole).fmt(out),
             Value::Micros(micros) => Micros(micros).fmt(out),
             Value::CountChange(change) => Signed(change, Grouped).fmt(out),
             Value::ByteChange(change) => Signed(change, Bytes).fmt(out),
@@ -119,6 +133,8 @@ type Read<Row> = for<'a> fn(&'a Row) -> Option<Value<'a>>;
 pub struct Column<Row, Sort> {
     /// Empty for a column that is only in CSV.
     pub title: &'static str,
+    /// What the title does not say, if anything.
+    pub hint: Option<&'static str>,
     pub look: Look,
     pub sort: Option<Sort>,
     /// `None` if the value is not known.
@@ -131,7 +147,16 @@ pub struct Column<Row, Sort> {
 
 impl<Row, Sort: Copy> Column<Row, Sort> {
     pub const fn shown(title: &'static str, look: Look, value: Read<Row>) -> Self {
-        Column { title, look, sort: None, value, keyword: "", in_csv: None, is_off_the_page: false }
+        Column {
+            title,
+            hint: None,
+            look,
+            sort: None,
+            value,
+            keyword: "",
+            in_csv: None,
+            is_off_the_page: false,
+        }
     }
 
     pub const fn only_saved(place: u8, key: &'static str, value: Read<Row>) -> Self {
@@ -148,9 +173,23 @@ impl<Row, Sort: Copy> Column<Row, Sort> {
         Column { sort: Some(sort), keyword, ..self }
     }
 
+    pub const fn explained(self, hint: &'static str) -> Self {
+        Column { hint: Some(hint), ..self }
+    }
+
     /// For what the page shows in another way.
     pub const fn off_the_page(self) -> Self {
         Column { is_off_the_page: true, ..self }
+    }
+
+    /// Its name in CSV. Empty if it is not there.
+    pub fn key(&self) -> &'static str {
+        self.in_csv.map_or("", |(_, key)| key)
+    }
+
+    /// The row's cell in CSV.
+    pub fn plain(&self, row: &Row) -> String {
+        (self.value)(row).map(|value| value.plain()).unwrap_or_default()
     }
 }
 
@@ -159,6 +198,11 @@ pub trait Columns: Sized + 'static {
     type Sort: Copy + PartialEq + 'static;
     /// In the page's order.
     const COLUMNS: &[Column<Self, Self::Sort>];
+
+    /// What the row's bar is a share of, where each row has a whole of its own.
+    fn whole(&self) -> Option<u64> {
+        None
+    }
 
     /// Those of the page.
     fn on_the_page() -> Vec<&'static Column<Self, Self::Sort>> {
@@ -177,14 +221,26 @@ pub trait Columns: Sized + 'static {
         columns
     }
 
-    fn csv_header() -> Vec<&'static str> {
-        in_csv::<Self>().map(|(key, _)| key).collect()
+    /// Those of CSV.
+    fn saved() -> impl Iterator<Item = &'static Column<Self, Self::Sort>> {
+        const { assert!(has_no_gap(Self::COLUMNS), "a place in CSV is skipped or taken twice") };
+        let at = |wanted| {
+            Self::COLUMNS.iter().find(|column| column.in_csv.is_some_and(|(place, _)| place == wanted))
+        };
+        (0..).map_while(at)
     }
 
-    fn csv_record(&self) -> Vec<String> {
-        in_csv::<Self>()
-            .map(|(_, value)| value(self).map(|value| value.plain()).unwrap_or_default())
-            .collect()
+    /// With a record for each row.
+    fn csv<R: Borrow<Self>>(
+        rows: impl IntoIterator<Item = R>,
+    ) -> (Vec<&'static str>, impl Iterator<Item = Vec<String>>) {
+        let columns = Vec::from_iter(Self::saved());
+        let header = columns.iter().map(|column| column.key()).collect();
+        (
+            header,
+            rows.into_iter()
+                .map(move |row| columns.iter().map(|column| column.plain(row.borrow())).collect()),
+        )
     }
 
     /// Each order, with its word in a link.
@@ -212,38 +268,57 @@ pub fn filled<'a, Row: Columns>(
     columns
 }
 
-fn in_csv<Row: Columns>() -> impl Iterator<Item = (&'static str, Read<Row>)> {
-    (0..).map_while(|wanted| {
-        Row::COLUMNS.iter().find_map(|column| {
-            column.in_csv.filter(|&(place, _)| place == wanted).map(|(_, key)| (key, column.value))
-        })
-    })
+/// Whether the places in CSV are those from 0 on, each once.
+const fn has_no_gap<Row, Sort>(mut columns: &[Column<Row, Sort>]) -> bool {
+    let (mut taken, mut count) = (0_u64, 0);
+    while let [column, rest @ ..] = columns {
+        if let Some((place, _)) = column.in_csv {
+            taken |= 1 << place;
+            count += 1;
+        }
+        columns = rest;
+    }
+    taken.trailing_ones() == count
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        AllocationRow, Blob, BreakdownRow, Change, CodeGroup, Compilation, InstanceRow, LoaderRow, Match,
-        WasteRow,
-    };
 
-    fn assert_all_are_saved<Row: Columns>() {
-        let saved = Row::COLUMNS.iter().filter(|column| column.in_csv.is_some()).count();
-        assert_eq!(Row::csv_header().len(), saved, "{}", std::any::type_name::<Row>());
+    struct Pair(u64, Option<u64>);
+
+    impl Columns for Pair {
+        type Sort = ();
+        const COLUMNS: &[Column<Self, ()>] = &[
+            Column::shown("Name", Look::Name, |_| Some(Value::text("pair"))),
+            Column::shown("Size", Look::Bar, |pair: &Self| Some(Value::bytes(pair.0))).saved(1, "bytes"),
+            Column::shown("Count", Look::Number, |pair: &Self| pair.1.map(Value::Count))
+                .saved(0, "count")
+                .off_the_page(),
+            Column::only_saved(2, "half", |pair| Some(Value::Count(pair.0 / 2))),
+        ];
+    }
+
+    fn titles(columns: Vec<&Column<Pair, ()>>) -> Vec<&str> {
+        columns.iter().map(|column| column.title).collect()
     }
 
     #[test]
-    fn places_in_csv_have_no_gap_and_none_is_taken_twice() {
-        assert_all_are_saved::<AllocationRow>();
-        assert_all_are_saved::<Blob>();
-        assert_all_are_saved::<BreakdownRow>();
-        assert_all_are_saved::<Change>();
-        assert_all_are_saved::<CodeGroup>();
-        assert_all_are_saved::<Compilation>();
-        assert_all_are_saved::<InstanceRow>();
-        assert_all_are_saved::<LoaderRow>();
-        assert_all_are_saved::<Match>();
-        assert_all_are_saved::<WasteRow>();
+    fn each_output_takes_its_columns_from_the_one_list() {
+        assert_eq!(titles(Pair::titled()), ["Name", "Size", "Count"]);
+        assert_eq!(titles(Pair::on_the_page()), ["Name", "Size"]);
+        assert_eq!(titles(Pair::printed()), ["Size", "Count", "Name"]);
+        assert_eq!(titles(filled(Pair::titled(), [Pair(1, None)].iter())), ["Name", "Size"]);
+        let (header, records) = Pair::csv([Pair(2048, Some(1000)), Pair(6, None)]);
+        assert_eq!(header, ["count", "bytes", "half"]);
+        assert_eq!(Vec::from_iter(records), [["1000", "2048", "1024"], ["", "6", "3"]]);
+    }
+
+    #[test]
+    fn places_in_csv_may_not_be_skipped_or_taken_twice() {
+        let at = |place| Column::<Pair, ()>::only_saved(place, "", |_| None);
+        assert!(has_no_gap(&[at(1), at(0)]));
+        assert!(!has_no_gap(&[at(0), at(2)]));
+        assert!(!has_no_gap(&[at(0), at(1), at(1)]));
     }
 }

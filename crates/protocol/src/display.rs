@@ -63,6 +63,20 @@ impl<F: Fn(u64) -> T, T: fmt::Display> fmt::Display for Signed<F> {
     }
 }
 
+/// A part of a whole, as `12.5%` or `<0.1%`. Empty if the part is nothing.
+pub struct Share(pub u64, pub u64);
+
+impl fmt::Display for Share {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Share(part, whole) = *self;
+        match (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1)) {
+            _ if part == 0 => Ok(()),
+            0 => out.write_str("<0.1%"),
+            tenths => write!(out, "{}.{}%", tenths / 10, tenths % 10),
+        }
+    }
+}
+
 /// Seconds, as `0.25 s`, `26.8 s`, `4 min 10 s`, `3 h 20 min` or `2 d 5 h`
 pub struct Elapsed(pub f64);
 

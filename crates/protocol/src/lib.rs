@@ -19,8 +19,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub use ask::{Question, Unanswered};
 pub use column::{Column, Columns, Look, Value, filled};
 pub use display::{
-    Bytes, Elapsed, Grouped, HIDDEN, Micros, Plural, Signed, cell, fitting_label, printable, printable_lines,
-    spreadsheet_text,
+    Bytes, Elapsed, Grouped, HIDDEN, Micros, Plural, Share, Signed, cell, fitting_label, printable,
+    printable_lines, spreadsheet_text,
 };
 pub use finding::{Evidence, Finding, FindingKind, Severity, Wording};
 pub use heap::android::{Bitmap, Pixels, Runtime, Space};
@@ -43,7 +43,7 @@ pub use heap::object::{
     PayloadSummary, Rendering, RootNote, ThreadLocalReport, ThreadName, ThreadReport, ThreadView,
 };
 pub use heap::query::{Cell, Completion, Completions, QueryFault, QueryRow, QueryTable};
-pub use heap::reachability::{Reachability, RetainedSize, Totals};
+pub use heap::reachability::{Reachability, RetainedSize, StrengthRow, Totals};
 pub use heap::tree::{Icicle, Subject, Tree, TreeRow, TreeSort, TreeView};
 pub use heap::treemap::{Owner, Tile, Treemap};
 pub use heap::waste::{Jvm, Match, Matches, Search, WasteKind, WasteRow, WasteTable, WasteView};
@@ -59,21 +59,20 @@ pub use vm::allocations::{
 };
 pub use vm::charts::{Chart, ChartLine, ChartPoint, ChartUnit, ChartView, Charts, Period, Role, Thumbnail};
 pub use vm::code::{
-    Blob, BlobType, Bound, CodeFilter, CodeGroup, CodeGrouping, CodeHeap, CodeMap, CodeRow, CodeSort,
-    CodeState, CodeSummary, CodeTable, CodeView, Colouring, Fragmentation, Lookup, MapView, Size, Span,
-    Strip,
+    Blob, BlobType, Bound, CodeFilter, CodeGroup, CodeGrouping, CodeMap, CodeRow, CodeSort, CodeState,
+    CodeSummary, CodeTable, CodeView, Colouring, Lookup, MapView, Size, Span, Strip,
 };
+pub use vm::code_heap::{CodeHeap, Fragmentation};
 pub use vm::compiler::{
     ARENA_TITLES, Arenas, Compilation, CompilationSort, CompilationTable, CompilationView, Compiler,
     CompilerSummary, Outcome, PhaseStep, PhaseUsage, Point, SelectedCompilation, largest_arenas,
 };
 pub use vm::loaders::{Join, LoaderHeap, LoaderRow, LoaderSort, LoaderTable, LoaderUse, LoaderView};
-pub use vm::memory::{
-    Check, Collection, Figure, Growth, Limits, MemorySummary, Moment, NativeMemory, NativeSite, NativeUse,
-    ObjectCount, Reading, Sample, Samples, Series,
-};
+pub use vm::memory::{Check, Collection, Figure, Growth, Limits, MemorySummary, Moment, Reading};
 pub use vm::method::Method;
+pub use vm::native::{NativeMemory, NativeRow, NativeSite, NativeUse};
 pub use vm::pauses::{AllocationRate, Cause, Motive, PauseFigures, PauseGroup, PauseKind, Pauses, percent};
+pub use vm::samples::{ObjectCount, Sample, SampleFigure, Samples, Series};
 
 /// An object's id in the dump. It travels as `"0x…"`, because JavaScript numbers have only 53 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

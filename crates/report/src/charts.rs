@@ -3,7 +3,7 @@
 use hg_protocol::{Chart, ChartLine, Charts, Elapsed, Role, printable};
 use maud::{Markup, html};
 
-use crate::parts::{table, text};
+use crate::parts::{heading, table, text};
 
 /// Lines differ by their dashes too.
 const DASHES: [&str; 7] = ["none", "7 2", "2 3", "4 4", "8 2 2 2", "none", "none"];
@@ -34,7 +34,7 @@ pub(crate) fn over_time(all: &Charts, chart: &Chart) -> Markup {
         html! { path class={ "line line-" (style) } stroke-dasharray=(DASHES[style]) d=(path) {} }
     };
     let bars =
-        chart.bars.iter().map(|(name, _, value)| [text(name), html! { td.number { (figure(*value)) } }]);
+        chart.bars.iter().map(|(name, _, value)| vec![text(name), html! { td.number { (figure(*value)) } }]);
     html! {
         @if !chart.lines.is_empty() { figure {
             figcaption {
@@ -54,6 +54,6 @@ pub(crate) fn over_time(all: &Charts, chart: &Chart) -> Markup {
                 }
             } } }
         } }
-        (table(&chart.title, ["Figure", "#Value"], bars))
+        (table(&chart.title, [heading("Figure", None, false), heading("Value", None, true)], bars.collect()))
     }
 }

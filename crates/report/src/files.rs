@@ -1,11 +1,14 @@
 //! The files that the report is made from, and what changed between two of them.
 
-use hg_protocol::{Bytes, CompareBy, CompareView, Grouped, Session, Side, Signed, ask, printable};
+use hg_protocol::{
+    Bytes, Column, Columns, CompareBy, CompareView, FileSummary, Grouped, Look, Session, Side, Signed, Value,
+    ask, printable,
+};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use crate::Source;
-use crate::parts::{TOP, prose, rows, section, table, text};
+use crate::parts::{TOP, prose, rows, section};
 
 /// A report travels, so its times are in UTC.
 pub(crate) fn clock(epoch_millis: u64) -> String {
@@ -13,12 +16,24 @@ pub(crate) fn clock(epoch_millis: u64) -> String {
     moment.map(|moment| moment.to_string().replace('T', " ").replace('Z', " UTC")).unwrap_or_default()
 }
 
+struct FileRow {
+    file: FileSummary,
+    about: String,
+}
+
+impl Columns for FileRow {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::shown("File", Look::Name, |row| Some(Value::text(&row.file.name))),
+        Column::shown("Holds", Look::Text, |row| Some(Value::text(&row.file.holds))),
+        Column::shown("Time, size and process", Look::Text, |row| Some(Value::text(&row.about))),
+    ];
+}
+
 pub(crate) fn list(session: &Session) -> Markup {
-    let files = session.files.iter();
-    let files =
-        files.map(|file| [text(&file.name), text(&file.holds), text(&session.about_file(file, clock))]);
-    let titles = ["File", "Holds", "Time, size and process"];
-    html! { h2 { "The files" } (table("What it is made from", titles, files)) }
+    let row = |file: &FileSummary| FileRow { file: file.clone(), about: session.about_file(file, clock) };
+    let files = Vec::from_iter(session.files.iter().map(row));
+    html! { h2 { "The files" } (rows("What it is made from", files.iter(), 0)) }
 }
 
 pub(crate) fn comparison(

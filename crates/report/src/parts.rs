@@ -40,47 +40,49 @@ pub(crate) fn size(bytes: impl Into<Option<u64>>, whole: u64) -> Markup {
     html! { td.number.bar[whole > 0] style=[share] title=(Plural(bytes, "byte")) { (Bytes(bytes)) } }
 }
 
-/// A title that starts with `#` is over numbers. No rows make no table.
-pub(crate) fn table<const N: usize>(
-    caption: &str,
-    titles: [&str; N],
-    rows: impl IntoIterator<Item = [Markup; N]>,
-) -> Markup {
-    any_table(caption, &titles.map(String::from), rows.into_iter().map(Vec::from).collect())
-}
-
-/// Without the columns that no row fills. Bars are shares of `whole`.
+/// Without the columns that no row fills. Bars are shares of `whole`, unless a row has its own.
 pub(crate) fn rows<'a, Row: Columns>(
     caption: &str,
     rows: impl Iterator<Item = &'a Row> + Clone,
     whole: u64,
 ) -> Markup {
-    let columns = filled(Row::titled(), rows.clone());
-    let titles = columns
-        .iter()
-        .map(|column| format!("{}{}", if column.look.is_number() { "#" } else { "" }, column.title));
-    let one_cell = |column: &Column<Row, _>, row| match (column.value)(row) {
+    titled_rows(caption, Row::titled(), |column| column.title, rows, whole)
+}
+
+/// The same with only some columns, under titles that suit these rows.
+pub(crate) fn titled_rows<'a, Row: Columns>(
+    caption: &str,
+    columns: Vec<&'static Column<Row, Row::Sort>>,
+    title: impl Fn(&Column<Row, Row::Sort>) -> &'static str,
+    rows: impl Iterator<Item = &'a Row> + Clone,
+    whole: u64,
+) -> Markup {
+    let columns = filled(columns, rows.clone());
+    let headings = columns.iter().map(|column| heading(title(column), column.hint, column.look.is_number()));
+    let one_cell = |column: &Column<Row, _>, row: &Row| match (column.value)(row) {
         Some(Value::Size(exact)) if exact.bound == Bound::Exact => {
-            size(exact.bytes, if column.look == Look::Bar { whole } else { 0 })
+            size(exact.bytes, if column.look == Look::Bar { row.whole().unwrap_or(whole) } else { 0 })
         }
         value => html! { td.number[column.look.is_number()] { (printable(&cell(value))) } },
     };
     let rows = rows.map(|row| columns.iter().map(|column| one_cell(column, row)).collect());
-    any_table(caption, &titles.collect::<Vec<_>>(), rows.collect())
+    table(caption, headings, rows.collect())
 }
 
-/// For a table whose columns depend on its source.
-pub(crate) fn any_table(caption: &str, titles: &[String], rows: Vec<Vec<Markup>>) -> Markup {
+pub(crate) fn heading(title: &str, hint: Option<&str>, is_number: bool) -> Markup {
+    html! { th.number[is_number] scope="col" title=[hint] { (title) } }
+}
+
+/// No rows make no table.
+pub(crate) fn table(
+    caption: &str,
+    headings: impl IntoIterator<Item = Markup>,
+    rows: Vec<Vec<Markup>>,
+) -> Markup {
     html! { @if !rows.is_empty() {
         table {
             caption { (printable(caption)) }
-            thead {
-                tr {
-                    @for title in titles {
-                        th.number[title.starts_with('#')] scope="col" { (title.trim_start_matches('#')) }
-                    }
-                }
-            }
+            thead { tr { @for heading in headings { (heading) } } }
             tbody { @for row in rows { tr { @for cell in row { (cell) } } } }
         }
     } }

@@ -1,13 +1,12 @@
 //! The sections about memory over time, loaders, the code cache and the compiler.
 
 use hg_protocol::{
-    AllocationView, CodeFilter, CodeGrouping, CodeHeap, CodeRow, CodeView, NativeMemory, ProcessSummary,
-    Session, ask, printable,
+    AllocationView, CodeFilter, CodeGrouping, CodeRow, CodeView, ProcessSummary, Session, ask, printable,
 };
 use maud::{Markup, html};
 
 use crate::heap::class_table;
-use crate::parts::{TOP, prose, rows, section, size, table, text};
+use crate::parts::{TOP, prose, rows, section};
 use crate::{Source, charts, files};
 
 pub(crate) fn sections(session: &Session, source: Source) -> Markup {
@@ -47,7 +46,9 @@ fn timeline(process: usize, source: Source) -> Markup {
         (charts)
         p { (summary.pauses.sentences().join(" ")) }
         (rows("Pauses", summary.pauses.groups.iter(), 0))
-        @if let Some(latest) = summary.native.last() { (native_memory(latest)) }
+        @if let Some(latest) = summary.native.last() {
+            (rows("Where the process’s memory is", latest.category_rows().iter(), 0))
+        }
     }
 }
 
@@ -64,13 +65,6 @@ fn allocations(process: usize, source: Source) -> Markup {
     html! { (list("What allocates most", false)) (list("What survives", true)) }
 }
 
-fn native_memory(native: &NativeMemory) -> Markup {
-    let whole = native.categories.iter().map(|part| part.committed).fold(0, u64::saturating_add);
-    let parts = native.categories.iter();
-    let parts = parts.map(|part| [text(&part.name), size(part.committed, whole), size(part.reserved, 0)]);
-    table("Where the process’s memory is", ["Part", "#Committed", "#Reserved"], parts)
-}
-
 fn loaders(process: usize, source: Source) -> Markup {
     section(source.ask(ask::Loaders { process, view: Default::default(), rows: TOP }), |found| {
         rows("Loaders by their class", found.rows.iter().filter(|row| row.depth == 0), found.most_bytes)
@@ -78,17 +72,10 @@ fn loaders(process: usize, source: Source) -> Markup {
 }
 
 fn code(process: usize, source: Source) -> Markup {
-    let heap_cells = |heap: &CodeHeap| {
-        [
-            text(heap.blob_type.map_or("Unknown", |kind| kind.heap_name())),
-            size(heap.used_bytes, heap.reserved_bytes.unwrap_or(0)),
-            size(heap.reserved_bytes, 0),
-        ]
-    };
     let filter = CodeFilter { grouping: CodeGrouping::Package, ..CodeFilter::default() };
     let view = CodeView { filter, ..CodeView::default() };
     let heaps = section(source.ask(ask::CodeSummary { process }), |summary| {
-        table("Code heaps", ["Heap", "#Used", "#Size"], summary.heaps.iter().map(heap_cells))
+        rows("Code heaps", summary.heaps.iter(), 0)
     });
     let packages = section(source.ask(ask::Blobs { process, view, rows: TOP }), |found| {
         rows("Code by package", found.rows.iter().filter_map(CodeRow::group), found.most_bytes)

@@ -1,15 +1,17 @@
 //! Shows any of the engine's trees as a table.
 
 use hg_protocol::wire::encode;
-use hg_protocol::{Grouped, Reachability, Rows, Tree, TreeRow, TreeSort, TreeView, ask, printable};
+use hg_protocol::{
+    Columns, Grouped, Look, Reachability, Rows, Tree, TreeRow, TreeSort, TreeView, ask, printable,
+};
 use yew::prelude::*;
 
 use crate::client::use_answer;
 use crate::panes::heap;
 use crate::route::{Navigator, Route, toggle};
 use crate::widgets::{
-    Column, Gesture, Sorting, TableRow, VirtualTable, bar, by_row, class_name, expander, prose, retained,
-    size, with_margin,
+    Column, Gesture, Listed, Sorting, TableRow, VirtualTable, bar, by_row, cells, class_name, expander,
+    heading, prose, retained, value_cell, with_margin,
 };
 
 /// Rows are asked for in steps of this many. It is small, because each row is read from the file.
@@ -26,9 +28,6 @@ pub(crate) enum TreeKind {
     Path,
 }
 
-/// A column after the first, which it is also sorted by.
-type Figure = (&'static str, TreeSort);
-
 impl TreeKind {
     pub(crate) fn name(self) -> &'static str {
         ["dominators", "threads", "loaders", "paths", "contents", "path"][self as usize]
@@ -44,21 +43,6 @@ impl TreeKind {
 
     fn has_steps(self) -> bool {
         matches!(self, TreeKind::Path | TreeKind::MergedPaths)
-    }
-
-    fn columns(self) -> (&'static str, &'static [Figure]) {
-        use TreeSort::{Classes, Count, Natural, Shallow};
-        match self {
-            TreeKind::Dominators => ("Object", &[("Shallow", Shallow), ("Retained", Natural)]),
-            TreeKind::Threads => ("Thread, frame or local", &[("Retained", Natural)]),
-            TreeKind::Loaders => (
-                "Loader or class",
-                &[("Classes", Classes), ("Instances", Count), ("Shallow", Shallow), ("Retained", Natural)],
-            ),
-            TreeKind::MergedPaths => ("From the roots down", &[("Leads to", Count), ("Shallow", Shallow)]),
-            TreeKind::Contents => ("Name and value", &[("Retained", Natural)]),
-            TreeKind::Path => ("From the root down", &[("Retained", Natural)]),
-        }
     }
 
     fn toggle(self, navigator: &Navigator, key: u32) {
@@ -96,6 +80,7 @@ pub(crate) fn TreeTable(Props { heap, kind, view, when_empty }: &Props) -> Html 
         Some(Err(problem)) => html! { <p role="alert">{ prose(&problem.message) }</p> },
         None => html! { <p class="slow">{ "Working it out…" }</p> },
     };
+    let columns = view.subject.own_columns(TreeRow::on_the_page());
     let on_gesture = {
         let navigator = navigator.clone();
         by_row(first, tree.rows.clone(), move |row, gesture| act(&navigator, kind, row, gesture))
@@ -110,10 +95,10 @@ pub(crate) fn TreeTable(Props { heap, kind, view, when_empty }: &Props) -> Html 
             <VirtualTable
                 id={kind.name()}
                 label={kind.name()}
-                columns={columns(kind, view, navigator)}
+                columns={headings(&columns, kind, view, navigator)}
                 row_count={tree.row_count}
                 {first}
-                rows={tree.rows.iter().map(|row| table_row(row, kind, heap)).collect::<Vec<_>>()}
+                rows={tree.rows.iter().map(|row| table_row(&columns, row, kind, heap)).collect::<Vec<_>>()}
                 order={encode(&(&view.subject, view.sort as u8, view.reversed))}
                 on_view={move |view| wanted.set(Some(with_margin(view, ROW_STEP)))}
                 {on_gesture}
@@ -146,58 +131,46 @@ fn act(navigator: &Navigator, kind: TreeKind, row: &TreeRow, gesture: Gesture) {
     }
 }
 
-fn columns(kind: TreeKind, view: &TreeView, navigator: &Navigator) -> Vec<Column> {
+fn headings(
+    columns: &[&Listed<TreeRow>],
+    kind: TreeKind,
+    view: &TreeView,
+    navigator: &Navigator,
+) -> Vec<Column> {
     let sorting = Sorting {
         navigator,
         shown: (view.sort, view.reversed),
         in_route: |route| (&mut route.tree_sort, &mut route.tree_reversed),
         rising: &[TreeSort::Name],
     };
-    let column = |title, class, sort| {
-        if kind.is_in_inspector() {
-            Column::unsorted(title, class)
-        } else {
-            sorting.column(title, class, sort)
-        }
+    let sorting = Some(&sorting).filter(|_| !kind.is_in_inspector());
+    let one = |column: &&Listed<TreeRow>| {
+        let look = if column.look == Look::Bar && kind.is_narrow() { Look::Figure } else { column.look };
+        heading(column, view.subject.title(column), look, sorting)
     };
-    let (name, figures) = kind.columns();
-    let class =
-        |sort| if sort == TreeSort::Natural && !kind.is_narrow() { "number bytes" } else { "number size" };
-    let figures = figures.iter().map(|&(title, sort)| column(title, class(sort), sort));
-    std::iter::once(column(name, "name", TreeSort::Name)).chain(figures).collect()
+    columns.iter().map(one).collect()
 }
 
-fn table_row(row: &TreeRow, kind: TreeKind, heap: &heap::Props) -> TableRow {
+fn table_row(columns: &[&Listed<TreeRow>], row: &TreeRow, kind: TreeKind, heap: &heap::Props) -> TableRow {
     let navigator = &heap.navigator;
     let objects = row
         .selector
         .clone()
         .map(|selector| navigator.with(|route| route.show_objects(selector, None)).href());
-    let linked = |figure: Option<Html>| match (figure, &objects) {
-        (Some(figure), Some(href)) => {
-            html! { <a class="own" href={href.clone()} tabindex="-1">{ figure }</a> }
+    let whole = heap.dump.shallow_bytes;
+    let own = |column: &Listed<TreeRow>| match column.sort? {
+        TreeSort::Name => Some(name_cell(row, kind, navigator)),
+        TreeSort::Count | TreeSort::Shallow => {
+            let figure = value_cell(Some((column.value)(row)?), column.look, whole);
+            Some(html! { <a class="own" href={objects.clone()?} tabindex="-1">{ figure }</a> })
         }
-        (figure, _) => figure.unwrap_or_default(),
-    };
-    let number = |number: Option<u64>| number.map(|number| Html::from(Grouped(number).to_string()));
-    let figure = |&(_, sort): &Figure| match (sort, row.retained) {
-        (TreeSort::Classes, _) => number(row.classes).unwrap_or_default(),
-        (TreeSort::Count, _) => linked(number(row.count)),
-        (TreeSort::Shallow, _) => linked(row.shallow_bytes.map(size)),
-        (_, Some(size)) => {
-            html! {
-                <>
-                    { bar(size.bytes, heap.dump.shallow_bytes) }
-                    <span class="figure">{ retained(size) }</span>
-                </>
-            }
-        }
-        (_, None) => html! {},
+        TreeSort::Natural => row.retained.map(|size| {
+            html! { <>{ bar(size.bytes, whole) }<span class="figure">{ retained(size) }</span></> }
+        }),
+        _ => None,
     };
     TableRow {
-        cells: std::iter::once(name_cell(row, kind, navigator))
-            .chain(kind.columns().1.iter().map(figure))
-            .collect(),
+        cells: cells(columns, row, whole, own),
         class: classes!(
             (row.class.is_empty()
                 && row.address.is_none()

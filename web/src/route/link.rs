@@ -1,6 +1,6 @@
 //! Reads a route from the URL's fragment, and writes it there.
 
-use hg_protocol::{ClassSort, Grouping, InstanceRow, TreeSort};
+use hg_protocol::{ClassSort, Grouping, InstanceRow, TreeRow};
 
 use super::values::{flag, keys, keys_text, name_of, named, sort_name, sort_named};
 use super::{Route, Screen, Tab};
@@ -9,12 +9,6 @@ const VERSION: u32 = 1;
 
 const GROUPINGS: [(Grouping, &str); 3] =
     [(Grouping::Package, "package"), (Grouping::Loader, "loader"), (Grouping::Superclass, "superclass")];
-const TREE_SORTS: [(TreeSort, &str); 4] = [
-    (TreeSort::Name, "name"),
-    (TreeSort::Classes, "classes"),
-    (TreeSort::Count, "count"),
-    (TreeSort::Shallow, "shallow"),
-];
 const TABS: [(Tab, &str); 7] = [
     (Tab::Path, "path"),
     (Tab::Referrers, "referrers"),
@@ -68,7 +62,7 @@ impl Route {
                 "in-query" => route.is_within_query = value == "1",
                 "paths" => route.shows_paths = value == "1",
                 "open" => route.opened = keys(&value),
-                "tree-sort" => route.tree_sort = named(&TREE_SORTS, &value),
+                "tree-sort" => route.tree_sort = sort_named::<TreeRow>(&value),
                 "tree-reversed" => route.tree_reversed = value == "1",
                 "thread-filter" => route.thread_filter = value.into(),
                 "fold" => route.folds_threads = Some(value == "1"),
@@ -113,7 +107,7 @@ impl Route {
             ("in-query", flag(self.is_within_query)),
             ("paths", flag(self.shows_paths)),
             ("open", keys_text(&self.opened)),
-            ("tree-sort", name_of(&TREE_SORTS, self.tree_sort)),
+            ("tree-sort", sort_name::<TreeRow>(self.tree_sort)),
             ("tree-reversed", flag(self.tree_reversed)),
             ("thread-filter", (!self.thread_filter.is_empty()).then(|| self.thread_filter.clone())),
             ("fold", self.folds_threads.map(|folds| u8::from(folds).to_string())),
@@ -184,7 +178,7 @@ mod tests {
             reachability: Some(Reachability::Soft),
             shows_paths: true,
             opened: vec![u32::MAX, 1],
-            tree_sort: TreeSort::Count,
+            tree_sort: hg_protocol::TreeSort::Count,
             tree_reversed: true,
             shows_icicle: true,
             zoom: Some(Address(32)),

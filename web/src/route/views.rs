@@ -2,7 +2,7 @@
 
 use hg_protocol::{
     Base, BreakdownView, ClassView, Grouping, InstanceView, Scope, Selection, Selector, Session, Subject,
-    TreeView,
+    TreeSort, TreeView,
 };
 
 use super::{BreakdownRoute, Route, sides};
@@ -17,7 +17,7 @@ impl Route {
     }
 
     pub(crate) fn tree_view(&self, subject: Subject) -> TreeView {
-        let is_own = subject.has_sort(self.tree_sort);
+        let is_own = self.tree_sort == TreeSort::Natural || subject.has_column(self.tree_sort);
         let (sort, reversed) = if is_own { (self.tree_sort, self.tree_reversed) } else { Default::default() };
         TreeView { subject, sort, reversed, toggled: self.opened.clone() }
     }

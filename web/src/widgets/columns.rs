@@ -1,6 +1,6 @@
 //! The headings and cells of a table, from its list of columns.
 
-use hg_protocol::{Columns, Grouped, Look, Signed, Value, printable};
+use hg_protocol::{Columns, Grouped, Look, Signed, Value, cell, filled, printable};
 use yew::prelude::*;
 
 use super::sorting::Sorting;
@@ -27,11 +27,21 @@ pub(crate) fn headings<Row: Columns>(
     columns: &[&Listed<Row>],
     sorting: Option<&Sorting<Row::Sort>>,
 ) -> Vec<Column> {
-    let heading = |column: &&Listed<Row>| match sorting.zip(column.sort) {
-        Some((sorting, sort)) => sorting.column(column.title, class_of(column.look), sort),
-        None => Column::unsorted(column.title, class_of(column.look)),
+    columns.iter().map(|column| heading(column, column.title, column.look, sorting)).collect()
+}
+
+/// Under a title and with a look that may differ from the column's own.
+pub(crate) fn heading<Row, Sort: Copy + PartialEq + 'static>(
+    column: &hg_protocol::Column<Row, Sort>,
+    title: &'static str,
+    look: Look,
+    sorting: Option<&Sorting<Sort>>,
+) -> Column {
+    let heading = match sorting.zip(column.sort) {
+        Some((sorting, sort)) => sorting.column(title, class_of(look), sort),
+        None => Column::unsorted(title, class_of(look)),
     };
-    columns.iter().map(heading).collect()
+    Column { hint: column.hint, ..heading }
 }
 
 /// `own` gives the cells that the screen draws in its own way. Bars are shares of `most`.
@@ -47,6 +57,33 @@ pub(crate) fn cells<Row: Columns>(
     columns.iter().map(one).collect()
 }
 
+/// A few rows in full, with no bars and no sorting. `mark` gives what comes before a row's name.
+pub(crate) fn short_table<Row: Columns>(
+    label: &'static str,
+    rows: &[Row],
+    mark: impl Fn(&Row) -> Option<Html>,
+) -> Html {
+    let columns = filled(Row::on_the_page(), rows.iter());
+    let heading = |column: &&Listed<Row>| {
+        let class = classes!("quiet", column.look.is_number().then_some("number"));
+        html! { <th scope="col" {class} title={column.hint}>{ column.title }</th> }
+    };
+    let one_cell = |column: &Listed<Row>, row| match column.look {
+        Look::Name => html! { <th scope="row">{ mark(row) }{ &*printable(&cell((column.value)(row))) }</th> },
+        look => {
+            let class = classes!(look.is_number().then_some("number"));
+            html! { <td {class}>{ value_cell((column.value)(row), Look::Figure, 0) }</td> }
+        }
+    };
+    let one_row = |row| html! { <tr>{ for columns.iter().map(|column| one_cell(column, row)) }</tr> };
+    html! {
+        <table class="short-table" aria-label={label}>
+            <thead><tr>{ for columns.iter().map(heading) }</tr></thead>
+            <tbody>{ for rows.iter().map(one_row) }</tbody>
+        </table>
+    }
+}
+
 pub(crate) fn value_cell(value: Option<Value>, look: Look, most: u64) -> Html {
     let Some(value) = value else { return Html::default() };
     let text = printable(&value.to_string()).into_owned();
@@ -57,7 +94,9 @@ pub(crate) fn value_cell(value: Option<Value>, look: Look, most: u64) -> Html {
         Value::ByteChange(change) => {
             html! { <span title={format!("{} bytes", Signed(change, Grouped))}>{ text }</span> }
         }
-        Value::Text(_) => html! { <span class="file-name" title={text.clone()}>{ text }</span> },
+        Value::Text(_) if !look.is_number() => {
+            html! { <span class="file-name" title={text.clone()}>{ text }</span> }
+        }
         Value::Quoted(..) => html! { <span class="file-name string" title={text.clone()}>{ text }</span> },
         _ => text.into(),
     };

@@ -24,6 +24,6 @@ impl<S: Copy + PartialEq + 'static> Sorting<'_, S> {
             *current = sort;
         });
         let is_ascending = (shown == sort).then(|| self.rising.contains(&sort) != is_reversed);
-        Column { title: title.into(), class, is_ascending, on_sort: Some(on_sort) }
+        Column { is_ascending, on_sort: Some(on_sort), ..Column::unsorted(title, class) }
     }
 }

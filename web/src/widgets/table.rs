@@ -19,6 +19,7 @@ use scrolling::{ROW_PIXELS, Scrolling};
 #[derive(Clone, PartialEq)]
 pub(crate) struct Column {
     pub(crate) title: AttrValue,
+    pub(crate) hint: Option<&'static str>,
     pub(crate) class: &'static str,
     /// `Some(true)` if the table is sorted by it in rising order.
     pub(crate) is_ascending: Option<bool>,
@@ -27,7 +28,7 @@ pub(crate) struct Column {
 
 impl Column {
     pub(crate) fn unsorted(title: impl Into<AttrValue>, class: &'static str) -> Column {
-        Column { title: title.into(), class, is_ascending: None, on_sort: None }
+        Column { title: title.into(), hint: None, class, is_ascending: None, on_sort: None }
     }
 }
 
@@ -244,7 +245,7 @@ pub(crate) fn expander(depth: u32, is_open: Option<bool>, on_toggle: Option<Call
 fn column_header(column: &Column) -> Html {
     let sort = column.is_ascending.map(|is_ascending| if is_ascending { "ascending" } else { "descending" });
     html! {
-        <div role="columnheader" class={column.class} aria-sort={sort}>
+        <div role="columnheader" class={column.class} title={column.hint} aria-sort={sort}>
             if let Some(onclick) = &column.on_sort {
                 <button {onclick}>{ &column.title }</button>
             } else {

@@ -1,6 +1,6 @@
 //! Names, sizes and messages, shown the same way everywhere.
 
-use hg_protocol::{Bytes, Method, Plural, RetainedSize, Size, printable, without_package};
+use hg_protocol::{Bytes, Method, Plural, RetainedSize, Share, Size, printable, without_package};
 use yew::prelude::*;
 
 pub(crate) fn size(bytes: u64) -> Html {
@@ -20,11 +20,7 @@ pub(crate) fn retained(size: RetainedSize) -> Html {
 }
 
 pub(crate) fn share(part: u64, whole: u64) -> String {
-    match (u128::from(part) * 1000 + u128::from(whole / 2)) / u128::from(whole.max(1)) {
-        _ if part == 0 => String::new(),
-        0 => "<0.1%".into(),
-        tenths => format!("{}.{}%", tenths / 10, tenths % 10),
-    }
+    Share(part, whole).to_string()
 }
 
 /// Drawn as SVG, since the content security policy forbids a style attribute.

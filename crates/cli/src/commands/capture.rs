@@ -113,6 +113,6 @@ fn print(report: &Report, format: Format) -> io::Result<()> {
             report.files.join(", ")
         ),
         Format::Json => output::json(report),
-        Format::Csv => output::csv(&["file"], report.files.iter().map(|&name| [name.into()])),
+        Format::Csv => output::csv(["file"], report.files.iter().map(|&name| vec![name.into()])),
     }
 }

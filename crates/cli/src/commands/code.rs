@@ -3,14 +3,13 @@
 use std::io::{self, Write};
 
 use hg_protocol::{
-    Address, Blob, BlobType, Bound, Bytes, CodeFilter, CodeGroup, CodeGrouping, CodeHeap, CodeRow, CodeSort,
-    CodeState, CodeSummary, CodeView, Finding, Lookup, Method, Plural, Problem, Rows, ask, cell, printable,
+    Address, Blob, BlobType, Bound, CodeFilter, CodeGroup, CodeGrouping, CodeHeap, CodeRow, CodeSort,
+    CodeState, CodeSummary, CodeView, Finding, Lookup, Method, Problem, Rows, ask, printable,
 };
 use serde::Serialize;
 
 use crate::arguments::{BlobGroup, BlobSort, Code, Format};
 use crate::input::process::{Process, Subject};
-use crate::output::Align::{Left, Right};
 use crate::output::{self, Failure};
 
 #[derive(Serialize)]
@@ -216,7 +215,8 @@ fn print(
         writeln!(out, "{}\n", printable(&lookup.verdict))?;
     } else {
         output::findings(&mut out, &summary.findings)?;
-        print_heaps(&mut out, &summary.heaps)?;
+        output::rows(&mut out, summary.heaps.iter())?;
+        writeln!(out)?;
     }
     if let Some(groups) = groups {
         output::rows(&mut out, groups.into_iter())?;
@@ -224,25 +224,4 @@ fn print(
         output::rows(&mut out, blobs.iter().copied())?;
     }
     out.flush()
-}
-
-fn print_heaps(out: &mut impl Write, heaps: &[CodeHeap]) -> io::Result<()> {
-    let row = |heap: &CodeHeap| {
-        let [used, free, reserved] =
-            [heap.used_bytes, heap.free_bytes, heap.reserved_bytes].map(|bytes| cell(bytes.map(Bytes)));
-        let listed = format!("{}, {}", Plural(heap.blobs.into(), "blob"), heap.blob_bytes);
-        let name = heap.blob_type.map_or("not told", BlobType::keyword).into();
-        [name, used, free, reserved, cell(heap.largest_free), cell(heap.fragmentation()), listed]
-    };
-    let columns = [
-        ("Heap", Left),
-        ("Used", Right),
-        ("Free", Right),
-        ("Reserved", Right),
-        ("Largest free", Right),
-        ("Fragmentation", Right),
-        ("Listed", Left),
-    ];
-    output::table(out, columns, heaps.iter().map(row))?;
-    writeln!(out)
 }

@@ -5,7 +5,7 @@ mod folder;
 use std::io::Write;
 
 use hg_engine::{Engine, Table};
-use hg_protocol::{DumpSummary, Grouped, Phase, Problem, ask};
+use hg_protocol::{Column, Columns, DumpSummary, Look, Phase, Problem, Value, ask};
 use serde::Serialize;
 
 use crate::arguments::{Export, Format};
@@ -13,7 +13,7 @@ use crate::input::{analyse, answer, choose_dump, no_dump};
 use crate::output::draft::{self, Draft};
 use crate::output::parquet_file::{self, ParquetFile};
 use crate::output::target::{Refusal, Target};
-use crate::output::{self, Align, Failure};
+use crate::output::{self, Failure};
 
 #[derive(Serialize)]
 struct Written {
@@ -22,6 +22,16 @@ struct Written {
     rows: u64,
     path: String,
     partial: bool,
+}
+
+impl Columns for Written {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::shown("Table", Look::Words, |file: &Self| Some(Value::text(file.table))).saved(1, "table"),
+        Column::shown("Rows", Look::Figure, |file: &Self| Some(Value::Count(file.rows))).saved(2, "rows"),
+        Column::shown("File", Look::Name, |file: &Self| Some(Value::text(&file.path))).saved(3, "path"),
+        Column::only_saved(0, "dump", |file| Some(Value::text(&file.dump))),
+    ];
 }
 
 enum Fault {
@@ -88,23 +98,12 @@ pub(crate) fn run(arguments: &Export) -> Result<(), Failure> {
 }
 
 fn print(written: &[Written], problems: &[Problem], format: Format) -> Result<(), Failure> {
-    let cells =
-        |file: &Written, rows: String| [file.dump.clone(), file.table.into(), rows, file.path.clone()];
     match format {
         Format::Json => output::json(&serde_json::json!({ "files": written, "problems": problems }))?,
-        Format::Csv => output::csv(
-            &["dump", "table", "rows", "path"],
-            written.iter().map(|file| cells(file, file.rows.to_string())),
-        )?,
+        Format::Csv => output::csv_rows(written.iter())?,
         Format::Table => {
             let mut out = output::stdout();
-            let columns =
-                [("", Align::Left), ("Table", Align::Left), ("Rows", Align::Right), ("File", Align::Left)];
-            output::table(
-                &mut out,
-                columns,
-                written.iter().map(|file| cells(file, Grouped(file.rows).to_string())),
-            )?;
+            output::rows(&mut out, written.iter())?;
             out.flush()?;
         }
     }

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 
 use hg_engine::Engine;
 use hg_protocol::{
-    Address, Bytes, Certainty, ClassColumn, ClassRow, ClassSort, ClassTable, ClassView, DumpSummary, Grouped,
-    Layout, LayoutBasis, Phase, Plural, Problem, Reachability, Rows, Runtime, Scope, Totals, Unit, ask, cell,
+    Address, Bytes, Certainty, ClassColumn, ClassRow, ClassSort, ClassTable, ClassView, Columns, DumpSummary,
+    Grouped, Layout, LayoutBasis, Phase, Plural, Problem, Rows, Runtime, Scope, Share, StrengthRow, Totals,
+    Unit, Value, ask, cell,
 };
 use serde::Serialize;
 
@@ -109,7 +110,6 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
         let message = format!("This dump has no figures for {}, so the order is by bytes.", column.title);
         opened.problems.push(Problem::new(message));
     }
-    let split = || Reachability::ALL.into_iter().zip(opened.dump.reachability.into_iter().flatten());
 
     output::warn(&opened.problems);
     let classes = table.rows.iter().map(Class::from);
@@ -133,12 +133,7 @@ pub(crate) fn run(arguments: &Histogram) -> Result<(), Failure> {
             classes: classes.collect(),
             problems: &opened.problems,
         })?,
-        Format::Csv if arguments.totals => output::csv(
-            &["reachability", "instances", "shallow_bytes"],
-            split().map(|(kind, totals)| {
-                [kind.keyword().into(), totals.instances.to_string(), totals.shallow_bytes.to_string()]
-            }),
-        )?,
+        Format::Csv if arguments.totals => output::csv_rows(StrengthRow::all_of(&opened.dump).iter())?,
         Format::Csv => print_csv(&table, Some(&opened.dump))?,
     }
     Ok(())
@@ -206,13 +201,13 @@ fn print_classes(
     out: &mut impl Write,
     table: &ClassTable,
     dump: Option<&DumpSummary>,
-    share: impl Fn(u64) -> String,
+    all_bytes: u64,
 ) -> io::Result<()> {
     let columns = ready_columns(table, dump);
     let mut titles = Vec::new();
     for column in &columns {
         titles.push((if column.sort == ClassSort::Bytes { "Bytes" } else { column.title }, Align::Right));
-        titles.extend((column.sort == ClassSort::Bytes).then_some(("Share", Align::Right)));
+        titles.extend(column.has_share.then_some(("Share", Align::Right)));
     }
     titles.extend([("Class", Align::Left), (if dump.is_some() { "Loader" } else { "" }, Align::Left)]);
     let cells = |row: &ClassRow| {
@@ -223,13 +218,28 @@ fn print_classes(
                 let is_estimate = column.unit == Unit::Bytes && figure.certainty == Certainty::Estimate;
                 format!("{}{}", if is_estimate { "~" } else { "" }, Grouped(figure.value))
             })));
-            cells.extend((column.sort == ClassSort::Bytes).then(|| share(row.shallow_bytes)));
+            cells.extend(
+                column.has_share.then(|| cell(column.value(row).map(|bytes| Share(bytes, all_bytes)))),
+            );
         }
         cells.push(row.name.clone());
         cells.push(cell(row.loader.as_ref().filter(|loader| loader.address.is_some())));
         cells
     };
     output::table(out, titles, table.rows.iter().map(cells))
+}
+
+/// In whole bytes, as the classes are, to be held against the JVM's own histogram.
+fn print_strengths(out: &mut impl Write, dump: &DumpSummary) -> io::Result<()> {
+    let columns = StrengthRow::printed();
+    let in_full = |value| match value {
+        Some(Value::Size(size)) => Grouped(size.bytes).to_string(),
+        value => cell(value),
+    };
+    let rows = StrengthRow::all_of(dump);
+    let cells =
+        rows.iter().map(|row| Vec::from_iter(columns.iter().map(|column| in_full((column.value)(row)))));
+    output::table(out, Vec::from_iter(columns.iter().map(|column| output::heading(column))), cells)
 }
 
 fn print_table(
@@ -239,26 +249,9 @@ fn print_table(
     arguments: &Histogram,
 ) -> io::Result<()> {
     let mut out = output::stdout();
-    let share = |bytes: u64| format!("{:.1}%", 100.0 * bytes as f64 / all_bytes as f64);
-    match dump.and_then(|dump| dump.reachability).filter(|_| arguments.totals) {
-        None => print_classes(&mut out, table, dump, share)?,
-        Some(split) => {
-            let cells = |(totals, kind): (Totals, Reachability)| {
-                [
-                    Grouped(totals.instances).to_string(),
-                    Grouped(totals.shallow_bytes).to_string(),
-                    share(totals.shallow_bytes),
-                    kind.to_string(),
-                ]
-            };
-            let columns = [
-                ("Instances", Align::Right),
-                ("Bytes", Align::Right),
-                ("Share", Align::Right),
-                ("Reachability", Align::Left),
-            ];
-            output::table(&mut out, columns, split.into_iter().zip(Reachability::ALL).map(cells))?;
-        }
+    match dump.filter(|dump| arguments.totals && dump.reachability.is_some()) {
+        None => print_classes(&mut out, table, dump, all_bytes)?,
+        Some(dump) => print_strengths(&mut out, dump)?,
     }
     let which = arguments.heap.map(|heap| format!("{heap}: ")).into_iter();
     let which: String = which.chain(arguments.reachability.map(|kind| format!("{kind}: "))).collect();

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use hg_protocol::{
-    Address, Base, Bytes, Certainty, Grouped, InstanceRow, Listing, Phase, Plural, Problem, Scope, Selection,
-    Selector, ask, printable,
+    Address, Base, Bytes, Certainty, Columns, Grouped, InstanceRow, InstanceSort, Listing, Phase, Plural,
+    Problem, Scope, Selection, Selector, ask, cell, printable,
 };
 use serde::Serialize;
 
@@ -104,32 +104,27 @@ pub(crate) fn run(mut arguments: Instances) -> Result<(), Failure> {
             results: listings.iter().map(Found::from).collect(),
             problems: &opened.problems,
         })?,
-        Format::Csv => output::csv(
-            &["asked", "count", "address", "class", "shallow_bytes", "value"],
-            listings.iter().flat_map(csv_rows),
-        )?,
+        Format::Csv => print_csv(&listings)?,
     }
     Ok(())
 }
 
 /// A row per object, or one without an object so that the count is still there.
-fn csv_rows(listing: &Listing) -> impl Iterator<Item = [String; 6]> {
-    let objects = listing.objects.iter().map(|object| {
-        [
-            object.address.to_string(),
-            object.class.clone(),
-            object.shallow_bytes.to_string(),
-            object.value.clone(),
-        ]
+fn print_csv(listings: &[Listing]) -> io::Result<()> {
+    // This command does not wait for the dominators.
+    let columns =
+        Vec::from_iter(InstanceRow::saved().filter(|column| column.sort != Some(InstanceSort::Retained)));
+    let record = |listing: &Listing, object: Option<&InstanceRow>| {
+        let is_known = listing.certainty != Certainty::Unknown;
+        let count = if is_known { listing.count.to_string() } else { "unknown".into() };
+        let cells = columns.iter().map(|column| cell(object.map(|object| column.plain(object))));
+        [listing.label.clone(), count].into_iter().chain(cells).collect()
+    };
+    let records = listings.iter().flat_map(|listing| {
+        let objects = listing.objects.iter().map(Some).chain(listing.objects.is_empty().then_some(None));
+        objects.map(|object| record(listing, object))
     });
-    objects.chain(listing.objects.is_empty().then(Default::default)).map(|[address, class, bytes, value]| {
-        let count = if listing.certainty == Certainty::Unknown {
-            "unknown".into()
-        } else {
-            listing.count.to_string()
-        };
-        [listing.label.clone(), count, address, class, bytes, value]
-    })
+    output::csv(["asked", "count"].into_iter().chain(columns.iter().map(|column| column.key())), records)
 }
 
 fn print_tables(listings: &[Listing]) -> io::Result<()> {

@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 
 use hg_protocol::{
-    Bytes, Diagnosis, Finding, Grouped, Phase, Plural, Problem, Severity, Suspect, WhatIf, ask, printable,
+    Bytes, Diagnosis, Finding, Phase, Plural, Problem, Severity, Suspect, WhatIf, ask, printable,
 };
 use serde::Serialize;
 
 use crate::arguments::{FailOn, Format, Leaks};
 use crate::input::{Opened, analyse, answer};
-use crate::output::Align::{Left, Right};
 use crate::output::{self, Failure};
 
 #[derive(Serialize)]
@@ -100,19 +99,7 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
                 problems: &problems,
             })
         }
-        Format::Csv => output::csv(
-            &["held_by", "retained_bytes", "instances", "class", "address", "summary"],
-            diagnosis.suspects.iter().map(|one| {
-                [
-                    one.held_by.clone(),
-                    one.retained_bytes.to_string(),
-                    one.instances.to_string(),
-                    one.class.clone(),
-                    one.address.to_string(),
-                    one.summary.clone(),
-                ]
-            }),
-        ),
+        Format::Csv => output::csv_rows(diagnosis.suspects.iter()),
     };
     // A reader that has left must not open the gate.
     arguments.fail_above.map_or(Ok(()), |most| gate(&diagnosis, most))?;
@@ -151,12 +138,8 @@ fn print(diagnosis: &Diagnosis, what_if: Option<&WhatIf>) -> io::Result<()> {
     for (ranked, number) in diagnosis.findings.iter().zip(1..) {
         let Finding { severity, title, details, advice, flags, .. } = &ranked.finding;
         writeln!(out, "{number}. {}: {}", severity.label(), printable(title))?;
-        let object = ranked.contents.map(|address| {
-            format!(
-                "To look inside, run `object` with: --at \
-         {address}"
-            )
-        });
+        let object =
+            ranked.contents.map(|address| format!("To look inside, run `object` with: --at {address}"));
         let cuts = ranked.cuts.iter().map(|cut| format!(" --cut {}", quoted(cut))).collect::<String>();
         let cuts = (!cuts.is_empty()).then(|| format!("To see what the fix frees, add:{cuts}"));
         for line in
@@ -171,15 +154,8 @@ fn print(diagnosis: &Diagnosis, what_if: Option<&WhatIf>) -> io::Result<()> {
     writeln!(out, "{}", diagnosis.verdict())?;
     if let Some(what_if) = what_if {
         writeln!(out, "\n{}", what_if.summary())?;
-        let cells = |class: &hg_protocol::FreedClass| {
-            [Grouped(class.instances).to_string(), Bytes(class.shallow_bytes).to_string(), class.name.clone()]
-        };
         if !what_if.classes.is_empty() {
-            output::table(
-                &mut out,
-                [("Instances", Right), ("Freed", Right), ("Class", Left)],
-                what_if.classes.iter().map(cells),
-            )?;
+            output::rows(&mut out, what_if.classes.iter())?;
         }
         if what_if.still_held_count > 0 {
             writeln!(out, "\nStill held, behind {}:", Plural(what_if.still_held_count, "cut reference"))?;

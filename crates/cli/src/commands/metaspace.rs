@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hg_protocol::{
     Address, Bound, Bytes, Check, Finding, Growth, Join, Limits, LoaderRow, LoaderTable, LoaderView,
-    MemorySummary, Problem, Rows, Samples, Series, ask, cell, printable,
+    MemorySummary, Problem, Rows, Samples, Series, ask, printable,
 };
 use serde::Serialize;
 
@@ -98,7 +98,7 @@ pub(crate) fn run(arguments: &Metaspace) -> Result<(), Failure> {
         Format::Json => output::json(&Report {
             pid: process.summary.pid,
             limits: summary.limits,
-            samples: Listed(Series::Metaspace, own),
+            samples: Listed(own),
             loaders: rows(false).map(Loader::from).collect(),
             loader_classes: rows(true).map(Loader::from).collect(),
             checks: &summary.checks,
@@ -108,20 +108,7 @@ pub(crate) fn run(arguments: &Metaspace) -> Result<(), Failure> {
             problems: &process.problems,
         })?,
         Format::Csv if arguments.loaders => output::csv_rows(table.rows.iter())?,
-        Format::Csv => {
-            let columns = Series::Metaspace.columns();
-            let header: Vec<&str> =
-                ["run", "seconds", "when"].into_iter().chain(columns.iter().map(|&(name, _)| name)).collect();
-            let cells = |sample: &hg_protocol::Sample| -> [String; 9] {
-                std::array::from_fn(|place| match place {
-                    0 => sample.run.to_string(),
-                    1 => cell(sample.reading.seconds()),
-                    2 => cell(sample.reading.moment.keyword()),
-                    _ => cell(sample.reading.get(columns[place - 3].1)),
-                })
-            };
-            output::csv(&header, own.iter().map(cells))?
-        }
+        Format::Csv => samples::csv(Series::Metaspace, own)?,
     }
     Ok(())
 }
@@ -129,7 +116,7 @@ pub(crate) fn run(arguments: &Metaspace) -> Result<(), Failure> {
 fn print(summary: &MemorySummary, samples: &Samples, table: &LoaderTable, lists_all: bool) -> io::Result<()> {
     let mut out = output::stdout();
     output::findings(&mut out, &summary.findings)?;
-    samples::table(&mut out, Series::Metaspace, &samples.series[0].1)?;
+    samples::table(&mut out, &samples.series[0].1)?;
     if let Some(limit) = summary.limits.metaspace {
         writeln!(out, "The limit of metaspace is {}.\n", Bytes(limit))?;
     }

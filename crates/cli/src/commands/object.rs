@@ -1,5 +1,7 @@
 //! `heapglass object`
 
+mod rows;
+
 use std::io::{self, Write};
 
 use hg_protocol::{
@@ -11,7 +13,8 @@ use serde::Serialize;
 use super::{breakdown, payload};
 use crate::arguments::{Format, Object};
 use crate::input::Opened;
-use crate::output::{self, Align, Failure, mention};
+use crate::output::{self, Failure, mention};
+use rows::{Part, StepRun};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -84,38 +87,9 @@ pub(crate) fn run(arguments: &Object) -> Result<(), Failure> {
             partial: opened.dump.is_partial,
             problems: &opened.problems,
         })?,
-        Format::Csv => output::csv(
-            &["part", "name", "declared_in", "value", "class", "retained_bytes"],
-            csv_rows(&report),
-        )?,
+        Format::Csv => output::csv_rows(Part::all_of(&report).iter())?,
     }
     Ok(())
-}
-
-fn csv_rows(report: &ObjectReport) -> impl Iterator<Item = [String; 6]> {
-    let row = |part: &str, [name, declared_in, value]: [&str; 3], object: Option<&Mention>| {
-        let retained = object
-            .and_then(|object| object.retained_bytes)
-            .map(|bytes| bytes.to_string())
-            .unwrap_or_default();
-        [part, name, declared_in, value, object.map_or("", |object| &object.class), &retained]
-            .map(String::from)
-    };
-    let own = [("object", Some(&report.summary.object)), ("dominator", report.summary.dominator.as_ref())];
-    let own = own
-        .into_iter()
-        .filter_map(move |(part, object)| Some(row(part, ["", "", &object?.address.to_string()], object)));
-    let parts = [("field", &report.fields), ("element", &report.elements)].into_iter().flat_map(
-        move |(part, fields)| {
-            fields.iter().map(move |field| {
-                row(part, [&field.name, &field.declared_in, &field.value], field.target.as_ref())
-            })
-        },
-    );
-    own.chain(parts).chain(report.path.iter().map(|step| {
-        let [via, declared_in] = [&step.via, &step.declared_in].map(|text| text.clone().unwrap_or_default());
-        ["path".into(), via, declared_in, step.address.to_string(), step.class.clone(), String::new()]
-    }))
 }
 
 fn print(report: &ObjectReport) -> io::Result<()> {
@@ -149,21 +123,12 @@ fn print(report: &ObjectReport) -> io::Result<()> {
     if let Some(space) = summary.space {
         writeln!(out, "  Heap       {}", space.keyword())?;
     }
-    let value = |field: &FieldReport| field.target.as_ref().map_or(field.value.clone(), mention);
-    if !report.fields.is_empty() {
-        writeln!(out)?;
-        let cells = |field: &FieldReport| [field.name.clone(), field.declared_in.clone(), value(field)];
-        let columns = [("Field", Align::Left), ("Declared in", Align::Left), ("Value", Align::Left)];
-        output::table(&mut out, columns, report.fields.iter().map(cells))?;
-    }
-    if !report.elements.is_empty() {
-        writeln!(out)?;
-        let cells = |element: &FieldReport| [element.name.clone(), value(element)];
-        output::table(
-            &mut out,
-            [("Element", Align::Left), ("Value", Align::Left)],
-            report.elements.iter().map(cells),
-        )?;
+    for (kind, title, all) in [("field", "Field", &report.fields), ("element", "Element", &report.elements)] {
+        if !all.is_empty() {
+            writeln!(out)?;
+            let parts = Vec::from_iter(all.iter().map(|field| Part::of_field(kind, field)));
+            output::named_rows(&mut out, Some(title), parts.iter())?;
+        }
     }
     if let more @ 1.. = report.length.unwrap_or(0).saturating_sub(report.elements.len() as u64) {
         writeln!(out, "… and {} more; raise --limit to list them.", Grouped(more))?;
@@ -171,28 +136,8 @@ fn print(report: &ObjectReport) -> io::Result<()> {
     writeln!(out)?;
     if let Some(root) = &report.path_root {
         writeln!(out, "Root: {}. {}", root.kind, root.meaning)?;
-        let columns = [("Via", Align::Left), ("Address", Align::Right), ("Object", Align::Left)];
-        output::table(&mut out, columns, path_rows(&report.path))?;
+        output::rows(&mut out, StepRun::all_of(&report.path).iter())?;
     }
     report.notes.iter().try_for_each(|note| writeln!(out, "{}", printable(note)))?;
     out.flush()
-}
-
-/// A run of like steps, as down a linked list, is its last step with a count.
-fn path_rows(path: &[PathStep]) -> impl Iterator<Item = [String; 3]> {
-    path.chunk_by(|a, b| (&a.via, &a.class, &a.describes) == (&b.via, &b.class, &b.describes)).map(|run| {
-        let step = &run[run.len() - 1];
-        let mut via = step.via.clone().unwrap_or_default();
-        if step.strength != Reachability::Strong {
-            via += &format!(" ({})", step.strength.keyword());
-        }
-        if run.len() > 1 {
-            via += &format!(" × {}", Grouped(run.len() as u64));
-        }
-        [
-            via,
-            step.address.to_string(),
-            step.describes.as_ref().map_or(step.class.clone(), |name| format!("class {name}")),
-        ]
-    })
 }

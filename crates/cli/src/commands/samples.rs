@@ -1,16 +1,16 @@
 //! What `metaspace` and `timeline` print alike.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use hg_protocol::{
-    Bytes, Cause, Collection, Grouped, MemorySummary, Sample, Samples, Series, ask, cell, printable,
+    Cause, Collection, Columns, MemorySummary, Sample, Samples, Series, ask, cell, filled, printable,
 };
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::arguments::Format;
 use crate::input::process::Process;
-use crate::output::Align::{Left, Right};
-use crate::output::{self, Failure};
+use crate::output::{self, Align, Failure};
 
 /// A terminal is for an outline, and the other formats for everything.
 const TABLE_ROWS: u32 = 20;
@@ -29,23 +29,23 @@ pub(crate) fn ask(
 }
 
 /// As a JSON list, with the series' own names for the figures.
-pub(crate) struct Listed<'a>(pub(crate) Series, pub(crate) &'a [Sample]);
+pub(crate) struct Listed<'a>(pub(crate) &'a [Sample]);
 
-struct One<'a>(Series, &'a Sample);
+struct One<'a>(&'a Sample);
 
 impl Serialize for Listed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.1.iter().map(|sample| One(self.0, sample)))
+        serializer.collect_seq(self.0.iter().map(One))
     }
 }
 
 impl Serialize for One<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let One(series, Sample { run, file, reading }) = self;
+        let One(Sample { series, run, file, reading }) = self;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("seconds", &reading.seconds())?;
         series
-            .columns()
+            .figures()
             .iter()
             .try_for_each(|&(name, figure)| map.serialize_entry(name, &reading.get(figure)))?;
         match series {
@@ -67,47 +67,46 @@ fn title(name: &str) -> String {
     words[..1].to_uppercase() + &words[1..]
 }
 
-/// Columns without any figure are left out.
-pub(crate) fn table(out: &mut impl Write, series: Series, samples: &[Sample]) -> io::Result<()> {
-    let is_bytes = !matches!(series, Series::Classes | Series::Collections);
-    let cells = |Sample { run, file, reading }: &Sample| -> [String; 10] {
-        let figure = |place: usize| {
-            let value = series.columns().get(place).and_then(|&(_, figure)| reading.get(figure));
-            if is_bytes { cell(value.map(Bytes)) } else { cell(value.map(Grouped)) }
-        };
-        let when = match reading.collection.filter(|_| series == Series::Collections) {
-            Some(kind) => {
-                let cause = reading.cause.map(|cause| format!(", for {}", cause.name()));
-                format!("{}{}", kind.keyword(), cause.unwrap_or_default())
-            }
-            None => cell(reading.moment.keyword()).replace("_gc", " GC"),
-        };
-        let run = cell(Some(run).filter(|_| samples.iter().any(|sample| sample.run > 1)));
-        let file = cell(
-            file.rsplit(['/', '\\']).next().filter(|_| samples.iter().any(|sample| sample.file != *file)),
-        );
-        let seconds = cell(reading.seconds().map(|seconds| format!("{seconds:.3}")));
-        [run, seconds, figure(0), figure(1), figure(2), figure(3), figure(4), figure(5), when, file]
-    };
-    let rows: Vec<[String; 10]> = samples.iter().map(cells).collect();
-    let figures = (0..6).map(|place| cell(series.columns().get(place).map(|(name, _)| title(name))));
-    let titles: Vec<String> = ["Run".into(), "Seconds".into()]
-        .into_iter()
-        .chain(figures)
-        .chain(["When".into(), "File".into()])
-        .collect();
-    let columns: [_; Sample::COLUMNS.len()] = std::array::from_fn(|place| {
-        (
-            if rows.iter().all(|row| row[place].is_empty()) { "" } else { &*titles[place] },
-            if place < 8 { Right } else { Left },
-        )
+/// Without the columns that no row fills, and without the run and the file where there is only one.
+pub(crate) fn table(out: &mut impl Write, samples: &[Sample]) -> io::Result<()> {
+    let Some(first) = samples.first() else { return Ok(()) };
+    let mut columns = filled(Sample::printed(), samples.iter());
+    columns.retain(|column| match column.title {
+        "Run" => samples.iter().any(|sample| sample.run > 1),
+        "File" => samples.iter().any(|sample| sample.file != first.file),
+        _ => true,
     });
-    if !rows.is_empty() {
-        writeln!(out, "{}", title(series.keyword()))?;
-        output::table(out, columns, rows.into_iter())?;
-        writeln!(out)?;
-    }
-    Ok(())
+    let figures_at = columns.iter().take_while(|column| column.look.is_number()).count();
+    let figure_titles = Vec::from_iter(first.series.figures().iter().map(|&(name, figure)| {
+        if samples.iter().any(|sample| sample.reading.get(figure).is_some()) {
+            title(name)
+        } else {
+            String::new()
+        }
+    }));
+    let mut headings = Vec::from_iter(columns.iter().map(|column| output::heading(column)));
+    headings.splice(figures_at..figures_at, figure_titles.iter().map(|title| (&**title, Align::Right)));
+    let row = |sample| {
+        let mut cells = output::cells(&columns, sample);
+        cells.splice(figures_at..figures_at, Sample::values(sample).map(cell));
+        cells
+    };
+    writeln!(out, "{}", title(first.series.keyword()))?;
+    output::table(out, headings, samples.iter().map(row))?;
+    writeln!(out)
+}
+
+/// A column for each of the series' figures.
+pub(crate) fn csv(series: Series, samples: &[Sample]) -> io::Result<()> {
+    /// Columns are only ever added at the end, so that scripts can count them.
+    const FIGURES_AT: Range<usize> = 3..3;
+    let (mut header, records) = Sample::csv(samples);
+    header.splice(FIGURES_AT, series.figures().iter().map(|&(key, _)| key));
+    let records = records.zip(samples).map(|(mut record, sample)| {
+        record.splice(FIGURES_AT, sample.values().map(|value| cell(value.map(|value| value.plain()))));
+        record
+    });
+    output::csv(header, records)
 }
 
 pub(crate) fn notes<'a>(

@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-use hg_protocol::{Bytes, Mention, Phase, Plural, Problem, ThreadReport, ThreadView, ask, printable};
+use hg_protocol::{
+    Bytes, Column, Columns, Mention, Phase, Plural, Problem, ThreadName, ThreadReport, ThreadView, Value,
+    ask, printable,
+};
 use serde::Serialize;
 
 use crate::arguments::{Format, ThreadSort, Threads};
@@ -42,58 +45,61 @@ pub(crate) fn run(arguments: &Threads) -> Result<(), Failure> {
         Format::Json => {
             output::json(&Report { dump: &dump.name, threads: &threads, partial: dump.is_partial, problems })?
         }
-        Format::Csv => output::csv(
-            &[
-                "thread",
-                "thread_address",
-                "method",
-                "location",
-                "address",
-                "class",
-                "retained_bytes",
-                "request",
-                "sql",
-            ],
-            threads.iter().flat_map(csv_rows),
-        )?,
+        Format::Csv => output::csv_made::<Line, _>(threads.into_iter().flat_map(lines))?,
     }
     Ok(())
 }
 
-/// A row for the thread with its work, and one for each local, or for a frame without any.
-fn csv_rows(thread: &ThreadReport) -> Vec<[String; 9]> {
-    let row = |method: &str, location: &str, object: Option<&Mention>| {
-        let address = object.map(|object| object.address.to_string()).unwrap_or_default();
-        let retained = object
-            .and_then(|object| object.retained_bytes)
-            .map(|bytes| bytes.to_string())
-            .unwrap_or_default();
-        let class = object.map_or("", |object| &object.class);
-        [&*thread.name, &thread.address.to_string(), method, location, &address, class, &retained, "", ""]
-            .map(String::from)
+/// One for a thread with its work, and one for each local, or for a frame without any.
+struct Line {
+    thread: ThreadName,
+    method: String,
+    location: String,
+    object: Option<Mention>,
+    request: Option<String>,
+    sql: Option<String>,
+}
+
+impl Columns for Line {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::only_saved(0, "thread", |line| Some(Value::text(&line.thread.name))),
+        Column::only_saved(1, "thread_address", |line| Some(Value::Address(line.thread.address))),
+        Column::only_saved(2, "method", |line| Some(Value::text(&line.method))),
+        Column::only_saved(3, "location", |line| Some(Value::text(&line.location))),
+        Column::only_saved(4, "address", |line| Some(Value::Address(line.object.as_ref()?.address))),
+        Column::only_saved(5, "class", |line| Some(Value::Class(&line.object.as_ref()?.class))),
+        Column::only_saved(6, "retained_bytes", |line| {
+            line.object.as_ref()?.retained_bytes.map(Value::bytes)
+        }),
+        Column::only_saved(7, "request", |line| line.request.as_ref().map(Value::text)),
+        Column::only_saved(8, "sql", |line| line.sql.as_ref().map(Value::text)),
+    ];
+}
+
+fn lines(thread: ThreadReport) -> Vec<Line> {
+    let ThreadReport { name, address, class, retained_bytes, request, sql, .. } = thread;
+    let line = |method: &str, location: &str, object| Line {
+        thread: ThreadName { name: name.clone(), address, retained_bytes },
+        method: method.into(),
+        location: location.into(),
+        object,
+        request: None,
+        sql: None,
     };
-    let ThreadReport { address, retained_bytes, .. } = *thread;
-    let mut rows = vec![row(
-        "",
-        "",
-        Some(&Mention { address, class: thread.class.clone(), value: String::new(), retained_bytes }),
-    )];
-    let [.., request, sql] = &mut rows[0];
-    [*request, *sql] = [&thread.request, &thread.sql].map(|text| text.as_deref().unwrap_or_default().into());
-    for frame in &thread.frames {
-        let locals = frame.locals.iter().map(Some).chain(frame.locals.is_empty().then_some(None));
-        rows.extend(locals.map(|local| row(&frame.method, &frame.location, local)));
+    let itself = Mention { address, class, value: String::new(), retained_bytes };
+    let mut lines = vec![Line { request, sql, ..line("", "", Some(itself)) }];
+    for frame in thread.frames {
+        lines.extend(frame.locals.is_empty().then(|| line(&frame.method, &frame.location, None)));
+        lines.extend(frame.locals.into_iter().map(|local| line(&frame.method, &frame.location, Some(local))));
     }
-    rows.extend(thread.other_locals.iter().map(|local| row("<outside these frames>", "", Some(local))));
-    for entry in &thread.thread_locals {
-        rows.push(row(
-            "<thread local>",
-            if entry.key.is_some() { "" } else { "stale" },
-            entry.value.as_ref(),
-        ));
+    lines
+        .extend(thread.other_locals.into_iter().map(|local| line("<outside these frames>", "", Some(local))));
+    for entry in thread.thread_locals {
+        lines.push(line("<thread local>", if entry.key.is_some() { "" } else { "stale" }, entry.value));
     }
-    rows.extend(thread.same_stack.iter().map(|other| row("<same stack>", &other.name, None)));
-    rows
+    lines.extend(thread.same_stack.iter().map(|other| line("<same stack>", &other.name, None)));
+    lines
 }
 
 fn print(threads: &[ThreadReport]) -> io::Result<()> {

@@ -4,15 +4,14 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use hg_protocol::{
-    AllocationRate, Bytes, Cause, Grouped, Growth, MemorySummary, NativeMemory, NativeUse, ObjectCount,
-    PauseFigures, PauseGroup, PauseKind, Pauses, Sample, Samples, Series, cell, printable,
+    AllocationRate, Cause, Growth, MemorySummary, NativeMemory, NativeUse, ObjectCount, PauseFigures,
+    PauseGroup, PauseKind, Pauses, SampleFigure, Samples, Series, printable,
 };
 use serde::Serialize;
 
 use crate::arguments::{Format, Timeline};
 use crate::commands::samples::{self, Listed};
 use crate::input::process::{Process, Subject};
-use crate::output::Align::{Left, Right};
 use crate::output::{self, Failure};
 
 const TABLE_CLASSES: usize = 15;
@@ -72,7 +71,7 @@ fn pause_report(pauses: &Pauses) -> Option<PauseReport> {
 }
 
 fn parts(native: &NativeMemory) -> Vec<NativeUse> {
-    native.parts().into_iter().map(|(_, part)| part).collect()
+    native.part_rows().into_iter().filter(|row| row.part.is_some()).map(|row| row.told).collect()
 }
 
 pub(crate) fn run(arguments: &Timeline) -> Result<(), Failure> {
@@ -86,11 +85,7 @@ pub(crate) fn run(arguments: &Timeline) -> Result<(), Failure> {
         Format::Json => output::json(&Report {
             pid: process.summary.pid,
             limits: summary.limits,
-            series: samples
-                .series
-                .iter()
-                .map(|(series, own)| (series.keyword(), Listed(*series, own)))
-                .collect(),
+            series: samples.series.iter().map(|(series, own)| (series.keyword(), Listed(own))).collect(),
             pauses: pause_report(&summary.pauses),
             allocation: summary.pauses.allocation,
             heap_growth: summary.heap_growth,
@@ -105,7 +100,7 @@ pub(crate) fn run(arguments: &Timeline) -> Result<(), Failure> {
             notes: &summary.notes,
             problems: &process.problems,
         })?,
-        Format::Csv => output::csv(&Sample::COLUMNS, samples.rows())?,
+        Format::Csv => output::csv_made::<SampleFigure, _>(samples.figure_rows())?,
     }
     Ok(())
 }
@@ -121,43 +116,17 @@ fn print(summary: &MemorySummary, samples: &Samples) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    samples.series.iter().try_for_each(|(series, own)| samples::table(&mut out, *series, own))?;
+    samples.series.iter().try_for_each(|(_, own)| samples::table(&mut out, own))?;
     if !samples.last_count().is_empty() {
         let mut counts: Vec<&ObjectCount> = samples.last_count().iter().collect();
         counts.sort_by_key(|count| Reverse(count.shallow_bytes));
-        let cells = |count: &&ObjectCount| {
-            [
-                Grouped(count.instances).to_string(),
-                Bytes(count.shallow_bytes).to_string(),
-                count.class.to_string(),
-            ]
-        };
         writeln!(out, "The largest classes at the last count")?;
-        output::table(
-            &mut out,
-            [("Instances", Right), ("Bytes", Right), ("Class", Left)],
-            counts.iter().take(TABLE_CLASSES).map(cells),
-        )?;
+        output::rows(&mut out, counts.iter().copied().take(TABLE_CLASSES))?;
         writeln!(out)?;
     }
     if let Some(native) = summary.native.last() {
-        let is_diff = native.categories.iter().any(|category| category.committed_change.is_some());
-        let cells = |part: NativeUse| {
-            [
-                Bytes(part.committed).to_string(),
-                cell(part.change_text()),
-                Bytes(part.reserved).to_string(),
-                part.name,
-            ]
-        };
-        let columns = [
-            ("Committed", Right),
-            (if is_diff { "Change" } else { "" }, Right),
-            ("Reserved", Right),
-            ("Part", Left),
-        ];
         writeln!(out, "Where the process’s memory is, from {}", printable(&native.file))?;
-        output::table(&mut out, columns, parts(native).into_iter().chain(native.total.clone()).map(cells))?;
+        output::rows(&mut out, native.part_rows().iter())?;
         writeln!(out)?;
     }
     samples::notes(&mut out, samples, summary.notes.iter())

@@ -14,7 +14,7 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use hg_protocol::{Problem, Rows, Subject, Tree, TreeRow, TreeSort, TreeView};
+use hg_protocol::{Columns, Problem, Rows, Subject, Tree, TreeRow, TreeSort, TreeView};
 
 use crate::base::error::Error;
 use crate::dump::Dump;
@@ -173,14 +173,12 @@ fn sorted(
     for run in siblings.chunk_by_mut(|a, b| a.1.is_sortable && b.1.is_sortable).filter(|run| run.len() > 1) {
         match view.sort {
             TreeSort::Natural => {}
-            TreeSort::Classes => run.sort_by_key(|(_, item)| Reverse(item.row.classes)),
-            TreeSort::Count => run.sort_by_key(|(_, item)| Reverse(item.row.count)),
-            TreeSort::Shallow => run.sort_by_key(|(_, item)| Reverse(item.row.shallow_bytes)),
             TreeSort::Name => {
                 let names = run.iter().map(|(key, item)| Ok((*key, item.name(context)?)));
                 let name_by_key = names.collect::<Result<HashMap<u32, String>, Error>>()?;
                 run.sort_by(|a, b| alphanumeric_sort::compare_str(&name_by_key[&a.0], &name_by_key[&b.0]));
             }
+            figure => run.sort_by_cached_key(|(_, item)| Reverse(item.row.figure(figure))),
         }
         if view.reversed {
             run.reverse();

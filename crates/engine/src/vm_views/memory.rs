@@ -164,7 +164,7 @@ impl Memory {
         let one = |&series: &Series| {
             let may_have = |placed: &hg_vm::Placed| {
                 series == Series::Collections
-                    || series.columns().iter().any(|&(_, figure)| placed.track.tells(figure))
+                    || series.figures().iter().any(|&(_, figure)| placed.track.tells(figure))
             };
             let runs = || self.runs().iter().zip(1..).filter(|(run, _)| run.tracks.iter().any(may_have));
             let mut count = 0;
@@ -176,8 +176,9 @@ impl Memory {
             for (run, number) in runs() {
                 run.for_each_reading(ALL_TIME, |placed, reading| {
                     if series.has(reading) {
-                        let sample = || Sample { run: number, file: placed.file.clone(), reading: *reading };
-                        peaks.add(reading.get(series.columns()[0].1), sample);
+                        let sample =
+                            || Sample { series, run: number, file: placed.file.clone(), reading: *reading };
+                        peaks.add(reading.get(series.figures()[0].1), sample);
                     }
                 });
             }

@@ -63,6 +63,8 @@ pub struct ClassColumn {
     /// After `--sort`, and in a link.
     pub keyword: &'static str,
     pub unit: Unit,
+    /// A column with its share of the heap follows it.
+    pub has_share: bool,
     /// The phase that works the figures out, unless counting does.
     pub phase: Option<Phase>,
     /// `None` if the figure is not known, or not yet.
@@ -140,6 +142,7 @@ impl ClassRow {
             sort: ClassSort::Instances,
             keyword: "instances",
             unit: Unit::Count,
+            has_share: false,
             phase: None,
             figure: |row| row.counted(row.instances),
         },
@@ -149,6 +152,7 @@ impl ClassRow {
             sort: ClassSort::Bytes,
             keyword: "bytes",
             unit: Unit::Bytes,
+            has_share: true,
             phase: None,
             figure: |row| row.counted(row.shallow_bytes),
         },
@@ -158,6 +162,7 @@ impl ClassRow {
             sort: ClassSort::Retained,
             keyword: "retained",
             unit: Unit::Bytes,
+            has_share: false,
             phase: Some(Phase::ClassSizes),
             figure: |row| {
                 let size = row.retained?;
@@ -171,6 +176,7 @@ impl ClassRow {
             sort: ClassSort::Native,
             keyword: "native",
             unit: Unit::Bytes,
+            has_share: false,
             phase: Some(Phase::Link),
             figure: |row| Some(Marked { value: row.native_bytes?, certainty: Certainty::Exact }),
         },

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Bytes, Finding, FindingKind, Plural, Severity, Totals};
+use crate::{Address, Bytes, Column, Columns, Finding, FindingKind, Look, Plural, Severity, Totals, Value};
 
 /// What keeps more than a tenth of the live heap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,18 @@ pub struct Suspect {
     pub contents: Address,
     pub soft_only: bool,
     pub path: Vec<String>,
+}
+
+impl Columns for Suspect {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::only_saved(0, "held_by", |suspect| Some(Value::text(&suspect.held_by))),
+        Column::only_saved(1, "retained_bytes", |suspect| Some(Value::bytes(suspect.retained_bytes))),
+        Column::only_saved(2, "instances", |suspect| Some(Value::Count(suspect.instances))),
+        Column::only_saved(3, "class", |suspect| Some(Value::Class(&suspect.class))),
+        Column::only_saved(4, "address", |suspect| Some(Value::Address(suspect.address))),
+        Column::only_saved(5, "summary", |suspect| Some(Value::text(&suspect.summary))),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -255,6 +267,15 @@ pub struct FreedClass {
     pub name: String,
     pub instances: u64,
     pub shallow_bytes: u64,
+}
+
+impl Columns for FreedClass {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::shown("Class", Look::Name, |class| Some(Value::Class(&class.name))),
+        Column::shown("Instances", Look::Figure, |class| Some(Value::Count(class.instances))),
+        Column::shown("Freed", Look::Figure, |class| Some(Value::bytes(class.shallow_bytes))),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

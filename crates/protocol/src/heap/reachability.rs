@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Column, Columns, DumpSummary, Look, Value};
+
 /// That of an object's strongest path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -52,6 +54,41 @@ impl FromStr for Reachability {
 pub struct Totals {
     pub instances: u64,
     pub shallow_bytes: u64,
+}
+
+/// The objects of a dump that are held in one way.
+pub struct StrengthRow {
+    strength: Reachability,
+    totals: Totals,
+    all_bytes: u64,
+}
+
+impl StrengthRow {
+    /// Empty until the dump is linked.
+    pub fn all_of(dump: &DumpSummary) -> Vec<StrengthRow> {
+        let all = Reachability::ALL.into_iter().zip(dump.reachability.into_iter().flatten());
+        all.map(|(strength, totals)| StrengthRow { strength, totals, all_bytes: dump.shallow_bytes })
+            .collect()
+    }
+}
+
+impl Columns for StrengthRow {
+    type Sort = ();
+    const COLUMNS: &[Column<Self, ()>] = &[
+        Column::shown("Reachability", Look::Name, |row| Some(Value::text(row.strength.to_string()))),
+        Column::shown("Instances", Look::Figure, |row: &Self| Some(Value::Count(row.totals.instances)))
+            .saved(1, "instances"),
+        Column::shown("Bytes", Look::Bar, |row: &Self| Some(Value::bytes(row.totals.shallow_bytes)))
+            .saved(2, "shallow_bytes"),
+        Column::shown("Share", Look::Number, |row| {
+            Some(Value::Share(row.totals.shallow_bytes, row.all_bytes))
+        }),
+        Column::only_saved(0, "reachability", |row| Some(Value::text(row.strength.keyword()))),
+    ];
+
+    fn whole(&self) -> Option<u64> {
+        Some(self.all_bytes)
+    }
 }
 
 /// What would be freed without an object or a set of them, themselves included.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, Bytes, Grouped, Owner, Plural, Problem, Reachability, RetainedSize, Selection, Selector,
-    ThreadView, printable,
+    Address, Bound, Bytes, Column, Columns, Grouped, Look, Owner, Plural, Problem, Reachability,
+    RetainedSize, Selection, Selector, Size, ThreadView, Value, printable,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,15 +25,38 @@ pub enum Subject {
 
 impl Subject {
     /// Whether its tree has the column of this sort.
-    pub fn has_sort(&self, sort: TreeSort) -> bool {
+    pub fn has_column(&self, sort: TreeSort) -> bool {
+        use Subject::{Dominated, Loaders, MergedPaths};
         match sort {
-            TreeSort::Natural | TreeSort::Name => true,
-            TreeSort::Classes => matches!(self, Subject::Loaders),
-            TreeSort::Count => matches!(self, Subject::Loaders | Subject::MergedPaths(..)),
-            TreeSort::Shallow => !matches!(self, Subject::Threads(_)),
+            TreeSort::Name => true,
+            TreeSort::Classes => matches!(self, Loaders),
+            TreeSort::Count => matches!(self, Loaders | MergedPaths(..)),
+            TreeSort::Shallow => matches!(self, Dominated(None) | Loaders | MergedPaths(..)),
+            TreeSort::Natural => !matches!(self, MergedPaths(..)),
+        }
+    }
+
+    /// Those of `columns` that its tree has.
+    pub fn own_columns(&self, mut columns: Vec<&'static TreeColumn>) -> Vec<&'static TreeColumn> {
+        columns.retain(|column| column.sort.is_none_or(|sort| self.has_column(sort)));
+        columns
+    }
+
+    /// What the column is called in its tree.
+    pub fn title(&self, column: &TreeColumn) -> &'static str {
+        match (column.sort, self) {
+            (Some(TreeSort::Name), Subject::Dominated(None)) => "Object",
+            (Some(TreeSort::Name), Subject::Threads(_)) => "Thread, frame or local",
+            (Some(TreeSort::Name), Subject::Loaders) => "Loader or class",
+            (Some(TreeSort::Name), Subject::MergedPaths(..)) => "From the roots down",
+            (Some(TreeSort::Name), Subject::Path(..)) => "From the root down",
+            (Some(TreeSort::Count), Subject::MergedPaths(..)) => "Leads to",
+            _ => column.title,
         }
     }
 }
+
+type TreeColumn = Column<TreeRow, TreeSort>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TreeView {
@@ -103,6 +126,45 @@ pub struct TreeRow {
     pub cut: Option<String>,
 }
 
+impl Columns for TreeRow {
+    type Sort = TreeSort;
+    const COLUMNS: &[TreeColumn] = &[
+        Column::shown("Name and value", Look::Name, |row: &Self| Some(Value::text(row.in_one_line())))
+            .sorted(TreeSort::Name, "name"),
+        Column::shown("Classes", Look::Figure, |row: &Self| row.classes.map(Value::Count))
+            .saved(6, "classes")
+            .sorted(TreeSort::Classes, "classes"),
+        Column::shown("Instances", Look::Figure, |row: &Self| row.count.map(Value::Count))
+            .saved(7, "count")
+            .sorted(TreeSort::Count, "count"),
+        Column::shown("Shallow", Look::Figure, |row: &Self| row.shallow_bytes.map(Value::bytes))
+            .saved(8, "shallow_bytes")
+            .sorted(TreeSort::Shallow, "shallow"),
+        Column::shown("Retained", Look::Bar, |row: &Self| {
+            let RetainedSize { bytes, is_bound, .. } = row.retained?;
+            Some(Value::Size(Size { bytes, bound: if is_bound { Bound::AtLeast } else { Bound::Exact } }))
+        })
+        .saved(9, "retained_bytes")
+        .sorted(TreeSort::Natural, "retained"),
+        Column::only_saved(0, "depth", |row| Some(Value::Id(row.depth.into()))),
+        Column::only_saved(1, "label", |row| Some(Value::text(&row.label))),
+        Column::only_saved(2, "class", |row| Some(Value::Class(&row.class))),
+        Column::only_saved(3, "address", |row| row.address.map(Value::Address)),
+        Column::only_saved(4, "flag", |row| Some(Value::text(&row.flag))),
+        Column::only_saved(5, "value", |row| Some(Value::text(&row.value))),
+    ];
+}
+
+impl TreeRow {
+    /// Indented by its depth, and without its value.
+    fn in_one_line(&self) -> String {
+        let times = self.count.filter(|&count| count > 1).map(|count| format!("{} ×", Grouped(count)));
+        let class = format!("{} {}", times.unwrap_or_default(), self.class);
+        let parts = [&*self.label, class.trim(), &self.flag].into_iter().filter(|part| !part.is_empty());
+        "\u{2003}".repeat(self.depth as usize) + &Vec::from_iter(parts).join(" · ")
+    }
+}
+
 /// One box of the icicle: objects of one class, dominated in the same way by those of the box above.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Icicle {
@@ -147,5 +209,30 @@ impl Icicle {
         let [label, class] = [&self.label, &self.class].map(|text| printable(text));
         let size = format!("{} ({})", Bytes(self.bytes), Plural(self.bytes, "byte"));
         format!("{label} {}{class}\n{size}", self.times()).trim().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn titles(subject: Subject) -> Vec<&'static str> {
+        subject.own_columns(TreeRow::on_the_page()).iter().map(|column| subject.title(column)).collect()
+    }
+
+    #[test]
+    fn each_tree_has_its_own_columns_and_all_share_one_csv() {
+        assert_eq!(titles(Subject::Dominated(None)), ["Object", "Shallow", "Retained"]);
+        assert_eq!(titles(Subject::Dominated(Some(Address(8)))), ["Name and value", "Retained"]);
+        assert_eq!(
+            titles(Subject::Loaders),
+            ["Loader or class", "Classes", "Instances", "Shallow", "Retained"]
+        );
+        let paths = Subject::MergedPaths(Selection::default(), Vec::new());
+        assert_eq!(titles(paths), ["From the roots down", "Leads to", "Shallow"]);
+        assert_eq!(
+            TreeRow::csv(&[]).0.join(","),
+            "depth,label,class,address,flag,value,classes,count,shallow_bytes,retained_bytes"
+        );
     }
 }

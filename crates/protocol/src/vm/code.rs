@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Bytes, Column, Columns, Finding, Look, Method, Value};
+use crate::{Address, Bytes, CodeHeap, Column, Columns, Finding, Look, Method, Value};
 
 /// Named as in HotSpot's WhiteBox, whose numbers for them change between versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -225,46 +225,6 @@ impl Span {
     pub fn zoom_within(self, zooms: &[Span]) -> Option<Span> {
         let zoom = zooms.iter().find(|zoom| self.contains(zoom.start) && zoom.start < zoom.end)?;
         Some(Span { end: zoom.end.min(self.end), ..*zoom })
-    }
-}
-
-/// A code heap, or else a run of blobs whose heap no file tells.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CodeHeap {
-    pub blob_type: Option<BlobType>,
-    /// What is reserved, or without the JVM's figures, what the blobs cover.
-    pub span: Option<Span>,
-    pub reserved_bytes: Option<u64>,
-    pub committed_bytes: Option<u64>,
-    pub used_bytes: Option<u64>,
-    pub peak_bytes: Option<u64>,
-    pub free_bytes: Option<u64>,
-    pub largest_free: Option<Size>,
-    pub blobs: u32,
-    pub blob_bytes: Size,
-}
-
-impl CodeHeap {
-    pub fn fragmentation(&self) -> Option<Fragmentation> {
-        let largest = self.largest_free?;
-        let free = self.free_bytes.filter(|&free| free > 0)?;
-        let bound = if largest.bound == Bound::AtMost { Bound::AtLeast } else { largest.bound };
-        let thousandths = free.saturating_sub(largest.bytes) * 1000 / free;
-        // At least nothing says nothing.
-        (thousandths > 0 || bound != Bound::AtLeast).then_some(Fragmentation { thousandths, bound })
-    }
-}
-
-/// The share of the free bytes that lie outside the largest free block.
-#[derive(Clone, Copy)]
-pub struct Fragmentation {
-    pub thousandths: u64,
-    pub bound: Bound,
-}
-
-impl fmt::Display for Fragmentation {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}{}.{}%", self.bound.mark(), self.thousandths / 10, self.thousandths % 10)
     }
 }
 

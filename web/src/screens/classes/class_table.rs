@@ -127,7 +127,7 @@ pub(super) fn figure_columns(navigator: &Navigator, table: &ClassTable) -> Vec<C
     for column in table.columns() {
         let class = if column.unit == Unit::Count { "number count" } else { "number bytes" };
         columns.push(sorting(navigator).column(column.title, class, column.sort));
-        columns.extend((column.sort == ClassSort::Bytes).then(|| Column::unsorted("Share", "number share")));
+        columns.extend(column.has_share.then(|| Column::unsorted("Share", "number share")));
     }
     columns
 }
@@ -178,7 +178,7 @@ pub(super) fn figure_cells(
     let mut cells = Vec::new();
     for column in table.columns() {
         cells.push(figure_cell(column));
-        cells.extend((column.sort == ClassSort::Bytes).then(|| share(row.shallow_bytes, whole).into()));
+        cells.extend(column.has_share.then(|| share(column.value(row).unwrap_or(0), whole).into()));
     }
     cells
 }

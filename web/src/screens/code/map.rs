@@ -1,13 +1,13 @@
 //! The heaps, each with its figures over its strip, and the legend.
 
-use hg_protocol::{Bytes, CodeHeap, CodeMap, Colouring, MapView, Size, ask, printable};
+use hg_protocol::{Bytes, CodeHeap, CodeMap, Colouring, Columns, MapView, Size, ask, printable};
 use yew::prelude::*;
 
 use super::drawing::COLUMNS;
 use super::strip::HeapStrip;
 use crate::client::use_answer;
 use crate::panes::vm;
-use crate::widgets::{bounded, segments, size, swatch};
+use crate::widgets::{Listed, bounded, segments, size, swatch, value_cell};
 
 const COLOURINGS: [(Colouring, &str); 3] =
     [(Colouring::Tier, "Tier"), (Colouring::State, "State"), (Colouring::Package, "Package")];
@@ -37,7 +37,7 @@ pub(super) fn HeapMaps(Props { vm, heaps }: &Props) -> Html {
             <div class="code-heap">
                 { figures(heap) }
                 if let Some((bounds, strip)) = heap.span.zip(map.strips.get(place).cloned().flatten()) {
-                    <HeapStrip navigator={navigator.clone()} name={heap_name(heap)} {bounds} {strip} />
+                    <HeapStrip navigator={navigator.clone()} name={heap.name()} {bounds} {strip} />
                 }
             </div>
         }
@@ -68,13 +68,12 @@ pub(super) fn HeapMaps(Props { vm, heaps }: &Props) -> Html {
     }
 }
 
-fn heap_name(heap: &CodeHeap) -> &'static str {
-    heap.blob_type.map_or("Heap not told", |blob_type| blob_type.heap_name())
-}
-
 fn figures(heap: &CodeHeap) -> Html {
-    let figure = |title: &str, value: Option<Html>| {
-        value.map(|value| html! { <span>{ title }{ " " }<b>{ value }</b></span> })
+    let figure = |column: &Listed<CodeHeap>| {
+        let value = value_cell(Some((column.value)(heap)?), column.look, 0);
+        Some(
+            html! { <span title={column.hint}>{ column.title.to_lowercase() }{ " " }<b>{ value }</b></span> },
+        )
     };
     let meter = heap.used_bytes.zip(heap.reserved_bytes).map(|(used, reserved)| {
         let title = heap.peak_bytes.map(|peak| format!("At most {} were used", Bytes(peak)));
@@ -87,14 +86,12 @@ fn figures(heap: &CodeHeap) -> Html {
     });
     html! {
         <div class="facts">
-            <h2 title={heap.blob_type.map(|blob_type| blob_type.keyword())}>{ heap_name(heap) }</h2>
+            <h2 title={heap.blob_type.map(|blob_type| blob_type.keyword())}>{ heap.name() }</h2>
             { meter }
-            { figure("listed", heap.used_bytes.is_none().then(|| bounded(heap.blob_bytes))) }
-            { figure("free", heap.free_bytes.map(size)) }
-            { figure("largest free", heap.largest_free.map(bounded)) }
-            <span title="The share of the free bytes that lie outside the largest free block">
-                { figure("fragmentation", heap.fragmentation().map(|share| share.to_string().into())) }
-            </span>
+            if heap.used_bytes.is_none() {
+                <span>{ "listed " }<b>{ bounded(heap.blob_bytes) }</b></span>
+            }
+            { for CodeHeap::on_the_page().into_iter().filter_map(figure) }
         </div>
     }
 }

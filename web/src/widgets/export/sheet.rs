@@ -3,7 +3,7 @@
 use hg_protocol::{
     AllocationTable, BreakdownTable, Cell, Certainty, Changes, ClassRow, ClassTable, CodeRow, CodeTable,
     Columns, CompilationTable, Grouped, InstanceTable, LoaderTable, Matches, Problem, QueryFault, QueryTable,
-    Sample, Samples, Tree, TreeRow, WasteTable, cell, spreadsheet_text,
+    SampleFigure, Samples, Tree, WasteTable, cell, spreadsheet_text,
 };
 
 #[derive(Default)]
@@ -15,13 +15,12 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    fn new<R: Into<Vec<String>>>(header: &[&str], rows: impl Iterator<Item = R>) -> Sheet {
-        let header = header.iter().map(|&title| title.into()).collect();
-        Sheet { header, rows: rows.map(Into::into).collect(), warning: None }
+    fn new((header, rows): (Vec<&str>, impl Iterator<Item = Vec<String>>)) -> Sheet {
+        Sheet { header: header.into_iter().map(String::from).collect(), rows: rows.collect(), warning: None }
     }
 
     fn of<'a, Row: Columns>(rows: impl Iterator<Item = &'a Row>) -> Sheet {
-        Sheet::new(&Row::csv_header(), rows.map(Row::csv_record))
+        Sheet::new(Row::csv(rows))
     }
 
     /// Warns if the table has more rows than the sheet, and names the `command` that gives them.
@@ -48,19 +47,6 @@ impl Sheet {
 /// An answer that can be exported.
 pub(crate) trait Tabular {
     fn sheet(&self) -> Sheet;
-}
-
-fn tree_cells(row: &TreeRow) -> Vec<String> {
-    let texts = [
-        row.depth.to_string(),
-        row.label.clone(),
-        row.class.clone(),
-        cell(row.address),
-        row.flag.clone(),
-        row.value.clone(),
-    ];
-    let figures = [row.classes, row.count, row.shallow_bytes, row.retained.map(|size| size.bytes)];
-    texts.into_iter().chain(figures.map(cell)).collect()
 }
 
 impl Tabular for ClassTable {
@@ -99,19 +85,7 @@ impl Tabular for InstanceTable {
 
 impl Tabular for Tree {
     fn sheet(&self) -> Sheet {
-        let header = [
-            "depth",
-            "label",
-            "class",
-            "address",
-            "flag",
-            "value",
-            "classes",
-            "count",
-            "shallow_bytes",
-            "retained_bytes",
-        ];
-        Sheet::new(&header, self.rows.iter().map(tree_cells)).out_of(self.row_count, "instances")
+        Sheet::of(self.rows.iter()).out_of(self.row_count, "instances")
     }
 }
 
@@ -179,7 +153,7 @@ impl Tabular for Samples {
     fn sheet(&self) -> Sheet {
         let message = "Long series were thinned to their peaks. `heapglass timeline --format csv` gives all.";
         let warning = self.is_thinned.then(|| Problem::new(message));
-        Sheet { warning, ..Sheet::new(&Sample::COLUMNS, self.rows()) }
+        Sheet { warning, ..Sheet::new(SampleFigure::csv(self.figure_rows())) }
     }
 }
 
