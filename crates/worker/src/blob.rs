@@ -1,21 +1,44 @@
 //! A dropped file as a byte source.
 
+use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use hg_engine::Job;
 use hg_source::{Source, Stream};
-use js_sys::{ArrayBuffer, Reflect, Uint8Array};
-use wasm_bindgen::JsCast;
+use js_sys::{ArrayBuffer, Promise, Reflect, Uint8Array};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync, ReadableStreamByobReader, ReadableStreamReadResult};
 
 use crate::scope::{io_error, settled};
 
 /// The browser hands over what it has ready, up to this much.
 const BUFFER_BYTES: u32 = 2 << 20;
+/// It would hand over as little as 32 KiB. Each read resumes every caller, which a browser then optimises.
+const LEAST_READ_BYTES: u64 = 1 << 20;
 /// Opening a stream takes about as long as reading this much.
 const WORTH_REOPENING: u64 = 4 << 20;
+
+thread_local! {
+    /// Those of ended streams. The system takes longer to hand out new memory than to fill it.
+    static SPARE_BUFFERS: RefCell<Vec<ArrayBuffer>> = const { RefCell::new(Vec::new()) };
+}
+
+// `web-sys` has this method without its options. A browser that does not know them passes them over.
+#[wasm_bindgen]
+extern "C" {
+    type ByobReader;
+
+    #[wasm_bindgen(method)]
+    fn read(this: &ByobReader, view: &Uint8Array, options: &JsValue) -> Promise;
+}
+
+#[derive(Serialize)]
+struct ReadOptions {
+    min: u32,
+}
 
 pub(crate) struct BlobSource(pub(crate) Blob);
 
@@ -78,6 +101,11 @@ impl BlobStream {
         }
     }
 
+    /// `None` before the first read, and during one.
+    fn buffer(&self) -> Option<ArrayBuffer> {
+        Some(self.fetched.buffer()).filter(|buffer| buffer.byte_length() == BUFFER_BYTES)
+    }
+
     fn end(&self) -> u64 {
         self.start + u64::from(self.fetched.length())
     }
@@ -103,9 +131,12 @@ impl BlobStream {
             self.fetched = Uint8Array::new(&*settled::<ArrayBuffer>(slice.array_buffer()).await?);
             return Ok(self.fetched.length() > 0);
         };
-        let buffer = Some(self.fetched.buffer()).filter(|buffer| buffer.byte_length() > 0);
+        let buffer = self.buffer().or_else(|| SPARE_BUFFERS.with_borrow_mut(Vec::pop));
         let view = Uint8Array::new(&buffer.unwrap_or_else(|| ArrayBuffer::new(BUFFER_BYTES)));
-        let result: ReadableStreamReadResult = settled(reader.read_with_array_buffer_view(&view)).await?;
+        let least = ReadOptions { min: (self.likely_end - self.start).clamp(1, LEAST_READ_BYTES) as u32 };
+        let options = serde_wasm_bindgen::to_value(&least).expect("it is a plain value");
+        let result: ReadableStreamReadResult =
+            settled(reader.unchecked_ref::<ByobReader>().read(&view, &options)).await?;
         self.fetched = result.get_value().dyn_into().unwrap_or_else(|_| Uint8Array::new_with_length(0));
         Ok(self.fetched.length() > 0)
     }
@@ -114,6 +145,7 @@ impl BlobStream {
 impl Drop for BlobStream {
     fn drop(&mut self) {
         self.close();
+        SPARE_BUFFERS.with_borrow_mut(|spare| spare.extend(self.buffer()));
     }
 }
 

@@ -1,10 +1,11 @@
 //! A worker that only runs jobs, and the lead's handle on one.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
-use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::FutureExt;
+use futures::channel::oneshot::{Receiver, Sender, channel};
 use futures::lock::Mutex;
-use futures::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use hg_engine::{CancelToken, Job, Piece};
 use hg_protocol::wire::{decode, encode};
@@ -19,11 +20,15 @@ use crate::scope::{bytes, memory_bytes, ports, scope};
 /// A longer reply goes by way of the page, since Firefox is slow to pass it from worker to worker.
 const DIRECT_BYTES: u32 = 256 << 10;
 
-/// Answers each `[file, job]` with a piece and the size of its memory. Its first message says it is ready.
+/// The number of the reply by which a helper says that it is ready. Those of jobs follow.
+const STARTED: u32 = 0;
+
+/// Runs each `[file, numbered job]` beside the others. It answers with that number, a piece and the size of
+/// its memory.
 pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
-    let reply = move |piece: Option<Piece>| {
-        let reply = Uint8Array::from(&encode(&(piece, memory_bytes()))[..]);
+    let reply = move |number: u32, piece: Option<Piece>| {
+        let reply = Uint8Array::from(&encode(&(number, piece, memory_bytes()))[..]);
         let _ = match reply.length() {
             ..DIRECT_BYTES => lead.post_message(&reply),
             _ => scope().post_message_with_transfer(&reply, &Array::of1(&reply.buffer())),
@@ -35,77 +40,94 @@ pub fn serve() {
         let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
         rehearsal.cancel();
         wasm_bindgen_futures::spawn_local(async move {
-            let Some(job) = decode::<Job>(&bytes(message.get(1))) else { return reply(None) };
+            let Some((number, job)) = decode::<(u32, Job)>(&bytes(message.get(1))) else { return };
             let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
-            reply(job.run(&mut stream, async |_| Ok(())).await.ok());
+            reply(number, job.run(&mut stream, async |_| Ok(())).await.ok());
         });
     })
     .forget();
     lead.start();
-    reply(None);
+    reply(STARTED, None);
+}
+
+#[derive(Default)]
+struct Replies {
+    /// By their numbers. One that the lead has given up waiting for stays until it comes.
+    owed: RefCell<Vec<(u32, Sender<Option<Piece>>)>>,
+    memory_bytes: Cell<u64>,
+    is_dead: Cell<bool>,
+}
+
+impl Replies {
+    fn expect(&self, number: u32) -> Receiver<Option<Piece>> {
+        let (sender, receiver) = channel();
+        self.owed.borrow_mut().push((number, sender));
+        receiver
+    }
+
+    /// Null says that the worker has died.
+    fn receive(&self, reply: JsValue) {
+        let mut owed = self.owed.borrow_mut();
+        let reply = Some(reply)
+            .filter(|reply| !reply.is_null())
+            .and_then(|reply| decode::<(u32, _, _)>(&bytes(reply)));
+        let Some((number, piece, memory_bytes)) = reply else {
+            self.is_dead.set(true);
+            return owed.clear();
+        };
+        self.memory_bytes.set(memory_bytes);
+        if let Some(place) = owed.iter().position(|owed| owed.0 == number) {
+            let _ = owed.remove(place).1.send(piece);
+        }
+    }
 }
 
 pub(crate) struct Helper {
     port: MessagePort,
-    /// Ends if the worker dies.
-    replies: Mutex<UnboundedReceiver<JsValue>>,
-    sender: UnboundedSender<JsValue>,
-    /// Held for the length of a job.
-    turn: Mutex<()>,
-    /// 0 until it has started.
-    memory_bytes: Cell<u64>,
-    /// Stays true if the lead gives up waiting.
-    owes_reply: Cell<bool>,
+    replies: Rc<Replies>,
+    /// Whoever first waits for it takes it, so a start that never comes is waited for only once.
+    start: Mutex<Option<Receiver<Option<Piece>>>>,
+    last_number: Cell<u32>,
     _listener: EventListener,
 }
 
 impl Helper {
     pub(crate) fn new(port: MessagePort) -> Helper {
-        let (sender, replies) = unbounded();
-        let direct = sender.clone();
+        let replies = Rc::new(Replies::default());
+        let start = Mutex::new(Some(replies.expect(STARTED)));
+        let direct = replies.clone();
         let _listener = EventListener::new(&port, "message", move |event| {
-            match event.unchecked_ref::<MessageEvent>().data() {
-                death if death.is_null() => direct.close_channel(),
-                reply => drop(direct.unbounded_send(reply)),
-            }
+            direct.receive(event.unchecked_ref::<MessageEvent>().data())
         });
         port.start();
-        let (turn, memory_bytes, owes_reply) = Default::default();
-        Helper { port, replies: Mutex::new(replies), sender, turn, memory_bytes, owes_reply, _listener }
+        Helper { port, replies, start, last_number: Cell::new(STARTED), _listener }
     }
 
     /// Takes a reply that came by way of the page.
     pub(crate) fn receive(&self, reply: JsValue) {
-        let _ = self.sender.unbounded_send(reply);
-    }
-
-    async fn reply(&self) -> Option<Option<Piece>> {
-        let (piece, memory_bytes) = decode(&bytes(self.replies.lock().await.next().await?))?;
-        self.memory_bytes.set(memory_bytes);
-        self.owes_reply.set(false);
-        Some(piece)
+        self.replies.receive(reply);
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.memory_bytes.get()
+        self.replies.memory_bytes.get()
     }
 
-    /// False if it failed to start, or is still at a start or a job that the lead gave up on.
+    /// False if it has died, or is still at a start or a job that the lead gave up on.
     pub(crate) async fn is_ready(&self) -> bool {
-        if self.owes_reply.get() {
-            return self.reply().now_or_never().flatten().is_some();
+        let mut start = self.start.lock().await;
+        if let Some(start) = start.take() {
+            let _ = start.await;
         }
-        // A start that takes too long is waited for only once, too.
-        self.owes_reply.set(self.memory_bytes() == 0);
-        !self.owes_reply.get() || self.reply().await.is_some()
+        !self.replies.is_dead.get()
+            && !self.replies.owed.borrow().iter().any(|(_, sender)| sender.is_canceled())
     }
 
-    /// After the jobs that it was given before. `None` if the helper has died, or is not ready.
+    /// `None` if the helper has died, or is not ready.
     pub(crate) async fn run(&self, file: &Blob, job: &Job) -> Option<Piece> {
-        let _turn = self.turn.lock().await;
         self.is_ready().await.then_some(())?;
-        self.port.post_message(&Array::of2(file, &encode(job).into())).ok()?;
-        self.owes_reply.set(true);
-        self.reply().await?
+        self.last_number.update(|number| number + 1);
+        let number = self.last_number.get();
+        self.port.post_message(&Array::of2(file, &encode(&(number, job)).into())).ok()?;
+        self.replies.expect(number).await.ok()?
     }
 }

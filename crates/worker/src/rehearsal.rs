@@ -3,9 +3,7 @@
 //! A browser optimises wasm only after it has run for a while, and on the processors that are then
 //! wanted for counting. This gets that done beforehand.
 
-use std::cell::Cell;
-
-use hg_engine::{CancelToken, Engine, Job};
+use hg_engine::{CancelToken, Engine, Job, Piece};
 use hg_protocol::{ClassView, Rows, ask};
 use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
@@ -48,16 +46,10 @@ pub(crate) async fn rehearse(task: &Task) -> Option<u64> {
     Some(dump.objects)
 }
 
-/// Returns how many bytes it passed, unless it was cancelled.
-pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<u64> {
+/// `None` if it was cancelled.
+pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<Piece> {
     let job = Job::count_all();
-    let passed = Cell::new(0);
-    let advance = async |bytes| {
-        passed.update(|passed| passed + bytes);
-        token.check()
-    };
-    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), advance).await.ok()?;
-    Some(passed.get())
+    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), async |_| token.check()).await.ok()
 }
 
 #[cfg(test)]
@@ -73,11 +65,10 @@ mod tests {
     }
 
     #[wasm_bindgen_test]
-    async fn a_helper_rehearses_to_the_end_unless_a_job_comes() {
+    async fn a_helper_rehearses_unless_a_job_comes() {
         let token = CancelToken::default();
-        let passed = rehearse_as_helper(token.clone()).await.unwrap();
-        assert!(made_up_dump().unwrap().size() as u64 - passed < 100);
+        assert!(rehearse_as_helper(token.clone()).await.is_some());
         token.cancel();
-        assert_eq!(rehearse_as_helper(token).await, None);
+        assert!(rehearse_as_helper(token).await.is_none());
     }
 }

@@ -7,10 +7,10 @@ use std::pin::pin;
 use std::rc::Rc;
 
 use futures::channel::oneshot::{Receiver, channel};
-use futures::future::{Either, join_all, select};
+use futures::future::{Either, join_all, select, try_join_all};
 use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Cancelled, Host, Job, Piece};
-use hg_protocol::{Activity, Progress};
+use hg_protocol::{Activity, Phase, Progress};
 use hg_source::{Scratch, Source};
 
 use crate::blob::{BlobSource, BlobStream};
@@ -20,13 +20,17 @@ use crate::scope::take_turn;
 
 /// What browsers let a wasm32 instance allocate.
 const MEMORY_BYTES: u64 = 4064 << 20;
+/// Of one worker's count. With several streams open, the browser's threads wake each other less often.
+const JOBS_AT_ONCE: usize = 2;
 /// How long questions may have to wait.
 const TURN_MILLIS: f64 = 40.0;
+/// The same while the class sizes are worked out, since the verdict's questions come then.
+const SHORT_TURN_MILLIS: f64 = 4.0;
 /// Each report is a frame for the page to draw, on processors that are needed for counting.
 const REPORT_MILLIS: f64 = 150.0;
 /// How long the lead at least waits for a helper's last piece, before it counts that piece itself.
 const PATIENCE_MILLIS: f64 = 2000.0;
-/// The same for a delegated job, with those that are before it.
+/// The same for a delegated job.
 const DELEGATED_MILLIS: u32 = 10_000;
 
 pub(crate) struct Task {
@@ -59,8 +63,9 @@ impl Host for Task {
     fn piece_bytes(&self, size: u64) -> u64 {
         match self.helpers.len() as u64 {
             0 => u64::MAX,
-            // Each piece costs a new stream, and a helper can only be cancelled between two.
-            helpers => (size / (12 * (helpers + 1))).clamp(8 << 20, 128 << 20),
+            // Each piece costs a new stream, which takes as long as reading 5 MiB. A helper can only be
+            // cancelled between two.
+            helpers => size.div_ceil(JOBS_AT_ONCE as u64 * (helpers + 1)).clamp(8 << 20, 128 << 20),
         }
     }
 
@@ -79,7 +84,7 @@ impl Host for Task {
                 }
             }
         };
-        let own_share = async {
+        let own_jobs = async |_| {
             while let Some(job) = next_job() {
                 let piece = job
                     .run(&mut BlobStream::for_job(&file.0, &job), async |bytes| self.advance(bytes).await)
@@ -88,9 +93,12 @@ impl Host for Task {
             }
             Ok(())
         };
+        let own_share = try_join_all((0..JOBS_AT_ONCE).map(own_jobs));
         let started = js_sys::Date::now();
-        match select(join_all(self.helpers.iter().map(help)), pin!(own_share)).await {
-            Either::Left((_, own_share)) => own_share.await?,
+        match select(join_all((0..JOBS_AT_ONCE).flat_map(|_| self.helpers.iter()).map(help)), pin!(own_share))
+            .await
+        {
+            Either::Left((_, own_share)) => _ = own_share.await?,
             Either::Right((own, helping)) => {
                 let patience = (js_sys::Date::now() - started).max(PATIENCE_MILLIS);
                 select(helping, TimeoutFuture::new(patience as u32)).await;
@@ -139,7 +147,11 @@ impl Host for Task {
 
     async fn advance(&self, steps: u64) -> Result<(), Cancelled> {
         let now = js_sys::Date::now();
+        let mut turn_millis = TURN_MILLIS;
         if let Some(progress) = &mut *self.progress.borrow_mut() {
+            if progress.activity == Activity::Phase(Phase::ClassSizes) {
+                turn_millis = SHORT_TURN_MILLIS;
+            }
             progress.done = progress.done.saturating_add(steps).min(progress.total);
             if now >= self.next_report.get() {
                 self.next_report.set(now + REPORT_MILLIS);
@@ -147,7 +159,7 @@ impl Host for Task {
             }
         }
         if now >= self.next_turn.get() {
-            self.next_turn.set(now + TURN_MILLIS);
+            self.next_turn.set(now + turn_millis);
             take_turn().await;
         }
         self.token.check()

@@ -18,7 +18,7 @@ use crate::base::progress::HostProgress;
 use crate::base::walk::walk;
 
 /// Of the file, for one part. Its objects are held apart until they are appended.
-const MOST_PART_BYTES: u64 = 16 << 20;
+const MOST_PART_BYTES: u64 = 48 << 20;
 
 pub(super) async fn index(
     heap: &Heap,

@@ -13,7 +13,7 @@ use hg_source::{MemberReader, Source, SourceReader, Unpacker};
 use crate::base::host::Host;
 use crate::base::jobs::{Job, Order, Outcome, Piece, Unpacked};
 
-const RANGE_BYTES: u64 = 2 << 20;
+const RANGE_BYTES: u64 = 1 << 20;
 /// More ranges than this would only wait to be counted.
 const MOST_RUNNING: usize = 16;
 
