@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hg_graph::parallel::by_ranges;
 use hg_graph::{Dominators, Loader, Node, Progress, Saver, Stop};
-use hg_heap::{ClassId, Linked, ObjectId};
+use hg_heap::{ClassId, Index, Linked, ObjectId};
 
 pub use sets::{ObjectSet, retained_by_sets};
 use top_k::TopK;
@@ -28,17 +28,12 @@ impl Retained {
 
     pub async fn new(linked: Linked<'_>, progress: &dyn Progress) -> Result<Retained, Stop> {
         let Linked { heap, index, links, .. } = linked;
-        let bytes = |object| index.bytes(heap, object);
-        let tree = Dominators::new(&links.graph, &links.marks, bytes, progress).await?;
+        let sizes = |first, bytes: &mut [u64]| index.bytes_from(heap, first, bytes);
+        let tree = Dominators::new(&links.graph, &links.marks, sizes, progress).await?;
         let mut top_by_class = vec![TopK::default(); heap.classes.iter().len()];
         // Few objects outweigh their class's largest so far, and only those are passed on.
         let least_by_class = Vec::from_iter(top_by_class.iter().map(|_| AtomicU64::new(1)));
-        let candidates = |range: Range<u32>| {
-            let weighed = range.map(Node).map(|object| (object, tree.retained(object).bytes));
-            Vec::from_iter(weighed.filter(|&(object, bytes)| {
-                bytes >= least_by_class[index.class(object).index()].load(Relaxed)
-            }))
-        };
+        let candidates = |range| heavy_enough(index, &tree, range, &least_by_class);
         let take = |candidates: Vec<(ObjectId, u64)>| {
             for (object, bytes) in candidates {
                 let class = index.class(object).index();
@@ -66,6 +61,23 @@ impl Retained {
         objects.sort_unstable_by_key(order);
         objects
     }
+}
+
+#[inline(never)]
+fn heavy_enough(
+    index: &Index,
+    tree: &Dominators,
+    objects: Range<u32>,
+    least_by_class: &[AtomicU64],
+) -> Vec<(ObjectId, u64)> {
+    let mut heavy = Vec::new();
+    for object in objects.map(Node) {
+        let bytes = tree.retained(object).bytes;
+        if bytes >= least_by_class[index.class(object).index()].load(Relaxed) {
+            heavy.push((object, bytes));
+        }
+    }
+    heavy
 }
 
 impl Retained {

@@ -13,7 +13,7 @@ const NOT_STRONG: u32 = 1 << 31;
 const GAP: u32 = u32::MAX - 0xFFFF;
 pub const MOST_NODES: u32 = GAP - NOT_STRONG;
 
-const BLOCK: usize = 64;
+pub(crate) const BLOCK: usize = 64;
 /// Marks a block whose nodes' ends all fit in 16 bits.
 const NARROW: u32 = u32::MAX;
 
@@ -159,6 +159,24 @@ impl Graph {
     pub(crate) fn entries(&self, node: Node) -> &[u32] {
         let (start, end) = self.span(node);
         &self.entries[start..end]
+    }
+
+    /// Reads a word of each cache line that the node's block has, all at once. One by one, each would be
+    /// waited for. Wasm has no instruction for this.
+    #[inline(never)]
+    pub(crate) fn fetch_block(&self, node: Node) {
+        const LINE_BYTES: usize = 64;
+        /// Enough for three entries of each node.
+        const ENTRY_LINES: usize = 12;
+        let number = node.index() / BLOCK;
+        let first = self.blocks[number].first_entry;
+        let end = self.blocks.get(number + 1).map_or(first, |next| next.first_entry);
+        let entry =
+            |line: usize| self.entries.get((first + line * LINE_BYTES / 4).min(end)).copied().unwrap_or(0);
+        let node_end =
+            |place: usize| self.end_by_node.get(number * BLOCK + place).copied().map_or(0, u32::from);
+        let words = (0..ENTRY_LINES).map(entry).chain([0, BLOCK / 2, BLOCK - 1].map(node_end));
+        std::hint::black_box(words.fold(0, |all, word| all ^ word));
     }
 
     /// The target and strength in one of `source`'s entries. `None` for a run of empty slots.

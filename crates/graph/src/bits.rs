@@ -42,7 +42,14 @@ impl Bits {
 
     /// Moves the members to the end of `nodes`, in rising order.
     pub(crate) fn drain_into(&mut self, nodes: &mut Vec<Node>) {
-        members(self.0.iter_mut().map(std::mem::take)).for_each(|node| nodes.push(node));
+        for (word, first) in self.0.iter_mut().zip((0..=u32::MAX).step_by(64)) {
+            let mut rest = std::mem::take(word);
+            nodes.extend((0..rest.count_ones()).map(|_| {
+                let node = Node(first + rest.trailing_zeros());
+                rest &= rest - 1;
+                node
+            }));
+        }
     }
 
     /// The nodes of `0..nodes` that are not in the set, in rising order.

@@ -4,11 +4,12 @@
 use std::mem::{replace, swap};
 use std::ops::Range;
 
+use crate::adjacency::BLOCK;
 use crate::memory::Paged;
 use crate::order::{MANY, Sorter};
 use crate::parallel::both;
 use crate::survey::{Step, Survey};
-use crate::{Bits, Graph, Marks, Node, OutOfMemory, Progress, Stop, Ticker};
+use crate::{Bits, Graph, Marks, Node, OutOfMemory, Progress, Stop, Strength, Ticker};
 
 /// A node with this many entries has its targets sorted before they are followed, which keeps memory access
 /// local. Above the range, the sorted copy would take too much room.
@@ -19,6 +20,7 @@ const END: Node = Node(u32::MAX);
 /// Most nodes have no junction below them, and the survey never hears of those. A longer stretch of the path
 /// is told anyway, so that a batch stays small.
 const MOST_UNTOLD: usize = 1 << 10;
+const FETCHED: usize = 256;
 
 pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) -> Result<Survey, Stop> {
     let mut survey = Survey::new(marks, graph.nodes())?;
@@ -28,6 +30,7 @@ pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) 
         entered: Bits::new(graph.nodes())?,
         path: Paged::new(),
         told: 0,
+        fetched: [0; FETCHED],
         steps: Vec::new(),
         next_top: 0,
         ordered: Vec::new(),
@@ -60,7 +63,7 @@ struct Frame {
 struct Walk<'a> {
     graph: &'a Graph,
     marks: &'a Marks,
-    /// Kept for junctions only, since nothing else can be reached twice.
+    /// Kept for junctions and tops only, since nothing else can be reached twice.
     entered: Bits,
     path: Paged<Frame>,
     /// How much of the path the survey has been told.
@@ -71,6 +74,8 @@ struct Walk<'a> {
     /// node's.
     ordered: Vec<Node>,
     sorter: Sorter,
+    /// The blocks of the graph that are likely in the cache, by the low bits of their numbers.
+    fetched: [u32; FETCHED],
 }
 
 impl<'a> Walk<'a> {
@@ -105,18 +110,24 @@ impl<'a> Walk<'a> {
             } else {
                 break;
             };
-            let is_junction = marks.junctions.has(target);
-            if is_junction && !self.entered.insert(target) {
+            if self.entered.has(target) {
                 self.steps.push(Step::Meet(target));
                 continue;
             }
             entered += 1;
-            let entries = graph.entries(target);
+            // An object's own parts mostly lie next to it.
+            let block = target.0 / BLOCK as u32;
+            if replace(&mut self.fetched[block as usize % FETCHED], block) != block {
+                graph.fetch_block(target);
+            }
+            let is_junction = marks.junctions.has(target);
+            let entries = if is_junction { graph.entries(target) } else { self.past_known(target) };
             if is_junction || self.path.len() - self.told >= MOST_UNTOLD {
                 let untold = replace(&mut self.told, self.path.len())..self.path.len();
                 self.steps.extend(untold.map(|level| Step::Pass(self.path[level].node)));
             }
             if is_junction {
+                self.entered.insert(target);
                 self.steps.push(Step::Enter(target));
                 self.told += 1;
             } else if entries.is_empty() {
@@ -127,6 +138,23 @@ impl<'a> Walk<'a> {
         }
         self.leave_off(frame, rest);
         Ok(entered)
+    }
+
+    /// Meets the junctions that a node's first entries lead to, and returns the others. Many objects refer
+    /// only to their class and to shared ones, and so need not go on the path.
+    #[inline(always)]
+    fn past_known(&mut self, node: Node) -> &'a [u32] {
+        let mut entries = self.graph.entries(node);
+        while let [entry, later @ ..] = entries
+            && entries.len() < MANY
+            && let Some((target, Strength::Strong)) = self.graph.decode(node, *entry)
+            && self.entered.has(target)
+            && self.marks.strength(node) == Strength::Strong
+        {
+            self.steps.push(Step::Meet(target));
+            entries = later;
+        }
+        entries
     }
 
     #[inline(always)]

@@ -9,13 +9,13 @@ use std::ops::Range;
 use crate::depth_first::walk;
 use crate::memory::Paged;
 use crate::order::Sorter;
-use crate::parallel::by_ranges;
 use crate::scan::chunks_with;
 use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
 use crate::{
-    Bits, FarStore, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, push,
+    Bits, FarStore, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, batches,
+    push,
 };
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
@@ -26,11 +26,11 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    /// `bytes` gives a node's own size. Reports four to five steps of progress per node.
+    /// `sizes` gives the own bytes of the nodes from one on. Reports four to five steps of progress per node.
     pub async fn new(
         graph: &Graph,
         marks: &Marks,
-        bytes: impl Fn(Node) -> u64 + Sync,
+        sizes: impl Fn(Node, &mut [u64]) + Sync,
         progress: &dyn Progress,
     ) -> Result<Dominators, Stop> {
         let nodes = graph.nodes();
@@ -38,7 +38,7 @@ impl Dominators {
             let survey = walk(graph, marks, progress).await?;
             let dominator_by_junction =
                 junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
-            let retained = Weights::of_each(nodes, &bytes, progress).await?;
+            let retained = Weights::of_each(nodes, &sizes, progress).await?;
             let mut tree = Dominators { dominator_by_junction, retained };
             tree.add_up(marks, nodes as u32, progress).await.map(|()| tree)
         };
@@ -49,9 +49,8 @@ impl Dominators {
     /// finds most sums whole when it passes them on, and reads memory in order. The other nodes follow.
     async fn add_up(&mut self, marks: &Marks, nodes: u32, progress: &dyn Progress) -> Result<(), Stop> {
         let (is_listed, mut listed) = self.out_of_order(marks, nodes, progress).await?;
-        for first in (0..nodes).step_by(Ticker::BATCH).rev() {
-            let batch = (first..nodes.min(first + Ticker::BATCH as u32)).map(Node);
-            self.add_to_dominators(marks, batch.rev().filter(|&node| !is_listed.has(node)))?;
+        for batch in batches(0..nodes).rev() {
+            self.add_to_dominators(marks, batch.rev().map(Node).filter(|&node| !is_listed.has(node)))?;
             progress.advance(Ticker::BATCH as u64 / 4).await?;
         }
         while listed.len() > 0 {
@@ -69,16 +68,11 @@ impl Dominators {
         nodes: u32,
         progress: &dyn Progress,
     ) -> Result<(Bits, Paged<Node>), Stop> {
-        let later_dominators = |range: Range<u32>| {
-            let later = |node| self.dominator(marks, node).filter(|&dominator| dominator > node);
-            Vec::from_iter(range.map(Node).filter_map(later))
-        };
         let mut late = Bits::new(nodes as usize)?;
-        let note = |dominators: Vec<Node>| {
-            dominators.into_iter().for_each(|dominator| _ = late.insert(dominator));
-            Ok(())
-        };
-        by_ranges(nodes, later_dominators, note, progress).await?;
+        for range in batches(0..nodes) {
+            progress.advance(range.len() as u64).await?;
+            self.note_later_dominators(marks, range, &mut late);
+        }
 
         let mut ticker = Ticker::new(progress);
         let mut is_listed = Bits::new(nodes as usize)?;
@@ -95,6 +89,21 @@ impl Dominators {
             listed.reverse_from(first);
         }
         Ok((is_listed, listed))
+    }
+
+    /// A junction's holder is noted too. That does no harm, and spares asking which nodes are junctions.
+    #[inline(never)]
+    fn note_later_dominators(&self, marks: &Marks, nodes: Range<u32>, late: &mut Bits) {
+        let [first, last] = [nodes.start, nodes.end].map(|node| marks.junctions.before(Node(node)));
+        let mut note = |node, above: Option<Node>| {
+            if let Some(above) = above.filter(|&above| above > node) {
+                late.insert(above);
+            }
+        };
+        nodes.map(Node).for_each(|node| note(node, marks.holder(node)));
+        marks.junctions.zip(first, &self.dominator_by_junction[first..last], |junction, dominator| {
+            note(junction, (dominator != NO_DOMINATOR).then_some(Node(dominator)))
+        });
     }
 
     #[inline(never)]

@@ -44,12 +44,12 @@ pub use cells::{Cells, FarCells, FarStore};
 pub use dominators::Dominators;
 pub use marks::Marks;
 pub use memory::{OutOfMemory, filled, push, with_room};
-pub use progress::{Progress, Stop, Ticker, Unwatched};
+pub use progress::{Progress, Stop, Ticker, Unwatched, batches};
 pub use reach::Reach;
 pub use retained_by_group::{Groups, RetainedByGroup, retained_by_groups};
 pub use retained_set::retained_set;
 pub use stored::{Loader, Saver};
-pub use weights::Weight;
+pub use weights::{SIZED_AT_ONCE, Weight};
 
 /// A node's number. They run from 0 without gaps, so that they index columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]

@@ -2,6 +2,7 @@
 
 use std::collections::TryReserveError;
 use std::io;
+use std::ops::Range;
 
 use async_trait::async_trait;
 
@@ -42,6 +43,13 @@ impl Progress for Unwatched {
     async fn advance(&self, _: u64) -> Result<(), Stop> {
         Ok(())
     }
+}
+
+/// Cuts a range up for a hot loop. A browser optimises a function only between its calls.
+pub fn batches(all: Range<u32>) -> impl DoubleEndedIterator<Item = Range<u32>> {
+    all.clone()
+        .step_by(Ticker::BATCH)
+        .map(move |first| first..all.end.min(first.saturating_add(Ticker::BATCH as u32)))
 }
 
 /// Counts steps, so that a loop calls its [`Progress`] only every few milliseconds.

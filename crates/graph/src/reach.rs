@@ -5,22 +5,58 @@
 
 use std::ops::ControlFlow;
 
-use crate::order::Sorter;
-use crate::{Bits, Cells, Graph, Node, OutOfMemory, Progress, Stop, Strength, Ticker, push};
+use foldhash::HashMap;
 
-/// What the latest search reached, and by which paths. It takes 4.1 bytes per node.
-pub struct Reach {
+use crate::order::Sorter;
+use crate::{Bits, Cells, Edge, Graph, Marks, Node, OutOfMemory, Progress, Stop, Strength, Ticker, push};
+
+/// What the latest search reached, and by which paths.
+pub struct Reach<'a> {
     seen: Bits,
-    /// A root is its own holder.
-    holder_by_node: Cells,
+    paths: Option<Paths<'a>>,
 }
 
-impl Reach {
-    pub fn new(graph: &Graph) -> Result<Reach, OutOfMemory> {
-        Ok(Reach {
-            seen: Bits::new(graph.nodes())?,
-            holder_by_node: Cells::filled(0, graph.nodes(), graph.nodes())?,
-        })
+/// Only one edge that counts leads to most nodes, and the marks have that already.
+struct Paths<'a> {
+    marks: &'a Marks,
+    /// By rank. A root is its own holder.
+    holder_by_junction: Cells,
+    /// Of the other nodes, those that were reached by an edge that does not count.
+    holder_by_stray: HashMap<Node, Node>,
+}
+
+impl Paths<'_> {
+    #[inline(always)]
+    fn note(&mut self, source: Node, Edge { target, strength, .. }: Edge) -> Result<(), OutOfMemory> {
+        let marks = self.marks;
+        if let Some(rank) = marks.junctions.rank(target) {
+            self.holder_by_junction.set(rank, source.0);
+        } else if !marks.counts(marks.strength(source), strength, target) {
+            self.holder_by_stray.try_reserve(1)?;
+            self.holder_by_stray.insert(target, source);
+        }
+        Ok(())
+    }
+
+    fn holder(&self, node: Node) -> Option<Node> {
+        match self.marks.junctions.rank(node) {
+            Some(rank) => Some(Node(self.holder_by_junction.get(rank))).filter(|&holder| holder != node),
+            None => self.holder_by_stray.get(&node).copied().or_else(|| self.marks.holder(node)),
+        }
+    }
+}
+
+impl<'a> Reach<'a> {
+    /// It keeps no paths.
+    pub fn new(graph: &Graph) -> Result<Reach<'a>, OutOfMemory> {
+        Ok(Reach { seen: Bits::new(graph.nodes())?, paths: None })
+    }
+
+    /// Paths take 4 bytes per junction. The searches must start from the roots that the marks are of.
+    pub fn with_paths(graph: &Graph, marks: &'a Marks) -> Result<Reach<'a>, OutOfMemory> {
+        let holder_by_junction = Cells::filled(0, marks.junctions.len(), graph.nodes())?;
+        let paths = Paths { marks, holder_by_junction, holder_by_stray: HashMap::default() };
+        Ok(Reach { paths: Some(paths), ..Reach::new(graph)? })
     }
 
     pub fn has(&self, node: Node) -> bool {
@@ -29,7 +65,7 @@ impl Reach {
 
     /// The node before this one on its path. `None` for a root, or a node that was not reached.
     pub fn holder(&self, node: Node) -> Option<Node> {
-        Some(Node(self.holder_by_node.get(node.index()))).filter(|&holder| holder != node && self.has(node))
+        self.paths.as_ref().filter(|_| self.has(node))?.holder(node)
     }
 
     /// Follows the edges that are no weaker than `weakest`, unless `is_cut(source, slot)`. Returns what
@@ -47,8 +83,9 @@ impl Reach {
         let mut sorter = Sorter::new(graph.nodes())?;
         let mut ticker = Ticker::new(progress);
         let mut next = Vec::new();
+        self.paths.iter_mut().for_each(|paths| paths.holder_by_stray.clear());
         for root in roots {
-            self.reach(root, root, &mut next)?;
+            self.reach(root, Edge { slot: 0, target: root, strength: Strength::Strong }, &mut next)?;
         }
         let mut current = Vec::new();
         while !next.is_empty() {
@@ -69,12 +106,12 @@ impl Reach {
     }
 
     #[inline(always)]
-    fn reach(&mut self, holder: Node, node: Node, next: &mut Vec<Node>) -> Result<(), OutOfMemory> {
-        if !self.seen.insert(node) {
+    fn reach(&mut self, source: Node, edge: Edge, next: &mut Vec<Node>) -> Result<(), OutOfMemory> {
+        if !self.seen.insert(edge.target) {
             return Ok(());
         }
-        self.holder_by_node.set(node.index(), holder.0);
-        push(next, node)
+        self.paths.as_mut().map_or(Ok(()), |paths| paths.note(source, edge))?;
+        push(next, edge.target)
     }
 
     #[inline(never)]
@@ -89,7 +126,7 @@ impl Reach {
         for &source in nodes {
             for edge in graph.edges(source) {
                 if edge.strength <= weakest && !is_cut(source, edge.slot) {
-                    self.reach(source, edge.target, next)?;
+                    self.reach(source, edge, next)?;
                 }
             }
         }

@@ -14,7 +14,7 @@ use std::ops::Range;
 use crate::back_edges::BackEdges;
 use crate::memory::Paged;
 use crate::survey::{OUTSIDE, Rows, Survey};
-use crate::{Cells, OutOfMemory, Progress, Stop, Ticker, with_room};
+use crate::{Cells, OutOfMemory, Progress, Stop, Ticker, batches, with_room};
 
 /// Each junction's immediate dominator, by the junction's rank.
 pub(crate) async fn junction_dominators(
@@ -39,9 +39,9 @@ pub(crate) async fn junction_dominators(
     let Forest { above, semi, semi_node, ancestor: jump, least: height, .. } = forest;
     let mut tree = Tree { level, up: above, jump, height, dominator: semi, dominator_node: semi_node };
     tree.height.set(0, 0);
-    for junction in 1..rows {
-        tree.attach(junction);
-        if ticker.step() {
+    for junctions in batches(1..rows as u32) {
+        tree.attach_all(junctions.clone());
+        if ticker.steps(junctions.len()) {
             ticker.pause().await?;
         }
     }
@@ -75,7 +75,25 @@ impl Forest {
         ticker: &mut Ticker<'_>,
     ) -> Result<(), Stop> {
         let (sources, mut end) = self.sort_by_target(edges, stage.clone(), nodes, ticker).await?;
-        for junction in stage.rev() {
+        for junctions in batches(stage).rev() {
+            let start = self.settle_batch(junctions.clone(), &sources, end)?;
+            if ticker.steps(junctions.len() + end - start) {
+                ticker.pause().await?;
+            }
+            end = start;
+        }
+        Ok(())
+    }
+
+    /// Takes the end of the junctions' sources, and returns their start.
+    #[inline(never)]
+    fn settle_batch(
+        &mut self,
+        junctions: Range<u32>,
+        sources: &Cells,
+        mut end: usize,
+    ) -> Result<usize, OutOfMemory> {
+        for junction in junctions.rev() {
             let row = junction as usize;
             let start = self.least.get(row) as usize;
             for place in start..end {
@@ -84,12 +102,9 @@ impl Forest {
             }
             self.least.set(row, junction);
             self.ancestor.set(row, self.above.get(row));
-            if ticker.steps(1 + end - start) {
-                ticker.pause().await?;
-            }
             end = start;
         }
-        Ok(())
+        Ok(end)
     }
 
     /// A counting sort of the edges into a stage. Returns their sources, and how many those are.
@@ -187,6 +202,11 @@ struct Tree {
 }
 
 impl Tree {
+    #[inline(never)]
+    fn attach_all(&mut self, junctions: Range<u32>) {
+        junctions.for_each(|junction| self.attach(junction as usize));
+    }
+
     /// The NCA step: the dominator is the nearest ancestor in this tree that is not below the semidominator.
     #[inline(always)]
     fn attach(&mut self, junction: usize) {

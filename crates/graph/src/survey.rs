@@ -86,17 +86,17 @@ pub(crate) struct Stages {
 impl Survey {
     pub(crate) fn new(marks: &Marks, nodes: usize) -> Result<Survey, OutOfMemory> {
         let junctions = marks.junctions.len();
-        let column = |cell| Cells::filled(cell, junctions + 1, nodes);
+        let column = || Cells::filled(0, junctions + 1, nodes);
         let mut path = Paged::new();
         path.push(Frame { node: Node(NO_DOMINATOR), junction: OUTSIDE, earlier: 0 })?;
-        let mut semi_node = column(0)?;
+        let mut semi_node = column()?;
         semi_node.set(OUTSIDE as usize, NO_DOMINATOR);
         Ok(Survey {
             rows: 1,
             path,
             by_rank: Cells::filled(0, junctions.checked_mul(CELLS).ok_or(OutOfMemory)?, nodes)?,
-            above: column(OUTSIDE)?,
-            level: column(0)?,
+            above: column()?,
+            level: column()?,
             semi_node,
             edges: Stages {
                 early: BackEdges::new(1),

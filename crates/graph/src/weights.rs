@@ -1,6 +1,6 @@
 //! What each node retains, in 4 bytes for all but the few that retain much.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use crate::memory::Paged;
 use crate::parallel::by_ranges;
@@ -19,6 +19,9 @@ impl AddAssign for Weight {
         *self = Weight { bytes: self.bytes.saturating_add(other.bytes), nodes: self.nodes + other.nodes };
     }
 }
+
+/// Sizes are asked for in runs of so many nodes, which start at its multiples.
+pub const SIZED_AT_ONCE: usize = 64;
 
 /// A cell from here on is an index into `large`. One below packs `bytes / 8` above a count of nodes.
 const LARGE: u32 = 1 << 31;
@@ -42,20 +45,25 @@ impl Weights {
     /// Each node weighs its own bytes. That is a step of progress for each.
     pub(crate) async fn of_each(
         nodes: usize,
-        bytes: impl Fn(Node) -> u64 + Sync,
+        sizes: impl Fn(Node, &mut [u64]) + Sync,
         progress: &dyn Progress,
     ) -> Result<Weights, Stop> {
         let mut weights = Weights { cell_by_node: Cells::filled(0, nodes, nodes)?, large: Paged::new() };
-        let weigh = |range: std::ops::Range<u32>| {
+        let weigh = |range: Range<u32>| {
             let mut large = Vec::new();
-            let cell = |node| {
-                let weight = Weight { bytes: bytes(Node(node)), nodes: 1 };
-                small_cell(weight).unwrap_or_else(|| {
-                    large.push((Node(node), weight));
-                    0
-                })
-            };
-            (range.start, Vec::from_iter(range.map(cell)), large)
+            let mut cells = vec![0; range.len()];
+            let mut bytes = [0; SIZED_AT_ONCE];
+            for (cells, first) in cells.chunks_mut(SIZED_AT_ONCE).zip(range.clone().step_by(SIZED_AT_ONCE)) {
+                sizes(Node(first), &mut bytes[..cells.len()]);
+                for ((cell, &bytes), node) in cells.iter_mut().zip(&bytes).zip(first..) {
+                    let weight = Weight { bytes, nodes: 1 };
+                    match small_cell(weight) {
+                        Some(small) => *cell = small,
+                        None => large.push((Node(node), weight)),
+                    }
+                }
+            }
+            (range.start, cells, large)
         };
         let take = |(first, cells, large): (u32, Vec<u32>, Vec<(Node, Weight)>)| {
             weights.cell_by_node.write(first as usize, &cells);

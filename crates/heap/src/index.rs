@@ -83,6 +83,16 @@ impl Index {
         heap.object_bytes(self.class(object), self.extent(object))
     }
 
+    /// Of a run of objects, as [`hg_graph::SIZED_AT_ONCE`] describes one.
+    #[inline(never)]
+    pub fn bytes_from(&self, heap: &Heap, first: ObjectId, bytes: &mut [u64]) {
+        let mut extents = [0; hg_graph::SIZED_AT_ONCE];
+        let extents = self.extent_by_object.block(first.index() / column::BLOCK, &mut extents);
+        for ((bytes, &extent), object) in bytes.iter_mut().zip(extents).zip(first.0..) {
+            *bytes = heap.object_bytes(self.class(Node(object)), extent as u32);
+        }
+    }
+
     /// An array's length. `None` for any other object.
     pub fn length(&self, heap: &Heap, object: ObjectId) -> Option<u32> {
         matches!(heap.form(self.class(object)), Form::Array(_)).then(|| self.extent(object))

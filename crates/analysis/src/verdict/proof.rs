@@ -295,7 +295,7 @@ impl Survey<'_> {
 struct Prover<'a> {
     survey: Survey<'a>,
     progress: &'a dyn Progress,
-    reach: Option<Reach>,
+    reach: Option<Reach<'a>>,
     /// How many more objects the searches may visit.
     visits: u64,
 }
@@ -353,7 +353,7 @@ impl Prover<'_> {
         let pile = &claim.pile;
         let reach = match &mut self.reach {
             Some(reach) => reach,
-            none => none.insert(Reach::new(graph)?),
+            none => none.insert(Reach::with_paths(graph, &linked.links.marks)?),
         };
         let (weakest, mut lost) = match pile.is_soft() && claim.aim == Aim::Holders {
             true => (Strength::Soft, linked.live_bytes()),

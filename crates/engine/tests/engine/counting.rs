@@ -163,9 +163,16 @@ fn more_classes_than_two_bytes_can_number_are_listed() {
         let class = heap.class(&format!("C{number}"), Heap::OBJECT, &[]);
         heap.instance(class, &[])
     };
-    let last = (0..70_000).map(add).fold(0, u64::max);
-    let opened = Opened::new(&heap.write(Framing::default()).bytes).indexed();
-    assert_eq!(opened.listings(&["C69999"], false, 9)[0].objects[0].address.0, last);
+    let objects = Vec::from_iter((0..70_000).map(add));
+    let bytes = heap.write(Framing::default()).bytes;
+    // An instance takes 25 bytes, so the first piece has 68,000 of them.
+    for host in [MemoryHost::default(), in_pieces(1_700_000)] {
+        let opened = Opened::on(host, &bytes).indexed();
+        for number in [66_000, 69_999] {
+            let listing = &opened.listings(&[&format!("C{number}")], false, 9)[0];
+            assert_eq!(listing.objects[0].address.0, objects[number]);
+        }
+    }
 }
 
 #[test]

@@ -54,7 +54,10 @@ impl Analysis {
         let roots = roots.iter().copied().map(Node);
         let visit = |node, strength| visits.push((node, strength));
         let marks = block_on(Marks::new(&graph, roots, |_, _| false, visit, &steps)).unwrap();
-        let tree = block_on(Dominators::new(&graph, &marks, bytes, &steps)).unwrap();
+        let sizes = |first: Node, sizes: &mut [u64]| {
+            sizes.iter_mut().zip(first.0..).for_each(|(size, node)| *size = bytes(Node(node)))
+        };
+        let tree = block_on(Dominators::new(&graph, &marks, sizes, &steps)).unwrap();
         Analysis { graph, marks, tree, visits, steps }
     }
 

@@ -1,6 +1,10 @@
 //! Random graphs, checked by removing nodes and marking again.
 
-use hg_graph::{Groups, Node, Strength, Weight};
+use std::iter::successors;
+use std::ops::ControlFlow;
+
+use hg_graph::{Groups, Node, Reach, Strength, Unwatched, Weight};
+use pollster::block_on;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -137,7 +141,7 @@ proptest! {
         for (distance, node) in case.distances(&case.roots, counts).into_iter().zip(0..) {
             prop_assert_eq!(analysis.marks.strength(Node(node)), strengths[node as usize]);
             let path: Vec<Node> =
-                std::iter::successors(Some(Node(node)), |&node| analysis.marks.holder(node)).collect();
+                successors(Some(Node(node)), |&node| analysis.marks.holder(node)).collect();
             prop_assert!(distance.is_none_or(|distance| distance + 1 == path.len()));
             for step in path.windows(2).map(|pair| (pair[1].index(), pair[0].index())) {
                 let mut edges = case.edges();
@@ -148,6 +152,28 @@ proptest! {
         for &top in &unheld {
             let reached = case.distances(&[top], counts);
             prop_assert!(unheld.iter().all(|&other| other == top || reached[other as usize].is_none()));
+        }
+    }
+
+    #[test]
+    fn each_search_finds_the_shortest_paths_that_its_cuts_leave(case in cases()) {
+        let Analysis { graph, marks, .. } = &Analysis::new(&case.slots, &case.roots);
+        let mut reach = Reach::with_paths(graph, marks).unwrap();
+        for (weakest, every) in [(Strength::Weak, 3), (Strength::Soft, 4), (Strength::Strong, 5), (Strength::Soft, 9)] {
+            let is_cut = |source: Node, _| source.0 % every == 1;
+            let roots = case.roots.iter().copied().map(Node);
+            let go_on = |_| ControlFlow::Continue(());
+            let _ = block_on(reach.search(graph, roots, weakest, is_cut, go_on, &Unwatched)).unwrap();
+
+            let is_followed = |source: usize, _, own| own <= weakest && !is_cut(Node(source as u32), 0);
+            for (distance, node) in case.distances(&case.roots, is_followed).into_iter().zip(0..) {
+                let path = Vec::from_iter(successors(Some(Node(node)), |&node| reach.holder(node)).take(1000));
+                prop_assert_eq!(reach.has(Node(node)).then_some(path.len() - 1), distance);
+                for step in path.windows(2).map(|pair| (pair[1].index(), pair[0].index())) {
+                    let mut edges = case.edges();
+                    prop_assert!(edges.any(|edge| (edge.0, edge.1) == step && is_followed(edge.0, edge.1, edge.2)));
+                }
+            }
         }
     }
 

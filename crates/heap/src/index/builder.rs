@@ -7,7 +7,7 @@ use hg_protocol::Space;
 
 use super::column::{BLOCK, Column};
 use super::lookup::Lookup;
-use super::part::{Figures, IndexPart, RawClass};
+use super::part::{Figures, IndexPart, PRIMITIVES, RawClass};
 use super::{Index, KindColumn};
 use crate::classes::ClassId;
 use crate::count::{IdTable, StackSizeField};
@@ -123,10 +123,13 @@ impl IndexBuilder {
             RawClass::PrimitiveArray(element) => self.kind_by_primitive[usize::from(element)],
         };
         let kind_by_place = Vec::from_iter(classes.into_iter().map(kind_of));
-        let kind = |&place: &u32| kind_by_place[place as usize];
+        let kind = |&place: &u16| kind_by_place[usize::from(place)];
         self.differs_from_count |= first_object != self.count.into()
             || class_by_object.len() > (self.expected - self.count) as usize
-            || class_by_object.iter().any(|place| kind(place) == u32::MAX);
+            || kind_by_place.len() > 1 << 16
+            || kind_by_place[PRIMITIVES..].contains(&u32::MAX)
+            || (0..PRIMITIVES as u16)
+                .any(|place| kind(&place) == u32::MAX && class_by_object.contains(&place));
         if self.differs_from_count || self.is_out_of_memory {
             return;
         }

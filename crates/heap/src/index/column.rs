@@ -9,7 +9,11 @@ use super::raw::Raw;
 
 pub(super) const BLOCK: usize = 64;
 /// Fixed pages, because a growing vector would leave holes in a wasm memory.
-const PAGE_WORDS: usize = 8 << 10;
+const PAGE_BYTES: usize = 64 << 10;
+/// A value is read as the word from its first byte on. So a page ends in a spare one.
+const WORD: usize = 8;
+/// A value of more bits might not lie within that word, and is given a whole one.
+const MOST_PACKED_BITS: u32 = 56;
 
 /// Holds `(value - base) >> shift` for 64 values, which takes exactly `bits` words.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -26,7 +30,7 @@ struct Block {
 pub(super) struct Column {
     blocks: Raw<Block>,
     /// Those that have been moved out are empty.
-    pages: Vec<Raw<u64>>,
+    pages: Vec<Raw<u8>>,
     /// The first pages, as halves of words.
     #[serde(skip)]
     far_pages: Vec<Cells>,
@@ -52,8 +56,8 @@ impl Column {
     /// Moves the finished pages to the host's store, if the index of so many objects belongs there.
     pub(super) fn move_out(&mut self, objects: usize) -> Result<(), OutOfMemory> {
         while self.far_pages.len() + 1 < self.pages.len() && FarStore::takes(objects) {
-            let words = std::mem::take(&mut self.pages[self.far_pages.len()]);
-            let halves = Vec::from_iter(words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]));
+            let bytes = std::mem::take(&mut self.pages[self.far_pages.len()]);
+            let halves = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
             let mut page = Cells::filled(0, halves.len(), objects)?;
             page.write(0, &halves);
             push(&mut self.far_pages, page)?;
@@ -63,40 +67,48 @@ impl Column {
 
     /// Only the last block may be short.
     pub(super) fn push_block(&mut self, values: &[u64]) -> Result<(), OutOfMemory> {
-        let base = values.iter().copied().min().unwrap_or(0);
-        let used = values.iter().fold(0, |used, value| used | (value - base));
+        let differences = |base: u64| values.iter().fold(0, |used, value| used | value.wrapping_sub(base));
+        // Most blocks start with their least value. A lesser one sets the top bit here, or the first has it.
+        let mut base = values.first().copied().unwrap_or(0);
+        let mut used = differences(base);
+        if (used | base).leading_zeros() == 0 {
+            base = values.iter().copied().min().unwrap_or(0);
+            used = differences(base);
+        }
         let shift = used.trailing_zeros() % 64;
-        let bits = (64 - (used >> shift).leading_zeros()) as usize;
-        if self.pages.last().is_none_or(|page| page.len() + BLOCK >= page.capacity().min(PAGE_WORDS)) {
-            self.pages.push(Raw(with_room(PAGE_WORDS)?));
+        let bits =
+            Some(64 - (used >> shift).leading_zeros()).filter(|&bits| bits <= MOST_PACKED_BITS).unwrap_or(64);
+        if self.pages.last().is_none_or(|page| page.len() + BLOCK * WORD > page.capacity().min(PAGE_BYTES)) {
+            let mut page = with_room(PAGE_BYTES)?;
+            page.resize(WORD, 0);
+            self.pages.push(Raw(page));
         }
         self.len += values.len();
         let number = self.pages.len() - 1;
         let page = &mut self.pages[number];
+        let start = page.len() - WORD;
         self.blocks.push(Block {
             base,
             page: number as u32,
-            word: page.len() as u16,
+            word: (start / WORD) as u16,
             shift: shift as u8,
             bits: bits as u8,
         });
 
-        let mut pending = 0_u64;
-        let mut pending_bits = 0;
+        page.resize(start + (bits as usize + 1) * WORD, 0);
+        let packed = &mut page[start..];
+        let (mut pending, mut bit) = (0_u64, 0);
         for value in values {
-            let value = (value - base) >> shift;
-            pending |= value << pending_bits;
-            pending_bits += bits;
-            if pending_bits >= 64 {
-                page.push(pending);
-                pending_bits -= 64;
-                pending = value.unbounded_shr((bits - pending_bits) as u32);
-            }
-        }
-        if pending_bits > 0 {
-            page.push(pending);
+            pending |= (value - base) >> shift << (bit % 8);
+            packed[bit as usize / 8..][..WORD].copy_from_slice(&pending.to_le_bytes());
+            pending = pending.unbounded_shr((bit % 8 + bits) & !7);
+            bit += bits;
         }
         Ok(())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
     pub(super) fn blocks(&self) -> usize {
@@ -108,11 +120,11 @@ impl Column {
         let values = &mut values[..(self.len - number * BLOCK).min(BLOCK)];
         match self.far_pages.get(block.page as usize) {
             Some(page) => {
-                let half = |place: usize| u64::from(page.get(2 * usize::from(block.word) + place));
-                let words = (0..block.bits.into()).map(|word| half(2 * word) | half(2 * word + 1) << 32);
-                Block { word: 0, ..block }.unpack(&Vec::from_iter(words), values)
+                let halves = (0..2 * (usize::from(block.bits) + 1))
+                    .map(|half| page.get(2 * usize::from(block.word) + half));
+                block.unpack(&Vec::from_iter(halves.flat_map(u32::to_le_bytes)), values)
             }
-            None => block.unpack(&self.pages[block.page as usize], values),
+            None => block.unpack(&self.pages[block.page as usize][WORD * usize::from(block.word)..], values),
         }
         values
     }
@@ -120,53 +132,36 @@ impl Column {
     #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u64 {
         let block = &self.blocks[index as usize / BLOCK];
-        let place = index as usize % BLOCK;
-        block
-            .get_at_once(&self.pages[block.page as usize], place)
-            .unwrap_or_else(|| self.get_by_parts(block, place))
-    }
-
-    #[inline(never)]
-    fn get_by_parts(&self, block: &Block, place: usize) -> u64 {
-        match self.far_pages.get(block.page as usize) {
-            Some(page) => block.get_far(page, place),
-            None => block.get_by_words(&self.pages[block.page as usize], place),
+        let bit = 8 * WORD * usize::from(block.word) + index as usize % BLOCK * usize::from(block.bits);
+        match self.pages[block.page as usize].get(bit / 8..bit / 8 + WORD) {
+            Some(bytes) => block.value(word(bytes) >> (bit % 8)),
+            None => block.get_far(&self.far_pages, bit),
         }
     }
 }
 
+#[inline(always)]
+fn word(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(bytes.try_into().expect("they are a word"))
+}
+
 impl Block {
-    /// `None` unless the page has eight bytes from the value's first on, and those hold all of it.
-    #[inline(always)]
-    fn get_at_once(&self, page: &[u64], place: usize) -> Option<u64> {
-        let bit = place * usize::from(self.bits);
-        let bytes = bytemuck::cast_slice(page).get(8 * usize::from(self.word) + bit / 8..)?.first_chunk()?;
-        (self.bits <= 56 && cfg!(target_endian = "little")).then(|| {
-            self.base + ((u64::from_le_bytes(*bytes) >> (bit % 8) & ((1 << self.bits) - 1)) << self.shift)
-        })
-    }
-
-    fn get_by_words(self, page: &[u64], place: usize) -> u64 {
-        let bit = place * usize::from(self.bits);
-        let word = usize::from(self.word) + bit / 64;
-        let [low, high] = [word, word + 1].map(|word| page.get(word).copied().unwrap_or(0));
-        let skipped = (bit % 64) as u32;
-        self.value(low >> skipped | high.unbounded_shl(64 - skipped))
-    }
-
     /// Reads no more cells than the value lies in, since each read leaves the program.
     #[cold]
-    fn get_far(self, page: &Cells, place: usize) -> u64 {
-        let bit = place * usize::from(self.bits);
-        let first = 2 * usize::from(self.word) + bit / 32;
+    #[inline(never)]
+    fn get_far(&self, pages: &[Cells], bit: usize) -> u64 {
+        let page = &pages[self.page as usize];
         let cells = 0..(bit % 32 + usize::from(self.bits)).div_ceil(32);
-        let packed: u128 = cells.map(|cell| u128::from(page.get(first + cell)) << (32 * cell)).sum();
+        let packed: u128 = cells.map(|cell| u128::from(page.get(bit / 32 + cell)) << (32 * cell)).sum();
         self.value((packed >> (bit % 32)) as u64)
     }
 
-    fn unpack(self, page: &[u64], values: &mut [u64]) {
+    /// `bytes` start with the block's own.
+    #[inline(never)]
+    fn unpack(self, bytes: &[u8], values: &mut [u64]) {
         for (place, value) in values.iter_mut().enumerate() {
-            *value = self.get_at_once(page, place).unwrap_or_else(|| self.get_by_words(page, place));
+            let bit = place * usize::from(self.bits);
+            *value = self.value(word(&bytes[bit / 8..bit / 8 + WORD]) >> (bit % 8));
         }
     }
 
@@ -215,7 +210,9 @@ mod tests {
             let mut column = Column::with_room(values.len()).unwrap();
             values.chunks(BLOCK).for_each(|block| column.push_block(block).unwrap());
             let read: Vec<u64> = (0..values.len() as u32).map(|index| column.get(index)).collect();
-            prop_assert_eq!(read, values);
+            prop_assert_eq!(&read, &values);
+            let unpacked = (0..column.blocks()).flat_map(|number| column.block(number, &mut [0; BLOCK]).to_vec());
+            prop_assert_eq!(Vec::from_iter(unpacked), values);
         }
     }
 }

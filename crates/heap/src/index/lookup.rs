@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use hg_graph::{Loader, OutOfMemory, Progress, Saver, Stop, Ticker, filled, push, with_room};
+use hg_graph::{Loader, OutOfMemory, Progress, Saver, Stop, Ticker, batches, filled, push, with_room};
 
 use super::column::{BLOCK, Column};
 
@@ -61,16 +61,15 @@ impl Lookup {
         progress: &dyn Progress,
     ) -> Result<Lookup, Stop> {
         let mut lookup = Lookup { shift: all_bits.trailing_zeros() % 64, ..Lookup::default() };
-        let mut ticker = Ticker::new(progress);
-        let mut values = [0; BLOCK];
+        let all = || {
+            batches(0..addresses.len() as u32)
+                .map(|objects| objects.start as usize / BLOCK..(objects.end as usize).div_ceil(BLOCK))
+        };
         let mut last = None;
         let mut page_numbers_by_block = with_room(addresses.blocks())?;
-        for block in 0..addresses.blocks() {
-            let addresses = addresses.block(block, &mut values);
-            page_numbers_by_block.push(lookup.add_block(addresses, (block * BLOCK) as u32, &mut last)?);
-            if ticker.steps(BLOCK) {
-                ticker.pause().await?;
-            }
+        for blocks in all() {
+            lookup.add_blocks(addresses, blocks, &mut last, &mut page_numbers_by_block)?;
+            progress.advance(Ticker::BATCH as u64).await?;
         }
         lookup.count_ranks()?;
         lookup.number_by_low_bits = filled(0, (2 * lookup.number_by_page.len()).next_power_of_two())?;
@@ -78,19 +77,47 @@ impl Lookup {
         for (&key, &number) in &lookup.number_by_page {
             lookup.number_by_low_bits[key as usize & mask] = number;
         }
-        for (block, mut numbers) in page_numbers_by_block.into_iter().enumerate() {
+        for blocks in all() {
+            lookup.list_blocks(addresses, blocks, &page_numbers_by_block);
+            progress.advance(Ticker::BATCH as u64).await?;
+        }
+        Ok(lookup)
+    }
+
+    #[inline(never)]
+    fn add_blocks(
+        &mut self,
+        addresses: &Column,
+        blocks: Range<usize>,
+        last: &mut Option<u64>,
+        page_numbers_by_block: &mut Vec<Range<u32>>,
+    ) -> Result<(), OutOfMemory> {
+        let mut values = [0; BLOCK];
+        for block in blocks {
+            let addresses = addresses.block(block, &mut values);
+            page_numbers_by_block.push(self.add_block(addresses, (block * BLOCK) as u32, last)?);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn list_blocks(
+        &mut self,
+        addresses: &Column,
+        blocks: Range<usize>,
+        page_numbers_by_block: &[Range<u32>],
+    ) {
+        let mut values = [0; BLOCK];
+        for block in blocks {
+            let mut numbers = page_numbers_by_block[block].clone();
             // Class objects come last, so every dump has a few shuffled pages, which few blocks touch. A wide
             // range of numbers is not worth checking.
             if numbers.len() > BLOCK
-                || numbers.any(|number| lookup.page(number).is_some_and(|page| page.shuffled == 1))
+                || numbers.any(|number| self.page(number).is_some_and(|page| page.shuffled == 1))
             {
-                lookup.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
-            }
-            if ticker.steps(BLOCK) {
-                ticker.pause().await?;
+                self.list_shuffled(addresses.block(block, &mut values), (block * BLOCK) as u32);
             }
         }
-        Ok(lookup)
     }
 
     /// Sets the bits of consecutive objects, numbered from `first`. `last` is the place of the one before
@@ -111,15 +138,17 @@ impl Lookup {
             let page = &mut self.batches[number as usize / BATCH][number as usize % BATCH];
             let goes_on = last.filter(|last| last / PLACES == key);
             let mut is_shuffled = !is_new && goes_on.is_none_or(|last| last >= address >> shift);
-            let mut previous = None;
-            for place in rest.iter().map(|address| address >> shift).take_while(|place| place / PLACES == key)
+            let mut least = 0;
+            while let [address, later @ ..] = rest
+                && let place @ ..PLACES = (address >> shift).wrapping_sub(key * PLACES)
             {
-                is_shuffled |= previous.replace(place) >= Some(place);
-                page.words[(place % PLACES / 64) as usize] |= 1 << (place % 64);
-                rest = &rest[1..];
+                is_shuffled |= place < least;
+                least = place + 1;
+                page.words[place as usize / 64] |= 1 << (place % 64);
+                rest = later;
             }
             page.shuffled |= u32::from(is_shuffled);
-            *last = previous;
+            *last = Some(key * PLACES + (least - 1));
         }
         Ok(lowest..highest + 1)
     }

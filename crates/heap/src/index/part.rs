@@ -15,6 +15,9 @@ pub(super) enum RawClass {
     PrimitiveArray(u8),
 }
 
+/// The first places among a part's classes are those of the primitive arrays, whether it has any or not.
+pub(super) const PRIMITIVES: usize = 8;
+
 /// An object's address, data offset and extent.
 pub(super) type Figures = [u64; 3];
 
@@ -24,8 +27,8 @@ pub struct IndexPart {
     pub(super) first_object: u64,
     /// In the order in which they were met.
     pub(super) classes: Vec<RawClass>,
-    /// Each object's place in `classes`.
-    pub(super) class_by_object: Raw<u32>,
+    /// Each object's place in `classes`. With more classes than that can tell apart, the part is of no use.
+    pub(super) class_by_object: Raw<u16>,
     pub(super) before: Vec<Figures>,
     pub(super) columns: [Column; 3],
     pub(super) after: Vec<Figures>,
@@ -44,7 +47,7 @@ pub struct PartIndexer {
 
 impl PartIndexer {
     pub fn new(first_object: u64, stack_size: Option<StackSizeField>) -> PartIndexer {
-        let classes = (0..8).map(RawClass::PrimitiveArray).collect();
+        let classes = (0..PRIMITIVES as u8).map(RawClass::PrimitiveArray).collect();
         PartIndexer {
             part: IndexPart { first_object, classes, ..IndexPart::default() },
             stack_size,
@@ -105,7 +108,7 @@ impl Visitor for PartIndexer {
             }
             Shape::PrimitiveArray { element, length } => (element.primitive_index() as u32, length),
         };
-        self.part.class_by_object.push(class);
+        self.part.class_by_object.push(class as u16);
         self.part.all_address_bits |= id.0;
         let place = self.next as usize % BLOCK;
         self.block[0][place] = id.0;
