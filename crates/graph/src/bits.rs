@@ -40,16 +40,21 @@ impl Bits {
         Ok(Bits(words))
     }
 
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+
     /// Moves the members to the end of `nodes`, in rising order.
     pub(crate) fn drain_into(&mut self, nodes: &mut Vec<Node>) {
-        for (word, first) in self.0.iter_mut().zip((0..=u32::MAX).step_by(64)) {
-            let mut rest = std::mem::take(word);
-            nodes.extend((0..rest.count_ones()).map(|_| {
-                let node = Node(first + rest.trailing_zeros());
-                rest &= rest - 1;
-                node
-            }));
-        }
+        append_members(self.0.iter_mut().map(std::mem::take), nodes);
+    }
+
+    /// Adds the members that `other` lacks to `nodes`, in rising order.
+    pub(crate) fn add_those_not_in(&self, other: &Bits, nodes: &mut Vec<Node>) -> Result<(), OutOfMemory> {
+        let words = || self.0.iter().zip(&other.0).map(|(own, other)| own & !other);
+        nodes.try_reserve_exact(words().map(|word| word.count_ones() as usize).sum())?;
+        append_members(words(), nodes);
+        Ok(())
     }
 
     /// The nodes of `0..nodes` that are not in the set, in rising order.
@@ -118,6 +123,16 @@ impl RankedBits {
             visit(Node(number as u32 * 64 + rest.trailing_zeros()), cell);
             rest &= rest - 1;
         }
+    }
+}
+
+fn append_members(words: impl Iterator<Item = u64>, nodes: &mut Vec<Node>) {
+    for (mut rest, number) in words.zip(0_u32..).filter(|(word, _)| *word != 0) {
+        nodes.extend((0..rest.count_ones()).map(|_| {
+            let node = Node(64 * number + rest.trailing_zeros());
+            rest &= rest - 1;
+            node
+        }));
     }
 }
 

@@ -98,6 +98,11 @@ impl Cells {
         }
     }
 
+    /// `None` if they are far.
+    pub(crate) fn near_mut(&mut self) -> Option<&mut [u32]> {
+        self.far.is_none().then_some(&mut self.near)
+    }
+
     pub fn write(&mut self, first: usize, cells: &[u32]) {
         match &mut self.far {
             Some(far) => far.write(first, cells),

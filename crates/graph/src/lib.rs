@@ -11,7 +11,7 @@
 //! | `parallel`, `stored` | Work by ranges of nodes on all threads, and columns in a file |
 //! | `cells`, `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
 //! | `adjacency` | [`Graph`] |
-//! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
+//! | `wide_level`, `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
 //! | `reach` | [`Reach`]: what the roots still reach without some edges |
 //! | `back_edges`, `survey`, `depth_first` | The walk that notes how the junctions are joined |
 //! | `semidominators`, `dominators` | [`Dominators`], and what each node retains |
@@ -37,6 +37,7 @@ mod semidominators;
 mod stored;
 mod survey;
 mod weights;
+mod wide_level;
 
 pub use adjacency::{Edge, Graph, MOST_NODES};
 pub use bits::Bits;

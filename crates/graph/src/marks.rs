@@ -5,12 +5,19 @@ use std::collections::VecDeque;
 use std::mem::{swap, take};
 
 use crate::bits::{Bits, RankedBits};
-use crate::order::Sorter;
+use crate::order::{MANY, Sorter};
+use crate::parallel::threads;
+use crate::wide_level::{Columns, WideLevel};
 use crate::{
     Cells, Edge, Graph, Loader, Node, OutOfMemory, Progress, Saver, Stop, Strength, Ticker, filled, push,
 };
 
 const NO_HOLDER: u32 = u32::MAX;
+/// Sharing a level out copies two bits for each node of the graph. So it must have one in so many of them.
+const WIDE_SHARE: usize = 256;
+const LEAST_WIDE: usize = 1 << 12;
+/// Between two pauses.
+const NODES_PER_THREAD: usize = 1 << 19;
 
 /// Each node's strength and shortest path, in 4.5 bytes per node. The rest of the crate uses these terms:
 ///
@@ -36,7 +43,7 @@ impl Marks {
     pub async fn new(
         graph: &Graph,
         roots: impl Iterator<Item = Node>,
-        is_cut: impl Fn(Node, u32) -> bool,
+        is_cut: impl Fn(Node, u32) -> bool + Sync,
         visit: impl FnMut(Node, Strength),
         progress: &dyn Progress,
     ) -> Result<Marks, Stop> {
@@ -122,7 +129,7 @@ struct Marker<'a, C, V> {
     waiting: [Vec<Waiting>; 4],
 }
 
-impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
+impl<C: Fn(Node, u32) -> bool + Sync, V: FnMut(Node, Strength)> Marker<'_, C, V> {
     fn add_top(&mut self, node: Node, strength: Strength) -> Result<(), OutOfMemory> {
         if self.seen.has(node) {
             return Ok(());
@@ -166,6 +173,9 @@ impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
             swap(&mut current, &mut self.next);
             self.sorter.sort(&mut current, 0);
             distance += 1;
+            if strength == Strength::Strong && self.expand_on_threads(&current, distance).await? {
+                continue;
+            }
             for nodes in current.chunks(Ticker::BATCH) {
                 self.expand(nodes, strength, distance)?;
                 if self.ticker.steps(nodes.len()) {
@@ -191,6 +201,30 @@ impl<C: Fn(Node, u32) -> bool, V: FnMut(Node, Strength)> Marker<'_, C, V> {
             }
         }
         Ok(())
+    }
+
+    /// False if the level is best left to one thread.
+    async fn expand_on_threads(&mut self, nodes: &[Node], distance: u32) -> Result<bool, Stop> {
+        let is_wide = threads() > 1 && nodes.len() >= (self.graph.nodes() / WIDE_SHARE).max(LEAST_WIDE);
+        let Some(holder_by_node) = self.marks.holder_by_node.near_mut().filter(|_| is_wide) else {
+            return Ok(false);
+        };
+        let level = WideLevel::new(self.graph, &self.is_cut, &self.seen, &self.junctions)?;
+        let mut columns = Columns { seen: &mut self.seen, junctions: &mut self.junctions, holder_by_node };
+        for nodes in nodes.chunks(threads() * NODES_PER_THREAD) {
+            nodes.iter().for_each(|&node| (self.visit)(node, Strength::Strong));
+            level.expand(nodes, threads(), &mut columns, |source, Edge { target, strength, .. }| {
+                push(&mut self.waiting[strength as usize], Waiting { distance, source, target })
+            })?;
+            if self.ticker.steps(nodes.len()) {
+                self.ticker.pause().await?;
+            }
+        }
+        level.reached(columns.seen, &mut self.next)?;
+        if self.next.len() < MANY {
+            level.order_as_reached(&mut self.next, columns.holder_by_node);
+        }
+        Ok(true)
     }
 
     /// Gives unreachable nodes tops and paths too, since they still hold one another. Nodes that nothing

@@ -22,7 +22,7 @@ impl Sorter {
     /// Orders the nodes from `first` on, if there are many. Repeats may be dropped.
     #[inline(always)]
     pub(crate) fn sort(&mut self, nodes: &mut Vec<Node>, first: usize) {
-        if nodes.len() - first >= MANY {
+        if nodes.len() - first >= MANY && !nodes[first..].is_sorted() {
             self.sort_many(nodes, first);
         }
     }

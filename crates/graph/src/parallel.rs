@@ -70,6 +70,10 @@ pub(crate) fn both<A, B: Send>(own: impl FnOnce() -> A, other: impl FnOnce() -> 
     (own(), other())
 }
 
+pub(crate) fn on_threads<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    beside(items, &work, || ()).0
+}
+
 /// Maps the items on the pool's threads, while this one runs `meanwhile`.
 fn beside<T: Send, R: Send, M>(
     items: Vec<T>,

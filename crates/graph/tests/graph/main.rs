@@ -4,3 +4,4 @@ mod analysis;
 mod large;
 mod oracle;
 mod shapes;
+mod threads;

@@ -1,0 +1,132 @@
+//! One wide level of the search along strong edges, on all threads.
+//!
+//! Each thread takes a run of the level's nodes, and alone writes the marks of the nodes around those. Most
+//! edges stay that near. The others are followed afterwards. Of several holders the earliest is kept, which
+//! is the one that a single thread would have met first.
+
+use crate::parallel::on_threads;
+use crate::{Bits, Edge, Graph, Node, OutOfMemory, Strength, push};
+
+/// The columns that a level writes.
+pub(crate) struct Columns<'a> {
+    pub(crate) seen: &'a mut Bits,
+    pub(crate) junctions: &'a mut Bits,
+    pub(crate) holder_by_node: &'a mut [u32],
+}
+
+pub(crate) struct WideLevel<'a, C> {
+    graph: &'a Graph,
+    is_cut: &'a C,
+    /// As they were before this level.
+    seen: Bits,
+    junctions: Bits,
+}
+
+/// One thread's nodes, and its part of each column.
+struct Share<'a> {
+    sources: &'a [Node],
+    first: usize,
+    seen: &'a mut [u64],
+    junctions: &'a mut [u64],
+    holder_by_node: &'a mut [u32],
+}
+
+impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
+    pub(crate) fn new(
+        graph: &'a Graph,
+        is_cut: &'a C,
+        seen: &Bits,
+        junctions: &Bits,
+    ) -> Result<Self, OutOfMemory> {
+        Ok(WideLevel { graph, is_cut, seen: seen.copy()?, junctions: junctions.copy()? })
+    }
+
+    /// Follows the strong edges of some of the level's nodes, which must come in rising order. Weaker edges
+    /// to nodes that are not yet seen go to `put_off`.
+    pub(crate) fn expand(
+        &self,
+        sources: &[Node],
+        threads: usize,
+        columns: &mut Columns,
+        mut put_off: impl FnMut(Node, Edge) -> Result<(), OutOfMemory>,
+    ) -> Result<(), OutOfMemory> {
+        for left in on_threads(shares(sources, threads, columns), |share| self.expand_share(share)) {
+            for (source, edge @ Edge { target, .. }) in left? {
+                let holder = &mut columns.holder_by_node[target.index()];
+                if edge.strength != Strength::Strong {
+                    if !columns.seen.has(target) {
+                        put_off(source, edge)?;
+                    }
+                } else if columns.seen.insert(target) {
+                    *holder = source.0;
+                } else {
+                    columns.junctions.insert(target);
+                    if !self.seen.has(target) {
+                        *holder = source.0.min(*holder);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the edges that it has left.
+    fn expand_share(&self, share: Share) -> Result<Vec<(Node, Edge)>, OutOfMemory> {
+        let mut left = Vec::new();
+        for &source in share.sources {
+            for edge in self.graph.edges(source).filter(|edge| !(self.is_cut)(source, edge.slot)) {
+                let place = edge.target.index().wrapping_sub(share.first);
+                match share.holder_by_node.get_mut(place).filter(|_| edge.strength == Strength::Strong) {
+                    Some(holder) => {
+                        let (word, bit) = (place / 64, 1 << (place % 64));
+                        if share.seen[word] & bit == 0 {
+                            share.seen[word] |= bit;
+                            *holder = source.0;
+                        } else {
+                            share.junctions[word] |= bit;
+                        }
+                    }
+                    None if self.junctions.has(edge.target) => {}
+                    None => push(&mut left, (source, edge))?,
+                }
+            }
+        }
+        Ok(left)
+    }
+
+    /// The next level, in rising order.
+    pub(crate) fn reached(&self, seen: &Bits, nodes: &mut Vec<Node>) -> Result<(), OutOfMemory> {
+        seen.add_those_not_in(&self.seen, nodes)
+    }
+
+    /// Puts the next level in the order in which a single thread would have reached it.
+    pub(crate) fn order_as_reached(mut self, nodes: &mut Vec<Node>, holder_by_node: &[u32]) {
+        let mut holders = Vec::from_iter(nodes.drain(..).map(|node| Node(holder_by_node[node.index()])));
+        holders.sort_unstable();
+        holders.dedup();
+        for holder in holders {
+            let edges = self.graph.edges(holder);
+            let edges =
+                edges.filter(|edge| edge.strength == Strength::Strong && !(self.is_cut)(holder, edge.slot));
+            nodes.extend(edges.map(|edge| edge.target).filter(|&target| self.seen.insert(target)));
+        }
+    }
+}
+
+fn shares<'a>(sources: &'a [Node], threads: usize, columns: &'a mut Columns) -> Vec<Share<'a>> {
+    let mut seen = columns.seen.words_mut();
+    let mut junctions = columns.junctions.words_mut();
+    let mut holder_by_node = &mut *columns.holder_by_node;
+    let share = |(number, sources): (usize, &'a [Node])| {
+        let word = if number == 0 { 0 } else { sources[0].index() / 64 };
+        let rest = "the sources are nodes, in rising order";
+        Share {
+            sources,
+            first: 64 * word,
+            seen: seen.split_off_mut(word..).expect(rest),
+            junctions: junctions.split_off_mut(word..).expect(rest),
+            holder_by_node: holder_by_node.split_off_mut(64 * word..).expect(rest),
+        }
+    };
+    sources.chunks(sources.len().div_ceil(threads)).enumerate().rev().map(share).collect()
+}
