@@ -18,6 +18,7 @@ use crate::scope::{io_error, settled};
 const BUFFER_BYTES: u32 = 2 << 20;
 /// It would hand over as little as 32 KiB. Each read resumes every caller, which a browser then optimises.
 const LEAST_READ_BYTES: u64 = 1 << 20;
+const MOST_SPARE: usize = 2;
 /// Opening a stream takes about as long as reading this much.
 const WORTH_REOPENING: u64 = 4 << 20;
 
@@ -145,7 +146,8 @@ impl BlobStream {
 impl Drop for BlobStream {
     fn drop(&mut self) {
         self.close();
-        SPARE_BUFFERS.with_borrow_mut(|spare| spare.extend(self.buffer()));
+        SPARE_BUFFERS
+            .with_borrow_mut(|spare| spare.extend(self.buffer().filter(|_| spare.len() < MOST_SPARE)));
     }
 }
 

@@ -7,9 +7,11 @@ use futures::FutureExt;
 use futures::channel::oneshot::{Receiver, Sender, channel};
 use futures::lock::Mutex;
 use gloo::events::EventListener;
+use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Job, Piece};
 use hg_protocol::wire::{decode, encode};
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Date, Uint8Array};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, MessagePort};
 
@@ -22,32 +24,57 @@ const DIRECT_BYTES: u32 = 256 << 10;
 
 /// The number of the reply by which a helper says that it is ready. Those of jobs follow.
 const STARTED: u32 = 0;
+const REPORT_MILLIS: f64 = 100.0;
 
-/// Runs each `[file, numbered job]` beside the others. It answers with that number, a piece and the size of
-/// its memory.
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    /// So many more bytes, in any of its jobs.
+    Passed(u64),
+    Done {
+        number: u32,
+        piece: Option<Piece>,
+        memory_bytes: u64,
+    },
+}
+
+/// Runs each `[file, numbered job]` beside the others.
 pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
-    let reply = move |number: u32, piece: Option<Piece>| {
-        let reply = Uint8Array::from(&encode(&(number, piece, memory_bytes()))[..]);
+    let send = move |reply: Reply| {
+        let reply = Uint8Array::from(&encode(&reply)[..]);
         let _ = match reply.length() {
             ..DIRECT_BYTES => lead.post_message(&reply),
             _ => scope().post_message_with_transfer(&reply, &Array::of1(&reply.buffer())),
         };
     };
+    let finish = move |number, piece| send(Reply::Done { number, piece, memory_bytes: memory_bytes() });
     let rehearsal = CancelToken::default();
     wasm_bindgen_futures::spawn_local(rehearse_as_helper(rehearsal.clone()).map(drop));
     EventListener::new(lead, "message", move |event| {
         let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
         rehearsal.cancel();
         wasm_bindgen_futures::spawn_local(async move {
-            let Some((number, job)) = decode::<(u32, Job)>(&bytes(message.get(1))) else { return };
+            let (number, job): (u32, Job) =
+                decode(&bytes(message.get(1))).expect("the lead is of this build");
             let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
-            reply(number, job.run(&mut stream, async |_| Ok(())).await.ok());
+            let untold = Cell::new(0);
+            let next_report = Cell::new(0.0);
+            let advance = async |bytes| {
+                untold.update(|untold| untold + bytes);
+                if Date::now() >= next_report.get() {
+                    next_report.set(Date::now() + REPORT_MILLIS);
+                    send(Reply::Passed(untold.take()));
+                }
+                Ok(())
+            };
+            let piece = job.run(&mut stream, advance).await.ok();
+            send(Reply::Passed(untold.take()));
+            finish(number, piece);
         });
     })
     .forget();
     lead.start();
-    reply(STARTED, None);
+    finish(STARTED, None);
 }
 
 #[derive(Default)]
@@ -55,6 +82,8 @@ struct Replies {
     /// By their numbers. One that the lead has given up waiting for stays until it comes.
     owed: RefCell<Vec<(u32, Sender<Option<Piece>>)>>,
     memory_bytes: Cell<u64>,
+    passed_bytes: Cell<u64>,
+    last_heard: Cell<f64>,
     is_dead: Cell<bool>,
 }
 
@@ -68,16 +97,19 @@ impl Replies {
     /// Null says that the worker has died.
     fn receive(&self, reply: JsValue) {
         let mut owed = self.owed.borrow_mut();
-        let reply = Some(reply)
-            .filter(|reply| !reply.is_null())
-            .and_then(|reply| decode::<(u32, _, _)>(&bytes(reply)));
-        let Some((number, piece, memory_bytes)) = reply else {
-            self.is_dead.set(true);
-            return owed.clear();
-        };
-        self.memory_bytes.set(memory_bytes);
-        if let Some(place) = owed.iter().position(|owed| owed.0 == number) {
-            let _ = owed.remove(place).1.send(piece);
+        self.last_heard.set(Date::now());
+        match Some(reply).filter(|reply| !reply.is_null()).and_then(|reply| decode(&bytes(reply))) {
+            Some(Reply::Passed(bytes)) => self.passed_bytes.update(|passed| passed + bytes),
+            Some(Reply::Done { number, piece, memory_bytes }) => {
+                self.memory_bytes.set(memory_bytes);
+                if let Some(place) = owed.iter().position(|owed| owed.0 == number) {
+                    let _ = owed.remove(place).1.send(piece);
+                }
+            }
+            None => {
+                self.is_dead.set(true);
+                owed.clear();
+            }
         }
     }
 }
@@ -110,6 +142,22 @@ impl Helper {
 
     pub(crate) fn memory_bytes(&self) -> u64 {
         self.replies.memory_bytes.get()
+    }
+
+    /// Since the last call.
+    pub(crate) fn take_passed_bytes(&self) -> u64 {
+        self.replies.passed_bytes.take()
+    }
+
+    /// Ends once nothing has been heard of it for so long, from now on. A slow disk is no silence.
+    pub(crate) async fn silence(&self, millis: u32) {
+        loop {
+            let heard = self.replies.last_heard.get();
+            TimeoutFuture::new(millis).await;
+            if self.replies.last_heard.get() == heard {
+                return;
+            }
+        }
     }
 
     /// False if it has died, or is still at a start or a job that the lead gave up on.

@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::rc::Rc;
 
 use futures::channel::oneshot::{Receiver, channel};
-use futures::future::{Either, join_all, select, try_join_all};
+use futures::future::{Either, FutureExt, join, join_all, select, try_join_all};
 use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Cancelled, Host, Job, Piece};
 use hg_protocol::{Activity, Phase, Progress};
@@ -28,8 +28,8 @@ const TURN_MILLIS: f64 = 40.0;
 const SHORT_TURN_MILLIS: f64 = 4.0;
 /// Each report is a frame for the page to draw, on processors that are needed for counting.
 const REPORT_MILLIS: f64 = 150.0;
-/// How long the lead at least waits for a helper's last piece, before it counts that piece itself.
-const PATIENCE_MILLIS: f64 = 2000.0;
+/// How long the helpers may be silent after the lead's last piece, before it counts theirs itself.
+const PATIENCE_MILLIS: u32 = 2000;
 /// The same for a delegated job.
 const DELEGATED_MILLIS: u32 = 10_000;
 
@@ -55,6 +55,15 @@ impl Task {
             next_report: Cell::new(0.0),
         }
     }
+
+    async fn report_helpers_until_cancelled(&self) {
+        let passed_bytes = || self.helpers.iter().map(Helper::take_passed_bytes).sum();
+        // Those so far are of earlier work.
+        let _: u64 = passed_bytes();
+        while self.advance(passed_bytes()).await.is_ok() {
+            TimeoutFuture::new(TURN_MILLIS as u32).await;
+        }
+    }
 }
 
 impl Host for Task {
@@ -63,8 +72,8 @@ impl Host for Task {
     fn piece_bytes(&self, size: u64) -> u64 {
         match self.helpers.len() as u64 {
             0 => u64::MAX,
-            // Each piece costs a new stream, which takes as long as reading 5 MiB. A helper can only be
-            // cancelled between two.
+            // Each piece costs a new stream, which takes as long as reading 5 MiB. A helper goes on to
+            // the end of one that is cancelled.
             helpers => size.div_ceil(JOBS_AT_ONCE as u64 * (helpers + 1)).clamp(8 << 20, 128 << 20),
         }
     }
@@ -73,38 +82,30 @@ impl Host for Task {
         let jobs = RefCell::new(jobs.into_iter());
         let pieces = RefCell::new(Vec::new());
         let next_job = || jobs.borrow_mut().next();
+        let own_jobs = async |_| {
+            while let Some(job) = next_job() {
+                let mut stream = BlobStream::for_job(&file.0, &job);
+                let piece = job.run(&mut stream, async |bytes| self.advance(bytes).await).await?;
+                pieces.borrow_mut().push(piece);
+            }
+            Ok::<_, Cancelled>(())
+        };
         let help = async |helper: &Helper| {
             while helper.is_ready().await
                 && let Some(job) = next_job()
                 && let Some(piece) = helper.run(&file.0, &job).await
             {
                 pieces.borrow_mut().push(piece);
-                if self.advance(self.piece_bytes(file.size())).await.is_err() {
-                    break;
-                }
             }
         };
-        let own_jobs = async |_| {
-            while let Some(job) = next_job() {
-                let piece = job
-                    .run(&mut BlobStream::for_job(&file.0, &job), async |bytes| self.advance(bytes).await)
-                    .await?;
-                pieces.borrow_mut().push(piece);
-            }
-            Ok(())
+        let own_share = try_join_all((0..JOBS_AT_ONCE).map(own_jobs)).shared();
+        let helping = join_all((0..JOBS_AT_ONCE).flat_map(|_| self.helpers.iter()).map(help));
+        let given_up = async {
+            let _ = own_share.clone().await;
+            join_all(self.helpers.iter().map(|helper| helper.silence(PATIENCE_MILLIS))).await;
         };
-        let own_share = try_join_all((0..JOBS_AT_ONCE).map(own_jobs));
-        let started = js_sys::Date::now();
-        match select(join_all((0..JOBS_AT_ONCE).flat_map(|_| self.helpers.iter()).map(help)), pin!(own_share))
-            .await
-        {
-            Either::Left((_, own_share)) => _ = own_share.await?,
-            Either::Right((own, helping)) => {
-                let patience = (js_sys::Date::now() - started).max(PATIENCE_MILLIS);
-                select(helping, TimeoutFuture::new(patience as u32)).await;
-                own?;
-            }
-        }
+        let stopped = select(Box::pin(given_up), Box::pin(self.report_helpers_until_cancelled()));
+        select(join(own_share.clone(), helping), stopped).await;
         self.token.check().map(|()| pieces.take())
     }
 
@@ -120,8 +121,9 @@ impl Host for Task {
         let helpers = self.helpers.clone();
         let place = self.next_helper.replace((self.next_helper.get() + 1) % helpers.len());
         wasm_bindgen_futures::spawn_local(async move {
-            let piece = pin!(helpers[place].run(&file, &job));
-            if let Either::Left((Some(piece), _)) = select(piece, TimeoutFuture::new(DELEGATED_MILLIS)).await
+            let helper = &helpers[place];
+            if let Either::Left((Some(piece), _)) =
+                select(pin!(helper.run(&file, &job)), pin!(helper.silence(DELEGATED_MILLIS))).await
             {
                 let _ = sender.send(piece);
             }

@@ -18,7 +18,7 @@ use crate::base::progress::HostProgress;
 use crate::base::walk::walk;
 
 /// Of the file, for one part. Its objects are held apart until they are appended.
-const MOST_PART_BYTES: u64 = 48 << 20;
+const MOST_PART_BYTES: u64 = 32 << 20;
 
 pub(super) async fn index(
     heap: &Heap,
@@ -73,8 +73,11 @@ async fn in_parts(
         running.extend(started.next());
         builder.append(match piece {
             Ok(Piece(Outcome::Indexed(part))) => *part,
-            _ => job.run(&mut *store.clone().stream(), async |_| Ok(())).await?,
+            _ => job.run(&mut *store.clone().stream(), async |_| host.advance(0).await).await?,
         });
+        if builder.differs_from_count() {
+            return Ok(None);
+        }
         progress.advance(job.end.min(store.size()).saturating_sub(job.from.cursor.offset())).await?;
     }
     Ok(builder.finish(progress).await?)

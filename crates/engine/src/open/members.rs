@@ -13,6 +13,7 @@ use hg_source::{MemberReader, Source, SourceReader, Unpacker};
 use crate::base::host::Host;
 use crate::base::jobs::{Job, Order, Outcome, Piece, Unpacked};
 
+/// Each range that is under way takes several times as much of new memory, which is slow to get.
 const RANGE_BYTES: u64 = 1 << 20;
 /// More ranges than this would only wait to be counted.
 const MOST_RUNNING: usize = 16;

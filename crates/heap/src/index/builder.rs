@@ -151,6 +151,11 @@ impl IndexBuilder {
         self.push_all(after, last.iter().map(kind));
     }
 
+    /// Once this is true, no more parts can help.
+    pub fn differs_from_count(&self) -> bool {
+        self.differs_from_count
+    }
+
     fn push_all(&mut self, objects: Vec<Figures>, kinds: impl Iterator<Item = u32>) {
         for ([address, data_at, extent], kind) in objects.into_iter().zip(kinds) {
             self.push(Id(address), kind, data_at, extent as u32);
