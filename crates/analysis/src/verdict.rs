@@ -56,10 +56,10 @@ impl Survey<'_> {
             .filter(move |edge| self.tree.dominator(&links.marks, edge.target) == Some(object))
     }
 
-    /// The edge to the one object that has more than half of what this one retains.
-    fn heavy_edge(self, object: ObjectId) -> Option<Edge> {
+    /// The one object among those that it refers to which has more than half of what it retains.
+    fn heavy_target(self, object: ObjectId) -> Option<ObjectId> {
         let half = self.live_bytes(object) / 2;
-        self.owned(object).find(|edge| self.live_bytes(edge.target) > half)
+        self.owned(object).map(|edge| edge.target).find(|&target| self.live_bytes(target) > half)
     }
 
     /// Classes, threads and the built-in loaders. They hold everything in any program, so none is a cause.

@@ -161,6 +161,13 @@ impl Graph {
         &self.entries[start..end]
     }
 
+    /// Reads the first entry of each node, all at once. One by one, each would be waited for.
+    #[inline(never)]
+    pub(crate) fn fetch_each(&self, nodes: &[Node]) {
+        let first_entry = |&node: &Node| self.entries.get(self.span(node).0).copied().unwrap_or(0);
+        std::hint::black_box(nodes.iter().map(first_entry).fold(0, |all, entry| all ^ entry));
+    }
+
     /// Reads a word of each cache line that the node's block has, all at once. One by one, each would be
     /// waited for. Wasm has no instruction for this.
     #[inline(never)]

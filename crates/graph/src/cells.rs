@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{Loader, OutOfMemory, Saver, Stop, filled, with_room};
+use crate::{Loader, OutOfMemory, Progress, Saver, Stop, batches, filled, with_room};
 
 /// An array that the host keeps.
 pub trait FarCells: Send + Sync {
@@ -73,6 +73,21 @@ impl Cells {
             let far = STORE.get().and_then(|store| (store.allocate)(cell, len)).ok_or(OutOfMemory)?;
             Ok(Cells { near: Vec::new(), far: Some(far) })
         })
+    }
+
+    /// The same with pauses, for work that often gives way before it has begun.
+    pub(crate) async fn filled_gradually(
+        cell: u32,
+        nodes: usize,
+        progress: &dyn Progress,
+    ) -> Result<Cells, Stop> {
+        let room = if FarStore::takes(nodes) { Err(OutOfMemory) } else { with_room(nodes) };
+        let Ok(mut near) = room else { return Ok(Cells::filled(cell, nodes, nodes)?) };
+        for batch in batches(0..nodes as u32) {
+            progress.advance(0).await?;
+            near.resize(batch.end as usize, cell);
+        }
+        Ok(Cells { near, far: None })
     }
 
     /// Zeros for a short while. They are near whatever the size of the graph, if that leaves as much room

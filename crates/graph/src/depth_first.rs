@@ -20,7 +20,7 @@ const END: Node = Node(u32::MAX);
 /// Most nodes have no junction below them, and the survey never hears of those. A longer stretch of the path
 /// is told anyway, so that a batch stays small.
 const MOST_UNTOLD: usize = 1 << 10;
-const FETCHED: usize = 256;
+const RECENT_BLOCKS: usize = 256;
 
 pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) -> Result<Survey, Stop> {
     let mut survey = Survey::new(marks, graph.nodes())?;
@@ -30,7 +30,7 @@ pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) 
         entered: Bits::new(graph.nodes())?,
         path: Paged::new(),
         told: 0,
-        fetched: [0; FETCHED],
+        fetched: [0; RECENT_BLOCKS],
         steps: Vec::new(),
         next_top: 0,
         ordered: Vec::new(),
@@ -75,7 +75,7 @@ struct Walk<'a> {
     ordered: Vec<Node>,
     sorter: Sorter,
     /// The blocks of the graph that are likely in the cache, by the low bits of their numbers.
-    fetched: [u32; FETCHED],
+    fetched: [u32; RECENT_BLOCKS],
 }
 
 impl<'a> Walk<'a> {
@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
             entered += 1;
             // An object's own parts mostly lie next to it.
             let block = target.0 / BLOCK as u32;
-            if replace(&mut self.fetched[block as usize % FETCHED], block) != block {
+            if replace(&mut self.fetched[block as usize % RECENT_BLOCKS], block) != block {
                 graph.fetch_block(target);
             }
             let is_junction = marks.junctions.has(target);

@@ -11,7 +11,8 @@
 //! | `parallel`, `stored` | Work by ranges of nodes on all threads, and columns in a file |
 //! | `cells`, `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
 //! | `adjacency` | [`Graph`] |
-//! | `wide_level`, `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
+//! | `wide_level` | A step of marking, on all threads |
+//! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
 //! | `reach` | [`Reach`]: what the roots still reach without some edges |
 //! | `back_edges`, `survey`, `depth_first` | The walk that notes how the junctions are joined |
 //! | `semidominators`, `dominators` | [`Dominators`], and what each node retains |

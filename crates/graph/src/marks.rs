@@ -13,11 +13,11 @@ use crate::{
 };
 
 const NO_HOLDER: u32 = u32::MAX;
-/// Sharing a level out copies two bits for each node of the graph. So it must have one in so many of them.
+/// A level is wide if it has one in so many of the nodes. Sharing it out copies two bits for every node.
 const WIDE_SHARE: usize = 256;
 const LEAST_WIDE: usize = 1 << 12;
 /// Between two pauses.
-const NODES_PER_THREAD: usize = 1 << 19;
+const NODES_PER_THREAD: usize = 1 << 17;
 
 /// Each node's strength and shortest path, in 4.5 bytes per node. The rest of the crate uses these terms:
 ///
@@ -157,7 +157,7 @@ impl<C: Fn(Node, u32) -> bool + Sync, V: FnMut(Node, Strength)> Marker<'_, C, V>
     /// at its own distance from the roots, so that paths stay shortest.
     async fn flood(&mut self, strength: Strength) -> Result<(), Stop> {
         let mut waiting = take(&mut self.waiting[strength as usize]);
-        waiting.sort_unstable_by_key(|edge| (edge.distance, edge.source));
+        waiting.sort_unstable_by_key(|edge| (edge.distance, edge.source, edge.target));
         let mut waiting = VecDeque::from(waiting);
         let mut current = Vec::new();
         let mut distance = 0;

@@ -1,7 +1,7 @@
 //! Spreads work over the threads that there are. A browser's worker has one.
 //!
-//! The work is cut up the same way for any number of threads, and its results are taken in order. So no
-//! answer depends on that number.
+//! Ranges are the same for any number of threads, and results are taken in order. So no answer depends on
+//! that number.
 
 use std::ops::Range;
 

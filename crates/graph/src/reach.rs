@@ -10,6 +10,9 @@ use foldhash::HashMap;
 use crate::order::Sorter;
 use crate::{Bits, Cells, Edge, Graph, Marks, Node, OutOfMemory, Progress, Stop, Strength, Ticker, push};
 
+/// A search mostly reaches few nodes, which lie far apart. So many are taken at a time, to stay in the cache.
+const FETCHED: usize = 256;
+
 /// What the latest search reached, and by which paths.
 pub struct Reach<'a> {
     seen: Bits,
@@ -63,7 +66,8 @@ impl<'a> Reach<'a> {
         self.seen.has(node)
     }
 
-    /// The node before this one on its path. `None` for a root, or a node that was not reached.
+    /// The node before this one on its path. `None` for a root, a node that was not reached, or without
+    /// paths.
     pub fn holder(&self, node: Node) -> Option<Node> {
         self.paths.as_ref().filter(|_| self.has(node))?.holder(node)
     }
@@ -92,10 +96,11 @@ impl<'a> Reach<'a> {
             current.clear();
             std::mem::swap(&mut current, &mut next);
             sorter.sort(&mut current, 0);
-            for nodes in current.chunks(Ticker::BATCH) {
-                if nodes.iter().try_for_each(|&node| visit(node)).is_break() {
+            for nodes in current.chunks(FETCHED) {
+                if visit_all(nodes, &mut visit).is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
+                graph.fetch_each(nodes);
                 self.expand(graph, nodes, weakest, &is_cut, &mut next)?;
                 if ticker.steps(nodes.len()) {
                     ticker.pause().await?;
@@ -132,4 +137,9 @@ impl<'a> Reach<'a> {
         }
         Ok(())
     }
+}
+
+#[inline(never)]
+fn visit_all(nodes: &[Node], visit: impl FnMut(Node) -> ControlFlow<()>) -> ControlFlow<()> {
+    nodes.iter().copied().try_for_each(visit)
 }

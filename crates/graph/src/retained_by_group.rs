@@ -96,7 +96,7 @@ async fn by_dataflow<'a>(
         graph,
         marks,
         kind,
-        set_by_node: Cells::filled(UNSEEN, graph.nodes(), graph.nodes())?,
+        set_by_node: Cells::filled_gradually(UNSEEN, graph.nodes(), progress).await?,
         labels: LabelSets::new(groups.count, &groups.groups_by_kind)?,
         pending: Vec::new(),
         this_level: Vec::new(),

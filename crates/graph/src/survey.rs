@@ -7,7 +7,8 @@ use crate::back_edges::BackEdges;
 use crate::memory::Paged;
 use crate::{Cells, Marks, Node, OutOfMemory, Stop, Ticker};
 
-/// Junctions are numbered in preorder. Number 0 is a virtual root above all tops, at level 0.
+/// Junctions are numbered in preorder. Number 0, which every cell starts as, is a virtual root above all
+/// tops, at level 0.
 pub(crate) const OUTSIDE: u32 = 0;
 /// The node of that virtual root.
 pub(crate) const NO_DOMINATOR: u32 = u32::MAX;

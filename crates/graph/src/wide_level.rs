@@ -7,6 +7,9 @@
 use crate::parallel::on_threads;
 use crate::{Bits, Edge, Graph, Node, OutOfMemory, Strength, push};
 
+/// The edges that a thread may set aside, at 16 bytes each.
+const MOST_LEFT: usize = 1 << 18;
+
 /// The columns that a level writes.
 pub(crate) struct Columns<'a> {
     pub(crate) seen: &'a mut Bits,
@@ -31,6 +34,14 @@ struct Share<'a> {
     holder_by_node: &'a mut [u32],
 }
 
+/// What a thread has not followed.
+#[derive(Default)]
+struct Left {
+    edges: Vec<(Node, Edge)>,
+    /// Those for whose edges there might have been no room.
+    sources: Vec<Node>,
+}
+
 impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
     pub(crate) fn new(
         graph: &'a Graph,
@@ -51,30 +62,47 @@ impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
         mut put_off: impl FnMut(Node, Edge) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
         for left in on_threads(shares(sources, threads, columns), |share| self.expand_share(share)) {
-            for (source, edge @ Edge { target, .. }) in left? {
-                let holder = &mut columns.holder_by_node[target.index()];
-                if edge.strength != Strength::Strong {
-                    if !columns.seen.has(target) {
-                        put_off(source, edge)?;
-                    }
-                } else if columns.seen.insert(target) {
-                    *holder = source.0;
-                } else {
-                    columns.junctions.insert(target);
-                    if !self.seen.has(target) {
-                        *holder = source.0.min(*holder);
-                    }
+            let Left { edges, sources } = left?;
+            let whole =
+                sources.into_iter().flat_map(|source| self.edges(source).map(move |edge| (source, edge)));
+            edges.into_iter().chain(whole).try_for_each(|(source, edge)| match edge.strength {
+                Strength::Strong => {
+                    self.follow(source, edge.target, columns);
+                    Ok(())
                 }
-            }
+                _ if columns.seen.has(edge.target) => Ok(()),
+                _ => put_off(source, edge),
+            })?;
         }
         Ok(())
     }
 
-    /// Returns the edges that it has left.
-    fn expand_share(&self, share: Share) -> Result<Vec<(Node, Edge)>, OutOfMemory> {
-        let mut left = Vec::new();
+    #[inline(always)]
+    fn edges(&self, source: Node) -> impl Iterator<Item = Edge> {
+        self.graph.edges(source).filter(move |edge| !(self.is_cut)(source, edge.slot))
+    }
+
+    #[inline(always)]
+    fn follow(&self, source: Node, target: Node, columns: &mut Columns) {
+        let holder = &mut columns.holder_by_node[target.index()];
+        if columns.seen.insert(target) {
+            *holder = source.0;
+        } else {
+            columns.junctions.insert(target);
+            if !self.seen.has(target) {
+                *holder = source.0.min(*holder);
+            }
+        }
+    }
+
+    fn expand_share(&self, share: Share) -> Result<Left, OutOfMemory> {
+        let mut left = Left::default();
         for &source in share.sources {
-            for edge in self.graph.edges(source).filter(|edge| !(self.is_cut)(source, edge.slot)) {
+            if left.edges.len() + self.graph.entries(source).len() > MOST_LEFT {
+                push(&mut left.sources, source)?;
+                continue;
+            }
+            for edge in self.edges(source) {
                 let place = edge.target.index().wrapping_sub(share.first);
                 match share.holder_by_node.get_mut(place).filter(|_| edge.strength == Strength::Strong) {
                     Some(holder) => {
@@ -87,7 +115,7 @@ impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
                         }
                     }
                     None if self.junctions.has(edge.target) => {}
-                    None => push(&mut left, (source, edge))?,
+                    None => push(&mut left.edges, (source, edge))?,
                 }
             }
         }
@@ -105,9 +133,8 @@ impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
         holders.sort_unstable();
         holders.dedup();
         for holder in holders {
-            let edges = self.graph.edges(holder);
-            let edges =
-                edges.filter(|edge| edge.strength == Strength::Strong && !(self.is_cut)(holder, edge.slot));
+            let edges = self.graph.edges(holder).filter(|edge| !(self.is_cut)(holder, edge.slot));
+            let edges = edges.filter(|edge| edge.strength == Strength::Strong);
             nodes.extend(edges.map(|edge| edge.target).filter(|&target| self.seen.insert(target)));
         }
     }

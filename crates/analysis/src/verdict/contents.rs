@@ -85,7 +85,7 @@ impl Survey<'_> {
         let linked = self.linked;
         let inward = |&outer: &ObjectId| {
             let is_array = linked.heap.is_object_array(linked.index.class(outer));
-            Some(self.heavy_edge(outer).filter(|_| self.part(outer) != Part::Plain && !is_array)?.target)
+            (self.part(outer) != Part::Plain && !is_array).then(|| self.heavy_target(outer))?
         };
         let nested: Vec<ObjectId> = successors(Some(object), inward).take(DEEPEST).collect();
         for &container in &nested {
@@ -189,7 +189,7 @@ impl Survey<'_> {
     /// `None` unless one object below `object` has most of its bytes.
     pub fn bulk(self, object: ObjectId) -> Option<Bulk> {
         let inward = |&outer: &ObjectId| {
-            let inner = self.heavy_edge(outer)?.target;
+            let inner = self.heavy_target(outer)?;
             let is_link = self.linked.index.class(inner) == self.linked.index.class(outer);
             (!is_link && self.live_bytes(inner) > self.live_bytes(object) / 2).then_some(inner)
         };

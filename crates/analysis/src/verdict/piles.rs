@@ -141,7 +141,7 @@ impl Descent<'_> {
     /// Whether a single element has most of a container's bytes.
     fn has_outlier(&self, container: ObjectId, children: &[ObjectId]) -> bool {
         let survey = self.survey;
-        let inward = |&outer: &ObjectId| Some(survey.heavy_edge(outer)?.target);
+        let inward = |&outer: &ObjectId| survey.heavy_target(outer);
         let is_most = |&inner: &ObjectId| survey.live_bytes(inner) > survey.live_bytes(container) / 2;
         let way = |&child| std::iter::successors(Some(child), inward).take(CHAIN).take_while(is_most);
         children.iter().flat_map(way).any(|inner| survey.is_plain(inner))
@@ -153,7 +153,7 @@ impl Descent<'_> {
         let survey = self.survey;
         let element_class = |&child: &ObjectId| {
             let inward = |&object: &ObjectId| {
-                Some(survey.heavy_edge(object).filter(|_| survey.part(object) != Part::Plain)?.target)
+                (survey.part(object) != Part::Plain).then(|| survey.heavy_target(object))?
             };
             let element = std::iter::successors(Some(child), inward).take(CHAIN).last().unwrap_or(child);
             survey.linked.index.class(element)
@@ -200,7 +200,7 @@ impl Descent<'_> {
         }
         let deepest = |&object: &ObjectId| {
             let inward = |&object: &ObjectId| {
-                let target = survey.heavy_edge(object)?.target;
+                let target = survey.heavy_target(object)?;
                 (survey.linked.index.class(target) != survey.linked.index.class(object)).then_some(target)
             };
             std::iter::successors(Some(object), inward).take(DEEPEST).last().filter(|&end| end != object)

@@ -159,7 +159,8 @@ proptest! {
     fn each_search_finds_the_shortest_paths_that_its_cuts_leave(case in cases()) {
         let Analysis { graph, marks, .. } = &Analysis::new(&case.slots, &case.roots);
         let mut reach = Reach::with_paths(graph, marks).unwrap();
-        for (weakest, every) in [(Strength::Weak, 3), (Strength::Soft, 4), (Strength::Strong, 5), (Strength::Soft, 9)] {
+        let weakest = [Strength::Weak, Strength::Soft, Strength::Strong, Strength::Soft];
+        for (weakest, every) in weakest.into_iter().zip([3, 4, 5, 9]) {
             let is_cut = |source: Node, _| source.0 % every == 1;
             let roots = case.roots.iter().copied().map(Node);
             let go_on = |_| ControlFlow::Continue(());
@@ -167,11 +168,12 @@ proptest! {
 
             let is_followed = |source: usize, _, own| own <= weakest && !is_cut(Node(source as u32), 0);
             for (distance, node) in case.distances(&case.roots, is_followed).into_iter().zip(0..) {
-                let path = Vec::from_iter(successors(Some(Node(node)), |&node| reach.holder(node)).take(1000));
+                let path = successors(Some(Node(node)), |&node| reach.holder(node));
+                let path = Vec::from_iter(path.take(1000));
                 prop_assert_eq!(reach.has(Node(node)).then_some(path.len() - 1), distance);
                 for step in path.windows(2).map(|pair| (pair[1].index(), pair[0].index())) {
-                    let mut edges = case.edges();
-                    prop_assert!(edges.any(|edge| (edge.0, edge.1) == step && is_followed(edge.0, edge.1, edge.2)));
+                    let mut edges = case.edges().filter(|edge| is_followed(edge.0, edge.1, edge.2));
+                    prop_assert!(edges.any(|edge| (edge.0, edge.1) == step));
                 }
             }
         }

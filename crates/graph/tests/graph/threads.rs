@@ -23,6 +23,9 @@ fn slots_by_node(mut random: TestRng, stride: usize) -> Vec<Vec<Slot>> {
             let first = if random.random_bool(0.1) { 0 } else { level.start };
             slots[source].push(Some((renumbered(random.random_range(first..level.end)) as u32, strength)));
         }
+        // More edges than a thread may set aside.
+        let table = &mut slots[renumbered(above.start)];
+        *table = table.iter().copied().cycle().take(300_000).collect();
         above = level;
     }
     slots
@@ -42,7 +45,7 @@ proptest! {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
                 let Analysis { marks, mut visits, .. } = Analysis::new(&slots, &[0]);
                 visits.sort();
-                let of = |(node, strength): (Node, _)| (node, strength, marks.holder(node), marks.is_junction(node));
+                let of = |visit: (Node, _)| (visit, marks.holder(visit.0), marks.is_junction(visit.0));
                 Vec::from_iter(visits.into_iter().map(of))
             })
         };

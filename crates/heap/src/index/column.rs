@@ -211,8 +211,8 @@ mod tests {
             values.chunks(BLOCK).for_each(|block| column.push_block(block).unwrap());
             let read: Vec<u64> = (0..values.len() as u32).map(|index| column.get(index)).collect();
             prop_assert_eq!(&read, &values);
-            let unpacked = (0..column.blocks()).flat_map(|number| column.block(number, &mut [0; BLOCK]).to_vec());
-            prop_assert_eq!(Vec::from_iter(unpacked), values);
+            let unpack = |number| column.block(number, &mut [0; BLOCK]).to_vec();
+            prop_assert_eq!(Vec::from_iter((0..column.blocks()).flat_map(unpack)), values);
         }
     }
 }
