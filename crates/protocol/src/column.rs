@@ -92,6 +92,7 @@ impl fmt::Display for Value<'_> {
             Value::Millis(millis @ ..10_000) => write!(out, "{}.{:03} s", millis / 1000, millis % 1000),
             Value::Millis(millis) => write!(out, "{}.{} s", millis / 1000, millis % 1000 / 100),
             Value::Seconds(seconds) => write!(out, "{seconds:.3}"),
+            Value::Share(0, _) => out.write_str("0.0%"),
             Value::Share(part, whole) => Share(part, whole).fmt(out),
             Value::Micros(micros) => Micros(micros).fmt(out),
             Value::CountChange(change) => Signed(change, Grouped).fmt(out),

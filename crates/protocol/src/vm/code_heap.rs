@@ -25,7 +25,7 @@ pub struct CodeHeap {
 impl Columns for CodeHeap {
     type Sort = ();
     const COLUMNS: &[Column<Self, ()>] = &[
-        Column::shown("Heap", Look::Name, |heap: &Self| Some(Value::text(heap.name()))).off_the_page(),
+        Column::shown("Heap", Look::Words, |heap: &Self| Some(Value::text(heap.name()))).off_the_page(),
         Column::shown("Type", Look::Words, |heap: &Self| Some(Value::text(heap.blob_type?.keyword())))
             .off_the_page(),
         Column::shown("Used", Look::Bar, |heap: &Self| heap.used_bytes.map(Value::bytes)).off_the_page(),
@@ -37,11 +37,9 @@ impl Columns for CodeHeap {
             Some(Value::text(heap.fragmentation()?.to_string()))
         })
         .explained("The share of the free bytes that lie outside the largest free block"),
-        Column::shown("Listed blobs", Look::Number, |heap: &Self| {
-            heap.if_listed(Value::Count(heap.blobs.into()))
-        })
-        .off_the_page(),
-        Column::shown("Their size", Look::Figure, |heap: &Self| heap.if_listed(Value::Size(heap.blob_bytes)))
+        Column::shown("Blobs", Look::Number, |heap: &Self| heap.if_listed(Value::Count(heap.blobs.into())))
+            .off_the_page(),
+        Column::shown("In blobs", Look::Figure, |heap: &Self| heap.if_listed(Value::Size(heap.blob_bytes)))
             .off_the_page(),
     ];
 

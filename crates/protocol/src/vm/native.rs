@@ -38,7 +38,10 @@ impl Columns for NativeRow {
     const COLUMNS: &[Column<Self, ()>] = &[
         Column::shown("Part", Look::Name, |row| Some(Value::text(&row.told.name))),
         Column::shown("Committed", Look::Bar, |row| Some(Value::bytes(row.told.committed))),
-        Column::shown("Share", Look::Number, |row| Some(Value::Share(row.told.committed, row.all_committed))),
+        // In a diff the change takes its place.
+        Column::shown("Share", Look::Number, |row| {
+            row.told.committed_change.is_none().then_some(Value::Share(row.told.committed, row.all_committed))
+        }),
         Column::shown("Change", Look::Figure, |row: &Self| row.told.committed_change.map(Value::ByteChange))
             .explained("Of what is committed, since the baseline"),
         Column::shown("Reserved", Look::Figure, |row| Some(Value::bytes(row.told.reserved))),
