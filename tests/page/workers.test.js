@@ -5,16 +5,24 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { fixture, saveHuge } from "./dumps.js";
 import { choose, launch, marked, runInWorkers } from "./site.js";
-import { lists, open, openOn, shows, site, visit } from "./visit.js";
+import { lists, open, openOn, press, shows, site, visit } from "./visit.js";
 
 const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
 const [LEAD, HELPER] = ["lead", "helper"];
 
 function obey() {
+  const { slice } = Blob.prototype;
   const channel = new BroadcastChannel("orders");
   channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
     if (deed === "stall") ReadableStreamBYOBReader.prototype.read = () => new Promise(() => {});
+    if (deed === "stall in pieces") {
+      Blob.prototype.slice = function (start, end) {
+        const part = slice.call(this, start, end);
+        if (start > 0 && end < this.size) part.stream = () => new ReadableStream({ type: "bytes" });
+        return part;
+      };
+    }
     const isFetched = deed.startsWith("http") && (await fetch(deed, { mode: "no-cors" }).then(Boolean, () => false));
     channel.postMessage({ done: deed, isFetched });
     if (deed !== "die") return;
@@ -24,7 +32,7 @@ function obey() {
 }
 runInWorkers(site, `(${obey})();`);
 
-/** The workers of that name "die", "stall" at their next read, or fetch the URL that `deed` is. */
+/** The workers of that name "die", "stall" at their next read, "stall in pieces" only, or fetch the URL that `deed` is. */
 const order = (page, name, deed) =>
   page.evaluate(
     (name, deed) =>
@@ -62,6 +70,16 @@ for (const deed of ["die", "stall"]) {
     errors.length = 0;
   });
 }
+
+visit("the bar shows what helpers have counted, and Cancel waits for no piece", async (page) => {
+  await openOn(page, "classes", DUMP);
+  await order(page, HELPER, "start");
+  await order(page, LEAD, "stall in pieces");
+  await choose(page, saveHuge("stalled.hprof", 64));
+  await page.waitForFunction(() => document.querySelector(".work progress")?.position > 0.3);
+  await press(page, "Cancel");
+  await page.waitForSelector(".work", { hidden: true });
+});
 
 for (const [fate, answer] of [
   ["is missing", (_, response) => response.writeHead(404).end()],
