@@ -3,7 +3,9 @@
 //! A browser optimises wasm only after it has run for a while, and on the processors that are then
 //! wanted for counting. This gets that done beforehand.
 
-use hg_engine::{CancelToken, Engine, Job, Piece};
+use std::cell::Cell;
+
+use hg_engine::{CancelToken, Engine, Job};
 use hg_protocol::{ClassView, Rows, ask};
 use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
@@ -46,10 +48,16 @@ pub(crate) async fn rehearse(task: &Task) -> Option<u64> {
     Some(dump.objects)
 }
 
-/// `None` if it was cancelled.
-pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<Piece> {
+/// Returns how many bytes it passed, unless it was cancelled.
+pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<u64> {
     let job = Job::count_all();
-    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), async |_| token.check()).await.ok()
+    let passed = Cell::new(0);
+    let advance = async |bytes| {
+        passed.update(|passed| passed + bytes);
+        token.check()
+    };
+    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), advance).await.ok()?;
+    Some(passed.get())
 }
 
 #[cfg(test)]
@@ -65,10 +73,11 @@ mod tests {
     }
 
     #[wasm_bindgen_test]
-    async fn a_helper_rehearses_unless_a_job_comes() {
+    async fn a_helper_rehearses_to_the_end_unless_a_job_comes() {
         let token = CancelToken::default();
-        assert!(rehearse_as_helper(token.clone()).await.is_some());
+        let passed = rehearse_as_helper(token.clone()).await.unwrap();
+        assert!(made_up_dump().unwrap().size() as u64 - passed < 100);
         token.cancel();
-        assert!(rehearse_as_helper(token).await.is_none());
+        assert_eq!(rehearse_as_helper(token).await, None);
     }
 }
