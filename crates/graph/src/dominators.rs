@@ -91,18 +91,21 @@ impl Dominators {
         Ok((is_listed, listed))
     }
 
-    /// A junction's holder is noted too. That does no harm, and spares asking which nodes are junctions.
+    /// Junctions are taken apart, which spares working out the rank of each.
     #[inline(never)]
     fn note_later_dominators(&self, marks: &Marks, nodes: Range<u32>, late: &mut Bits) {
         let [first, last] = [nodes.start, nodes.end].map(|node| marks.junctions.before(Node(node)));
-        let mut note = |node, above: Option<Node>| {
-            if let Some(above) = above.filter(|&above| above > node) {
-                late.insert(above);
+        for node in nodes.map(Node) {
+            if let Some(holder) =
+                marks.holder(node).filter(|&holder| holder > node && !marks.is_junction(node))
+            {
+                late.insert(holder);
             }
-        };
-        nodes.map(Node).for_each(|node| note(node, marks.holder(node)));
+        }
         marks.junctions.zip(first, &self.dominator_by_junction[first..last], |junction, dominator| {
-            note(junction, (dominator != NO_DOMINATOR).then_some(Node(dominator)))
+            if dominator > junction.0 && dominator != NO_DOMINATOR {
+                late.insert(Node(dominator));
+            }
         });
     }
 

@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
+use crate::progress::runs;
 use crate::{Progress, Stop};
 
 /// The nodes of one range: a few milliseconds of work, and a whole number of any column's blocks.
 const RANGE: usize = 1 << 16;
 
 pub fn ranges(nodes: u32) -> impl Iterator<Item = Range<u32>> {
-    (0..nodes).step_by(RANGE).map(move |first| first..nodes.min(first.saturating_add(RANGE as u32)))
+    runs(0..nodes, RANGE)
 }
 
 /// Runs `work` on each range of the nodes, and gives `take` the results. Each node is a step of progress.

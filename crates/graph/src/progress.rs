@@ -47,9 +47,11 @@ impl Progress for Unwatched {
 
 /// Cuts a range up for a hot loop. A browser optimises a function only between its calls.
 pub fn batches(all: Range<u32>) -> impl DoubleEndedIterator<Item = Range<u32>> {
-    all.clone()
-        .step_by(Ticker::BATCH)
-        .map(move |first| first..all.end.min(first.saturating_add(Ticker::BATCH as u32)))
+    runs(all, Ticker::BATCH)
+}
+
+pub(crate) fn runs(all: Range<u32>, length: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
+    all.clone().step_by(length).map(move |first| first..all.end.min(first.saturating_add(length as u32)))
 }
 
 /// Counts steps, so that a loop calls its [`Progress`] only every few milliseconds.

@@ -15,7 +15,7 @@ fn strong(targets: impl IntoIterator<Item = u32>) -> Vec<Slot> {
 fn retained_nodes(analysis: &Analysis) -> Vec<u32> {
     let groups = Groups { count: 3, groups_by_kind: vec![vec![0], vec![1], vec![2]] };
     let by_group = analysis.by_group(&groups, |node| node.0.min(2));
-    assert!(analysis.steps.0.get() < 13 * analysis.graph.nodes() as u64);
+    assert!(analysis.steps.0.get() < 12 * analysis.graph.nodes() as u64);
     by_group.retained_by_group.iter().map(|weight| weight.nodes).collect()
 }
 
