@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::process::Command;
 
@@ -77,9 +78,10 @@ fn a_dump_of_many_classes_is_refused_with_a_figure_that_is_enough() {
             &file,
         ]))
     };
-    let outcomes = [50, 60, 80, 100, 120].map(within);
+    let outcomes = Vec::from_iter((50..=130).step_by(5).map(within));
     assert_eq!(outcomes[0].status, 1);
-    for refused in outcomes.iter().filter(|outcome| outcome.status != 0) {
+    let refusals = outcomes.iter().filter(|outcome| outcome.status != 0);
+    for refused in BTreeMap::from_iter(refusals.map(|refused| (&refused.stderr, refused))).into_values() {
         let (_, figure) =
             refused.stderr.rsplit_once("about ").unwrap_or_else(|| panic!("{}", refused.stderr));
         let mebibytes: f64 = figure.trim_end().strip_suffix(" MiB.").unwrap().parse().unwrap();

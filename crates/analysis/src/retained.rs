@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hg_graph::parallel::by_ranges;
-use hg_graph::{Dominators, Loader, Node, Progress, Saver, Stop};
+use hg_graph::{Dominators, Loader, Node, Progress, Saver, Stop, Weight};
 use hg_heap::{ClassId, Index, Linked, ObjectId};
 
 pub use sets::{ObjectSet, retained_by_sets};
@@ -71,8 +71,7 @@ fn heavy_enough(
     least_by_class: &[AtomicU64],
 ) -> Vec<(ObjectId, u64)> {
     let mut heavy = Vec::new();
-    for object in objects.map(Node) {
-        let bytes = tree.retained(object).bytes;
+    for (Weight { bytes, .. }, object) in tree.retained_by_each(objects.clone()).zip(objects.map(Node)) {
         if bytes >= least_by_class[index.class(object).index()].load(Relaxed) {
             heavy.push((object, bytes));
         }

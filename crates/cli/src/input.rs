@@ -104,6 +104,19 @@ pub(crate) fn no_dump(mut problems: Vec<Problem>, format: Format) -> Failure {
     Failure::NoAnswer(problems, format)
 }
 
+fn summary(engine: &Engine, id: DumpId) -> DumpSummary {
+    engine.session().dumps.into_iter().find(|dump| dump.id == id).expect("nothing closes a dump")
+}
+
+/// For a command that may do with the index, and else goes on.
+pub(crate) fn index_before_linking(engine: &Engine, id: DumpId) -> DumpSummary {
+    let terminal = Terminal::new(true);
+    pollster::block_on(engine.analyse_on_the_way(&terminal, id, Phase::Index, Phase::Link))
+        .unwrap_or_default();
+    terminal.clear();
+    summary(engine, id)
+}
+
 /// Runs the analysis as far as `goal`. If that fails, the reason is among the problems.
 pub(crate) fn analyse(
     engine: &Engine,
@@ -116,7 +129,7 @@ pub(crate) fn analyse(
         pollster::block_on(engine.analyse(&terminal, id, goal)).unwrap_or_default();
         terminal.clear();
     }
-    let dump = engine.session().dumps.into_iter().find(|dump| dump.id == id).expect("nothing closes a dump");
+    let dump = summary(engine, id);
     problems.extend_from_slice(&dump.problems);
     if let Some(PhaseState::Failed(problem)) = goal.map(|goal| dump.state(goal)) {
         problems.extend(budget::refusal());

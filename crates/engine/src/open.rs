@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::rc::Rc;
 
+use hg_graph::apart;
 use hg_heap::Heap;
 use hg_hprof::Header;
 use hg_protocol::{Activity, Grouped, Phase, Plural, Problem};
@@ -77,7 +78,7 @@ fn too_many_entries(name: &str) -> Error {
 pub(crate) async fn open<H: Host>(host: &H, name: &str, file: Rc<H::File>) -> Result<Found, Cancelled> {
     let reader = SourceReader::new(file.clone());
     let mut opening = Opening { host, reader, reported: Cell::new(0), found: Found::default() };
-    let outcome = opening.file(name, file).await;
+    let outcome = apart(opening.file(name, file)).await;
     opening.note(name, outcome)?;
     Ok(opening.found)
 }
@@ -115,20 +116,20 @@ impl<H: Host> Opening<'_, H> {
         match kind {
             Kind::Hprof => {
                 let header = Header::decode(&head).map_err(|error| refuse(name, error))?;
-                let count = Count::of_file(self.host, header.id_size, &file).await?;
+                let count = apart(Count::of_file(self.host, header.id_size, &file)).await?;
                 count.check_room(Some(file.size())).map_err(|why| refuse(name, why))?;
                 self.add_dumps(name, header, count, Ok(file))
             }
             Kind::Text | Kind::Jfr => {
-                self.stream(name, kind, &mut *file.clone().stream(), Some(&*file)).await
+                apart(self.stream(name, kind, &mut *file.clone().stream(), Some(&*file))).await
             }
-            Kind::Zip => self.zip(name).await,
+            Kind::Zip => apart(self.zip(name)).await,
             _ => match self.reader.content()? {
                 Content { kind: Kind::Hprof, layers: 1, head, .. } if kind == Kind::Gzip => {
-                    self.packed_dump(name, &head, Members::new(self.host, &*file, &self.reader)).await
+                    apart(self.packed_dump(name, &head, Members::new(self.host, &*file, &self.reader))).await
                 }
-                content if content.kind == Kind::Tar => self.tar(name, content).await,
-                content => self.content(name, content).await,
+                content if content.kind == Kind::Tar => apart(self.tar(name, content)).await,
+                content => apart(self.content(name, content)).await,
             },
         }
     }
@@ -234,6 +235,7 @@ impl<H: Host> Opening<'_, H> {
         self.add_dumps(name, header, count, store)
     }
 
+    #[inline(never)]
     fn add_dumps(&mut self, name: &str, header: Header, count: Count, store: Store) -> Result<(), Error> {
         count.census.check_limits().map_err(|problem| refuse(name, problem.message))?;
         let splits = count.splits();

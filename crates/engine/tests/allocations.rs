@@ -2,7 +2,7 @@
 
 use hg_protocol::Phase;
 use hg_testkit::ValueType::{Byte, Int, Long, Reference};
-use hg_testkit::{Framing, Heap, Opened};
+use hg_testkit::{Framing, Heap, MemoryHost, Opened};
 
 /// Bytes per object, with all that the earlier phases keep. `docs/architecture.md` has the same figures.
 const BUDGETS: [(Phase, f64); Phase::ALL.len()] = [
@@ -84,6 +84,13 @@ fn peak_bytes_by_phase(file: &[u8]) -> Vec<i64> {
     peaks
 }
 
+/// With the edges drafted while indexing, in parts that are small beside the dump.
+fn peak_bytes_straight_to_link(file: &[u8]) -> i64 {
+    let opened = Opened::on(MemoryHost { piece_bytes: 100_000, ..MemoryHost::default() }, file);
+    allocation_counter::measure(|| assert!(opened.analysed_to(Phase::Link).dump().has(Phase::Link))).bytes_max
+        as i64
+}
+
 #[test]
 fn each_phase_takes_its_bytes_per_object() {
     // Only what this thread allocates is counted.
@@ -95,9 +102,14 @@ fn each_phase_takes_its_bytes_per_object() {
     let small_peaks = peak_bytes_by_phase(&small.bytes);
     let large_peaks = peak_bytes_by_phase(&large.bytes);
 
+    let growths = large_peaks.iter().zip(small_peaks).map(|(large, small)| large - small);
+    let straight = peak_bytes_straight_to_link(&large.bytes) - peak_bytes_straight_to_link(&small.bytes);
+
     let mut off_budget = Vec::new();
-    for (place, (phase, budget)) in BUDGETS.into_iter().enumerate() {
-        let bytes = (large_peaks[place] - small_peaks[place]) as f64 / added_objects;
+    for ((phase, budget), growth) in
+        BUDGETS.into_iter().zip(growths).chain([(BUDGETS[Phase::Link as usize], straight)])
+    {
+        let bytes = growth as f64 / added_objects;
         if (bytes - budget).abs() > TOLERANCE {
             off_budget.push(format!("{phase:?} takes {bytes:.2} bytes per object, not {budget}"));
         }

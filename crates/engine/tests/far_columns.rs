@@ -22,6 +22,10 @@ impl FarCells for Elsewhere {
         self.0[place] = cell;
     }
 
+    fn read(&self, first: usize, cells: &mut [u32]) {
+        cells.copy_from_slice(&self.0[first..][..cells.len()]);
+    }
+
     fn write(&mut self, first: usize, cells: &[u32]) {
         self.0[first..][..cells.len()].copy_from_slice(cells);
     }

@@ -3,9 +3,13 @@
 //! A node has numbered slots, each empty or holding an edge. One array of entries holds all nodes' edges in
 //! slot order. A run of empty slots takes one entry, so an edge's slot needs no column of its own.
 
+mod revising;
+
+use serde::{Deserialize, Serialize};
+
 use crate::bits::Bits;
 use crate::scan::chunks_with;
-use crate::{Loader, Node, OutOfMemory, Saver, Stop, Strength, push, with_room};
+use crate::{Loader, Node, OutOfMemory, Raw, Saver, Stop, Strength, push, with_room};
 
 /// An entry below this is a strong edge. From here on it is a soft or weak one, up to `GAP`.
 const NOT_STRONG: u32 = 1 << 31;
@@ -25,7 +29,7 @@ pub struct Edge {
 }
 
 /// The offset that 64 consecutive nodes share, so that each needs only 16 bits of its own.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Block {
     first_entry: usize,
     /// Where in `wide_ends` this block's ends are, if 16 bits do not hold them.
@@ -33,11 +37,12 @@ struct Block {
 }
 
 /// 2.2 bytes per node, and 4 per edge or run of empty slots.
+#[derive(Serialize, Deserialize)]
 pub struct Graph {
-    entries: Vec<u32>,
+    entries: Raw<u32>,
     blocks: Vec<Block>,
     /// Where each node's entries end, from the start of its block.
-    end_by_node: Vec<u16>,
+    end_by_node: Raw<u16>,
     wide_ends: Vec<usize>,
     /// An entry only says that its edge is not strong. It is soft if its source is in this set, and else
     /// weak.
@@ -53,11 +58,11 @@ impl Graph {
         blocks.push(Block { first_entry: 0, wide: NARROW });
         Ok(Graph {
             blocks,
-            end_by_node: with_room(nodes)?,
+            end_by_node: Raw(with_room(nodes)?),
             wide_ends: Vec::new(),
             soft_sources: Bits::new(nodes)?,
             // Last, so that what `finish` gives back lies next to the free memory.
-            entries: with_room(entries)?,
+            entries: Raw(with_room(entries)?),
             empty_slots: 0,
         })
     }
@@ -87,14 +92,19 @@ impl Graph {
 
     #[inline(always)]
     pub fn end_node(&mut self) -> Result<(), OutOfMemory> {
-        let end = self.entries.len() - self.blocks[self.end_by_node.len() / BLOCK].first_entry;
+        self.empty_slots = 0;
+        self.end_node_at(self.entries.len())
+    }
+
+    #[inline(always)]
+    fn end_node_at(&mut self, entry: usize) -> Result<(), OutOfMemory> {
+        let end = entry - self.blocks[self.end_by_node.len() / BLOCK].first_entry;
         if end > u16::MAX.into() {
             self.end_wide_node(end)?;
         }
         self.end_by_node.push(end as u16);
-        self.empty_slots = 0;
         if self.end_by_node.len().is_multiple_of(BLOCK) {
-            self.blocks.push(Block { first_entry: self.entries.len(), wide: NARROW });
+            self.blocks.push(Block { first_entry: entry, wide: NARROW });
         }
         Ok(())
     }
@@ -111,23 +121,29 @@ impl Graph {
         Ok(())
     }
 
-    /// Adds the nodes of a graph that was built apart. Those so far must be a multiple of 64.
+    /// Adds the nodes of a graph that was built apart.
     pub fn append(&mut self, part: &Graph) -> Result<(), OutOfMemory> {
-        assert!(self.nodes().is_multiple_of(BLOCK));
-        self.entries.try_reserve(part.entries.len())?;
-        self.wide_ends.try_reserve(part.wide_ends.len())?;
-        self.blocks.pop();
-        self.blocks.extend(part.blocks.iter().map(|block| Block {
-            first_entry: block.first_entry + self.entries.len(),
-            wide: if block.wide == NARROW { NARROW } else { block.wide + self.wide_ends.len() as u32 },
-        }));
         for source in part.soft_sources.iter() {
             self.soft_sources.insert(Node(source.0 + self.nodes() as u32));
         }
+        let first_entry = self.entries.len();
+        self.entries.try_reserve(part.entries.len())?;
         self.entries.extend_from_slice(&part.entries);
-        self.wide_ends.extend_from_slice(&part.wide_ends);
-        self.end_by_node.extend_from_slice(&part.end_by_node);
+        for (block, narrow_ends) in part.blocks.iter().zip(part.end_by_node.chunks(BLOCK)) {
+            let first_entry = first_entry + block.first_entry;
+            if block.wide == NARROW {
+                self.end_nodes_at(narrow_ends.iter().map(|&end| first_entry + usize::from(end)))?;
+            } else {
+                let ends = &part.wide_ends[block.wide as usize..][..narrow_ends.len()];
+                self.end_nodes_at(ends.iter().map(|end| first_entry + end))?;
+            }
+        }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn end_nodes_at(&mut self, mut entries: impl Iterator<Item = usize>) -> Result<(), OutOfMemory> {
+        entries.try_for_each(|entry| self.end_node_at(entry))
     }
 
     /// Gives back the room that was not needed.
@@ -218,22 +234,29 @@ impl Graph {
     /// Each node with an edge to `target`, once. This is a linear scan of all edges.
     pub fn referrers(&self, target: Node) -> Result<Vec<Node>, OutOfMemory> {
         let mut referrers = Vec::new();
-        let mut node = 0;
         let leads_there = |entry: u32| entry & !NOT_STRONG == target.0;
         let entries =
             chunks_with(&self.entries, leads_there).flat_map(|(entries, first)| entries.iter().zip(first..));
-        for (_, at) in entries.filter(|(entry, _)| leads_there(**entry)) {
+        for source in self.sources(entries.filter(|(entry, _)| leads_there(**entry)).map(|(_, at)| at)) {
+            if referrers.last() != Some(&source) {
+                push(&mut referrers, source)?;
+            }
+        }
+        Ok(referrers)
+    }
+
+    /// The node that has the entry at each of these places, which rise.
+    fn sources(&self, places: impl Iterator<Item = usize>) -> impl Iterator<Item = Node> {
+        let mut node = 0;
+        places.map(move |at| {
             while self.blocks.get(node / BLOCK + 1).is_some_and(|next| next.first_entry <= at) {
                 node = (node / BLOCK + 1) * BLOCK;
             }
             while self.span(Node(node as u32)).1 <= at {
                 node += 1;
             }
-            if referrers.last() != Some(&Node(node as u32)) {
-                push(&mut referrers, Node(node as u32))?;
-            }
-        }
-        Ok(referrers)
+            Node(node as u32)
+        })
     }
 }
 
@@ -249,9 +272,9 @@ impl Graph {
     pub async fn load(input: &mut Loader<'_>) -> Result<Graph, Stop> {
         let block = |[first_entry, wide]: [usize; 2]| Block { first_entry, wide: wide as u32 };
         Ok(Graph {
-            entries: input.column().await?,
+            entries: Raw(input.column().await?),
             blocks: input.column().await?.into_iter().map(block).collect(),
-            end_by_node: input.column().await?,
+            end_by_node: Raw(input.column().await?),
             wide_ends: input.column().await?,
             soft_sources: Bits::load(input).await?,
             empty_slots: 0,

@@ -1,7 +1,12 @@
 //! Sets of nodes, at a bit each.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
 use crate::{Loader, Node, OutOfMemory, Saver, Stop, filled, with_room};
 
+#[derive(Default, Serialize, Deserialize)]
 pub struct Bits(Vec<u64>);
 
 impl Bits {
@@ -32,6 +37,12 @@ impl Bits {
     /// In rising order.
     pub fn iter(&self) -> impl Iterator<Item = Node> {
         members(self.0.iter().copied())
+    }
+
+    /// The same for a batch of the nodes, which is of whole words unless it is the last.
+    pub(crate) fn within(&self, nodes: Range<u32>) -> impl Iterator<Item = Node> {
+        let words = &self.0[nodes.start as usize / 64..(nodes.end as usize).div_ceil(64)];
+        members(words.iter().copied()).map(move |node| Node(nodes.start + node.0))
     }
 
     pub(crate) fn copy(&self) -> Result<Bits, OutOfMemory> {
@@ -126,6 +137,7 @@ impl RankedBits {
     }
 }
 
+/// Unlike [`members`], it checks for room once for each word.
 fn append_members(words: impl Iterator<Item = u64>, nodes: &mut Vec<Node>) {
     for (mut rest, number) in words.zip(0_u32..).filter(|(word, _)| *word != 0) {
         nodes.extend((0..rest.count_ones()).map(|_| {

@@ -3,6 +3,7 @@
 //! A browser gives wasm 4 GiB, and JavaScript's arrays do not count against that. Reaching into one costs
 //! about as much as a cache miss, so only the largest graphs keep their columns there.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,6 +14,7 @@ use crate::{Loader, OutOfMemory, Progress, Saver, Stop, batches, filled, with_ro
 pub trait FarCells: Send + Sync {
     fn get(&self, place: usize) -> u32;
     fn set(&mut self, place: usize, cell: u32);
+    fn read(&self, first: usize, cells: &mut [u32]);
     fn write(&mut self, first: usize, cells: &[u32]);
 }
 
@@ -75,6 +77,16 @@ impl Cells {
         })
     }
 
+    /// The same `len` cells, in the place where a graph of so many nodes keeps them.
+    pub fn moved(self, len: usize, nodes: usize) -> Result<Cells, OutOfMemory> {
+        if self.far.is_some() == FarStore::takes(nodes) {
+            return Ok(self);
+        }
+        let mut moved = Cells::filled(0, len, nodes)?;
+        moved.write(0, &self.copy_of(0..len));
+        Ok(moved)
+    }
+
     /// The same with pauses, for work that often gives way before it has begun.
     pub(crate) async fn filled_gradually(
         cell: u32,
@@ -116,6 +128,14 @@ impl Cells {
     /// `None` if they are far.
     pub(crate) fn near_mut(&mut self) -> Option<&mut [u32]> {
         self.far.is_none().then_some(&mut self.near)
+    }
+
+    /// A sweep takes them so, since each reach into a far column costs more than the work on its cell.
+    pub(crate) fn copy_of(&self, places: Range<usize>) -> Vec<u32> {
+        let Some(far) = &self.far else { return self.near[places].to_vec() };
+        let mut cells = vec![0; places.len()];
+        far.read(places.start, &mut cells);
+        cells
     }
 
     pub fn write(&mut self, first: usize, cells: &[u32]) {

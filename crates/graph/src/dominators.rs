@@ -14,8 +14,8 @@ use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
 use crate::{
-    Bits, FarStore, Graph, Loader, Marks, Node, OutOfMemory, Progress, Saver, Stop, Ticker, Weight, batches,
-    push,
+    Bits, FarStore, Graph, Loader, Marks, MaybeNode, Node, OutOfMemory, Progress, Saver, Stop, Ticker,
+    Weight, batches, push,
 };
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
@@ -50,7 +50,11 @@ impl Dominators {
     async fn add_up(&mut self, marks: &Marks, nodes: u32, progress: &dyn Progress) -> Result<(), Stop> {
         let (is_listed, mut listed) = self.out_of_order(marks, nodes, progress).await?;
         for batch in batches(0..nodes).rev() {
-            self.add_to_dominators(marks, batch.rev().map(Node).filter(|&node| !is_listed.has(node)))?;
+            let mut heirs = self.dominators(marks, batch.clone());
+            is_listed
+                .within(batch.clone())
+                .for_each(|node| heirs[(node.0 - batch.start) as usize] = MaybeNode::NONE);
+            self.retained.pass_on(Node(batch.start), &heirs)?;
             progress.advance(Ticker::BATCH as u64 / 4).await?;
         }
         while listed.len() > 0 {
@@ -91,22 +95,13 @@ impl Dominators {
         Ok((is_listed, listed))
     }
 
-    /// Junctions are taken apart, which spares working out the rank of each.
     #[inline(never)]
     fn note_later_dominators(&self, marks: &Marks, nodes: Range<u32>, late: &mut Bits) {
-        let [first, last] = [nodes.start, nodes.end].map(|node| marks.junctions.before(Node(node)));
-        for node in nodes.map(Node) {
-            if let Some(holder) =
-                marks.holder(node).filter(|&holder| holder > node && !marks.is_junction(node))
-            {
-                late.insert(holder);
+        for (dominator, node) in self.dominators(marks, nodes.clone()).into_iter().zip(nodes) {
+            if let Some(dominator) = dominator.get().filter(|dominator| dominator.0 > node) {
+                late.insert(dominator);
             }
         }
-        marks.junctions.zip(first, &self.dominator_by_junction[first..last], |junction, dominator| {
-            if dominator > junction.0 && dominator != NO_DOMINATOR {
-                late.insert(Node(dominator));
-            }
-        });
     }
 
     #[inline(never)]
@@ -132,6 +127,17 @@ impl Dominators {
         }
     }
 
+    /// The [`Self::dominator`] of each. Junctions are taken apart, which spares working out the rank of each.
+    #[inline(never)]
+    pub fn dominators(&self, marks: &Marks, nodes: Range<u32>) -> Vec<MaybeNode> {
+        let mut dominators = marks.holders(nodes.clone());
+        let [first, last] = [nodes.start, nodes.end].map(|node| marks.junctions.before(Node(node)));
+        marks.junctions.zip(first, &self.dominator_by_junction[first..last], |junction, dominator| {
+            dominators[(junction.0 - nodes.start) as usize] = MaybeNode(dominator)
+        });
+        dominators
+    }
+
     #[inline(always)]
     fn of_junction(&self, rank: usize) -> Option<Node> {
         Some(Node(self.dominator_by_junction[rank])).filter(|node| node.0 != NO_DOMINATOR)
@@ -141,6 +147,10 @@ impl Dominators {
     #[inline(always)]
     pub fn retained(&self, node: Node) -> Weight {
         self.retained.get(node)
+    }
+
+    pub fn retained_by_each(&self, nodes: Range<u32>) -> impl Iterator<Item = Weight> {
+        self.retained.each(nodes)
     }
 
     /// The nodes whose immediate dominator is `parent`, or that have none. This scans all junctions, unless

@@ -8,7 +8,7 @@
 //! | Layer | What it adds |
 //! |---|---|
 //! | `memory`, `progress` | Allocation that can fail, and pauses in long loops |
-//! | `parallel`, `stored` | Work by ranges of nodes on all threads, and columns in a file |
+//! | `parallel`, `stored`, `raw` | Work by ranges on all threads, and columns in a file or a message |
 //! | `cells`, `bits`, `order`, `scan`, `weights`, `label_sets` | Compact columns and sets |
 //! | `adjacency` | [`Graph`] |
 //! | `wide_level` | A step of marking, on all threads |
@@ -30,6 +30,7 @@ mod memory;
 mod order;
 pub mod parallel;
 mod progress;
+mod raw;
 mod reach;
 mod retained_by_group;
 mod retained_set;
@@ -46,7 +47,8 @@ pub use cells::{Cells, FarCells, FarStore};
 pub use dominators::Dominators;
 pub use marks::Marks;
 pub use memory::{OutOfMemory, filled, push, with_room};
-pub use progress::{Progress, Stop, Ticker, Unwatched, batches};
+pub use progress::{Progress, Stop, Ticker, Unwatched, apart, batches};
+pub use raw::Raw;
 pub use reach::Reach;
 pub use retained_by_group::{Groups, RetainedByGroup, retained_by_groups};
 pub use retained_set::retained_set;
@@ -62,6 +64,20 @@ impl Node {
     #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// An `Option<Node>` in the room of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct MaybeNode(u32);
+
+impl MaybeNode {
+    const NONE: MaybeNode = MaybeNode(u32::MAX);
+
+    #[inline(always)]
+    pub fn get(self) -> Option<Node> {
+        (self != MaybeNode::NONE).then_some(Node(self.0))
     }
 }
 

@@ -3,16 +3,18 @@
 
 use std::collections::VecDeque;
 use std::mem::{swap, take};
+use std::ops::Range;
 
 use crate::bits::{Bits, RankedBits};
 use crate::order::{MANY, Sorter};
 use crate::parallel::threads;
 use crate::wide_level::{Columns, WideLevel};
 use crate::{
-    Cells, Edge, Graph, Loader, Node, OutOfMemory, Progress, Saver, Stop, Strength, Ticker, filled, push,
+    Cells, Edge, Graph, Loader, MaybeNode, Node, OutOfMemory, Progress, Saver, Stop, Strength, Ticker,
+    filled, push,
 };
 
-const NO_HOLDER: u32 = u32::MAX;
+const NO_HOLDER: u32 = MaybeNode::NONE.0;
 /// A level is wide if it has one in so many of the nodes. Sharing it out copies two bits for every node.
 const WIDE_SHARE: usize = 256;
 const LEAST_WIDE: usize = 1 << 12;
@@ -90,6 +92,11 @@ impl Marks {
     #[inline(always)]
     pub fn holder(&self, node: Node) -> Option<Node> {
         Some(Node(self.holder_by_node.get(node.index()))).filter(|holder| holder.0 != NO_HOLDER)
+    }
+
+    /// The [`Self::holder`] of each.
+    pub fn holders(&self, nodes: Range<u32>) -> Vec<MaybeNode> {
+        bytemuck::cast_vec(self.holder_by_node.copy_of(nodes.start as usize..nodes.end as usize))
     }
 
     /// Whether more than one counting edge leads to it.

@@ -3,6 +3,7 @@
 use std::collections::TryReserveError;
 use std::io;
 use std::ops::Range;
+use std::pin::Pin;
 
 use async_trait::async_trait;
 
@@ -48,6 +49,12 @@ impl Progress for Unwatched {
 /// Cuts a range up for a hot loop. A browser optimises a function only between its calls.
 pub fn batches(all: Range<u32>) -> impl DoubleEndedIterator<Item = Range<u32>> {
     runs(all, Ticker::BATCH)
+}
+
+/// Keeps a future's code out of its caller's. A browser optimises all of a function that is often resumed,
+/// on processors that the work needs, and a large one takes it a tenth of a second.
+pub fn apart<'a, T>(future: impl Future<Output = T> + 'a) -> Pin<Box<dyn Future<Output = T> + 'a>> {
+    std::hint::black_box(Box::pin(future))
 }
 
 pub(crate) fn runs(all: Range<u32>, length: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {

@@ -5,13 +5,13 @@
 
 use crate::back_edges::BackEdges;
 use crate::memory::Paged;
-use crate::{Cells, Marks, Node, OutOfMemory, Stop, Ticker};
+use crate::{Cells, Marks, MaybeNode, Node, OutOfMemory, Stop, Ticker, batches};
 
 /// Junctions are numbered in preorder. Number 0, which every cell starts as, is a virtual root above all
 /// tops, at level 0.
 pub(crate) const OUTSIDE: u32 = 0;
 /// The node of that virtual root.
-pub(crate) const NO_DOMINATOR: u32 = u32::MAX;
+pub(crate) const NO_DOMINATOR: u32 = MaybeNode::NONE.0;
 
 /// The walk soon comes to an object that many share, so most edges lead to the first eighth of the junctions.
 const EARLY_SHARE: u32 = 8;
@@ -175,14 +175,20 @@ impl Survey {
         drop(path);
         let mut semi = Cells::scratch(junctions + 1, nodes)?;
         let mut number_by_rank = Cells::filled(0, junctions, nodes)?;
-        for rank in 0..junctions {
-            let number = by_rank.get(CELLS * rank + NUMBER);
-            number_by_rank.set(rank, number);
-            semi.set(number as usize, by_rank.get(CELLS * rank + SEMI));
-            if ticker.step() {
+        for ranks in batches(0..junctions as u32) {
+            let cells = by_rank.copy_of(CELLS * ranks.start as usize..CELLS * ranks.end as usize);
+            number_by_rank.write(ranks.start as usize, &spread_semis(cells.as_chunks().0, &mut semi));
+            if ticker.steps(ranks.len()) {
                 ticker.pause().await?;
             }
         }
         Ok(Rows { count: rows as usize, number_by_rank, above, level, semi, semi_node, edges })
     }
+}
+
+/// Returns the junctions' numbers.
+#[inline(never)]
+fn spread_semis(junctions: &[[u32; CELLS]], semi: &mut Cells) -> Vec<u32> {
+    junctions.iter().for_each(|cells| semi.set(cells[NUMBER] as usize, cells[SEMI]));
+    junctions.iter().map(|cells| cells[NUMBER]).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use crate::memory::Paged;
 use crate::parallel::by_ranges;
-use crate::{Cells, Loader, Node, OutOfMemory, Progress, Saver, Stop};
+use crate::{Cells, Loader, MaybeNode, Node, OutOfMemory, Progress, Saver, Stop};
 
 /// The size of a set of nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,9 +65,12 @@ impl Weights {
             }
             (range.start, cells, large)
         };
-        let take = |(first, cells, large): (u32, Vec<u32>, Vec<(Node, Weight)>)| {
+        let take = |(first, mut cells, large): (u32, Vec<u32>, Vec<(Node, Weight)>)| {
+            for (node, weight) in large {
+                cells[(node.0 - first) as usize] = weights.cell_for(weight, 0)?;
+            }
             weights.cell_by_node.write(first as usize, &cells);
-            Ok(large.into_iter().try_for_each(|(node, weight)| weights.set(node, weight))?)
+            Ok(())
         };
         by_ranges(nodes as u32, weigh, take, progress).await?;
         Ok(weights)
@@ -75,42 +78,74 @@ impl Weights {
 
     #[inline(always)]
     pub(crate) fn get(&self, node: Node) -> Weight {
-        match self.cell_by_node.get(node.index()) {
-            cell @ ..LARGE => Weight { bytes: u64::from(cell >> NODE_BITS) * 8, nodes: cell & MOST_NODES },
-            cell => {
-                let [high, low, nodes] = self.large[(cell - LARGE) as usize];
-                Weight { bytes: u64::from(high) << 32 | u64::from(low), nodes }
-            }
+        self.weight_in(self.cell_by_node.get(node.index()))
+    }
+
+    pub(crate) fn each(&self, nodes: Range<u32>) -> impl Iterator<Item = Weight> {
+        let cells = self.cell_by_node.copy_of(nodes.start as usize..nodes.end as usize);
+        cells.into_iter().map(|cell| self.weight_in(cell))
+    }
+
+    #[inline(always)]
+    fn weight_in(&self, cell: u32) -> Weight {
+        if cell < LARGE {
+            return Weight { bytes: u64::from(cell >> NODE_BITS) * 8, nodes: cell & MOST_NODES };
         }
+        let [high, low, nodes] = self.large[(cell - LARGE) as usize];
+        Weight { bytes: u64::from(high) << 32 | u64::from(low), nodes }
     }
 
     /// Adds the weight of `other` to that of `node`.
     #[inline(always)]
     pub(crate) fn add(&mut self, node: Node, other: Node) -> Result<(), OutOfMemory> {
-        let own = self.cell_by_node.get(node.index());
-        let added = self.cell_by_node.get(other.index());
-        let sum = own.wrapping_add(added);
-        if (own | added | sum) < LARGE && (own & MOST_NODES) + (added & MOST_NODES) <= MOST_NODES {
-            self.cell_by_node.set(node.index(), sum);
-            return Ok(());
-        }
-        let mut sum = self.get(node);
-        sum += self.get(other);
-        self.set(node, sum)
+        self.add_cell(node, self.cell_by_node.get(other.index()))
     }
 
+    /// Adds the weight of each node from `first` on to that of its heir, from the last to the first.
     #[inline(never)]
-    fn set(&mut self, node: Node, weight: Weight) -> Result<(), OutOfMemory> {
-        let large = [(weight.bytes >> 32) as u32, weight.bytes as u32, weight.nodes];
-        match (self.cell_by_node.get(node.index()), small_cell(weight)) {
-            (cell @ LARGE.., _) => self.large[(cell - LARGE) as usize] = large,
-            (_, Some(cell)) => self.cell_by_node.set(node.index(), cell),
-            (_, None) => {
-                self.cell_by_node.set(node.index(), LARGE + self.large.len() as u32);
-                self.large.push(large)?;
+    pub(crate) fn pass_on(&mut self, first: Node, heirs: &[MaybeNode]) -> Result<(), OutOfMemory> {
+        let mut cells = self.cell_by_node.copy_of(first.index()..first.index() + heirs.len());
+        for (place, heir) in heirs.iter().enumerate().rev() {
+            let Some(heir) = heir.get() else { continue };
+            let added = cells[place];
+            match cells.get_mut(heir.index().wrapping_sub(first.index())) {
+                Some(cell) => *cell = self.sum(*cell, added)?,
+                None => self.add_cell(heir, added)?,
             }
         }
+        self.cell_by_node.write(first.index(), &cells);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn add_cell(&mut self, node: Node, added: u32) -> Result<(), OutOfMemory> {
+        let sum = self.sum(self.cell_by_node.get(node.index()), added)?;
+        self.cell_by_node.set(node.index(), sum);
+        Ok(())
+    }
+
+    /// The cell that takes the place of `own`.
+    #[inline(always)]
+    fn sum(&mut self, own: u32, added: u32) -> Result<u32, OutOfMemory> {
+        let sum = own.wrapping_add(added);
+        if (own | added | sum) < LARGE && (own & MOST_NODES) + (added & MOST_NODES) <= MOST_NODES {
+            return Ok(sum);
+        }
+        let mut sum = self.weight_in(own);
+        sum += self.weight_in(added);
+        self.cell_for(sum, own)
+    }
+
+    /// One to take the place of `old`.
+    #[inline(never)]
+    fn cell_for(&mut self, weight: Weight, old: u32) -> Result<u32, OutOfMemory> {
+        let large = [(weight.bytes >> 32) as u32, weight.bytes as u32, weight.nodes];
+        if old >= LARGE {
+            self.large[(old - LARGE) as usize] = large;
+            return Ok(old);
+        }
+        let new = LARGE + self.large.len() as u32;
+        small_cell(weight).map_or_else(|| self.large.push(large).map(|()| new), Ok)
     }
 }
 

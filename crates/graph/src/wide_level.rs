@@ -132,10 +132,10 @@ impl<'a, C: Fn(Node, u32) -> bool + Sync> WideLevel<'a, C> {
         let mut holders = Vec::from_iter(nodes.drain(..).map(|node| Node(holder_by_node[node.index()])));
         holders.sort_unstable();
         holders.dedup();
+        let mut seen = std::mem::take(&mut self.seen);
         for holder in holders {
-            let edges = self.graph.edges(holder).filter(|edge| !(self.is_cut)(holder, edge.slot));
-            let edges = edges.filter(|edge| edge.strength == Strength::Strong);
-            nodes.extend(edges.map(|edge| edge.target).filter(|&target| self.seen.insert(target)));
+            let edges = self.edges(holder).filter(|edge| edge.strength == Strength::Strong);
+            nodes.extend(edges.map(|edge| edge.target).filter(|&target| seen.insert(target)));
         }
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use hg_hprof::{ClassDump, Id, Value, ValueType};
+use serde::{Deserialize, Serialize};
 
 use crate::count::{Names, Tally};
 pub use android::is_invented;
@@ -29,7 +30,7 @@ pub(crate) const NAMELESS: &str = "<unknown class";
 const DEEPEST: u32 = 1000;
 
 /// Classes are numbered so that each comes after its superclass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClassId(pub(crate) u32);
 
 impl ClassId {
@@ -126,8 +127,12 @@ pub struct Classes {
 
 impl Classes {
     pub(crate) fn new(names: &Names, dumps: Vec<ClassDump>, tally: &Tally) -> Classes {
+        let mut waiting: HashMap<Id, &ClassDump> = dumps.iter().rev().map(|dump| (dump.id, dump)).collect();
+        // Growing would take twice the room again, which a limit of memory does not allow for.
+        let unrecorded = tally.instances.iter().filter(|instances| !waiting.contains_key(&instances.class));
+        let most_stand_ins = unrecorded.count() + tally.object_arrays.len() + ValueType::PRIMITIVES.len() + 1;
         let mut classes = Classes {
-            all: Vec::with_capacity(dumps.len()),
+            all: Vec::with_capacity(dumps.len() + most_stand_ins),
             by_object: HashMap::default(),
             by_name: HashMap::default(),
             of_instances: Vec::new(),
@@ -137,7 +142,6 @@ impl Classes {
         };
         let name_of = |id: Id| names.class(id).unwrap_or_else(|| format!("{NAMELESS} {:#x}>", id.0).into());
 
-        let mut waiting: HashMap<Id, &ClassDump> = dumps.iter().rev().map(|dump| (dump.id, dump)).collect();
         for dump in &dumps {
             let lineage: Vec<_> =
                 successors(waiting.remove(&dump.id), |sub| waiting.remove(&sub.superclass)).collect();

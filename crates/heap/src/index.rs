@@ -5,7 +5,6 @@ mod builder;
 mod column;
 mod lookup;
 mod part;
-mod raw;
 mod spaces;
 
 use hg_graph::{Loader, Node, OutOfMemory, Saver, Stop, with_room};
@@ -19,6 +18,7 @@ pub use android::AndroidIndexer;
 pub use builder::IndexBuilder;
 use column::Column;
 use lookup::Lookup;
+pub(crate) use part::RawClass;
 pub use part::{IndexPart, PartIndexer};
 use spaces::Spaces;
 

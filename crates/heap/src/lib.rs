@@ -31,7 +31,8 @@ pub use count::{Census, Counter, SpecialClasses, StackFrame, StackSizeField};
 pub use heap::{FieldPlace, Form, Heap, Members, Original, Renamed, Row, Types};
 pub use index::{AndroidIndexer, Index, IndexBuilder, IndexPart, ObjectId, PartIndexer, Sweep};
 pub use links::{
-    Cut, Edges, Exclusions, LinkPlan, Linked, Links, Local, Missing, ObjectFilter, Subset, Thread, Via,
+    Cut, Draft, DraftPart, DraftRules, Drafter, Edges, Exclusions, LinkPlan, Linked, Links, Local, Missing,
+    ObjectFilter, Subset, Thread, Via,
 };
 pub use read::{
     BatchReader, Collection, Entry, FieldValue, Numbered, PIECE_BYTES, Payload, Reader, Scan, Scanner, Stack,

@@ -5,6 +5,8 @@
 //! loader defined. Only the `referent` of `java.lang.ref.Reference` is not strong.
 
 mod cut;
+mod draft;
+mod drafter;
 mod exclusions;
 mod linked;
 mod linker;
@@ -19,6 +21,8 @@ use crate::classes::{ClassId, Field};
 use crate::heap::{FieldPlace, Heap, Row};
 use crate::index::{Index, ObjectId};
 pub use cut::Cut;
+pub use draft::{Draft, DraftPart, DraftRules};
+pub use drafter::Drafter;
 pub use exclusions::Exclusions;
 pub use linked::Linked;
 pub use linker::{Edges, LinkPlan, Missing};

@@ -17,7 +17,13 @@ use crate::root::Root;
 use crate::stack::{Frame, Trace};
 use crate::value::{Id, IdSize};
 
+/// Sub-records up to this length are always shown whole.
+const SMALL: u64 = 4 << 10;
+
 pub trait Visitor {
+    /// Instances and arrays of objects are shown whole up to this length.
+    const WHOLE_BYTES: u64 = SMALL;
+
     /// `data` is the object's fields or elements, found at file offset `data_at`. For an object of
     /// more than 4 KiB it may be empty.
     fn object(&mut self, object: Object, data_at: u64, data: &[u8]);

@@ -31,9 +31,9 @@ pub(crate) use source::nameable;
 const FIRST_BATCH: usize = 1 << 15;
 const LARGEST_BATCH: usize = 1 << 21;
 const MOST_SCANS: usize = 16;
-/// A batch whose reads are spread over more than this is followed by a larger one, or a dump out of address
-/// order would be read again and again.
-const SPREAD_BYTES: u64 = 64 << 20;
+/// A batch that goes back over more than this of the file is followed by a larger one, or a dump out of
+/// address order would be read again and again.
+const SPREAD_BYTES: u64 = 32 << 20;
 
 impl Evaluator<'_> {
     /// Runs a query. Each select reports a step of progress for each object in the dump.
@@ -50,7 +50,10 @@ impl Evaluator<'_> {
 
     /// How many rows to take at once, given how many the last batch had. It starts from 0.
     pub fn next_batch_size(&mut self, size: usize) -> usize {
-        let is_spread = std::mem::take(&mut self.reader.passed_bytes) > SPREAD_BYTES;
+        let is_spread = self.reader.passed.take().is_some_and(|passed| {
+            let earlier_end = std::mem::replace(&mut self.last_read_end, passed.end);
+            earlier_end.min(passed.end).saturating_sub(passed.start) > SPREAD_BYTES
+        });
         if std::mem::take(&mut self.has_scanned) {
             // So few scans in all keep the time linear.
             size.max(self.reader.linked.index.objects() as usize / MOST_SCANS).max(FIRST_BATCH)

@@ -23,7 +23,7 @@ pub use lines::Lines;
 pub use members::{MemberReader, unpack_members};
 pub use stream::{RangedStream, Stream, Unpacker, UnpackingStream};
 pub use unpack::{Archive, Content, SourceReader};
-pub use window::Window;
+pub use window::{Window, WindowOn};
 
 /// Bytes that can be read at any offset.
 pub trait Source: Any {

@@ -6,55 +6,110 @@ use std::ops::Range;
 use flate2::bufread::GzDecoder;
 use memchr::memmem;
 
-use crate::SourceReader;
+use crate::{SourceReader, Stream};
 
 const MAGIC: [u8; 3] = [0x1F, 0x8B, 8];
 /// Packed bytes look like a member's start about once in 16 MiB.
 const MOST_GUESSES: usize = 8;
 /// Of one call's result. A dump that is mostly zeros would give a gigabyte.
 const MOST_UNPACKED_BYTES: usize = 24 << 20;
+/// Few dumps pack better.
+const USUAL_RATIO: usize = 6;
 const STEP_BYTES: usize = 256 << 10;
 
-/// Unpacks the members that start before `last_start`, from the first that `packed` has whole. Returns where
-/// they lie, and what they hold. That can be the inside of another member, so the caller has to prove it.
-pub fn unpack_members(packed: &[u8], last_start: usize) -> Option<(Range<usize>, Vec<u8>)> {
-    let mut unpacked = Vec::new();
-    unpacked.try_reserve(4 * last_start).ok()?;
-    // Unpacking is much faster into a buffer that stays in the cache.
-    let mut step = vec![0; STEP_BYTES];
-    let guesses = memmem::find_iter(packed, &MAGIC).take_while(|&start| start < last_start);
-    for start in guesses.take(MOST_GUESSES) {
-        let mut end = start;
-        while end < last_start
-            && let Some(length) = unpack_member(&packed[end..], &mut step, &mut unpacked)
-        {
-            end += length;
+/// A step's worth of a stream, for a decoder that cannot wait. It is told to come back instead.
+struct Packed<'a> {
+    stream: &'a mut dyn Stream,
+    bytes: Vec<u8>,
+    unread: Range<usize>,
+    /// The offset of what is unread.
+    position: u64,
+}
+
+impl Packed<'_> {
+    /// `None` if the stream ends or fails.
+    async fn refill(&mut self) -> Option<()> {
+        if self.unread.is_empty() {
+            self.unread = 0..self.stream.read(self.position, &mut self.bytes).await.ok()?;
         }
+        (!self.unread.is_empty()).then_some(())
+    }
+
+    /// Goes on to what looks like a member. One whose mark lies across two steps is missed.
+    async fn find_member(&mut self, before: u64) -> Option<u64> {
+        while self.position < before {
+            self.refill().await?;
+            let found = memmem::find(&self.bytes[self.unread.clone()], &MAGIC);
+            self.consume(found.unwrap_or(self.unread.len()));
+            if found.is_some() {
+                break;
+            }
+        }
+        Some(self.position).filter(|&start| start < before)
+    }
+
+    /// `None` unless it is whole, and its checksum is right.
+    async fn unpack_member(&mut self, step: &mut [u8], unpacked: &mut Vec<u8>) -> Option<()> {
+        let last_offset = self.position + MOST_UNPACKED_BYTES as u64;
+        let mut member = GzDecoder::new(self);
+        loop {
+            match member.read(step) {
+                Ok(0) => return Some(()),
+                Ok(count) if unpacked.len() + count < MOST_UNPACKED_BYTES => {
+                    unpacked.try_reserve(count).ok()?;
+                    unpacked.extend_from_slice(&step[..count])
+                }
+                Err(error)
+                    if error.kind() == io::ErrorKind::WouldBlock
+                        && member.get_ref().position < last_offset =>
+                {
+                    member.get_mut().refill().await?
+                }
+                _ => return None,
+            }
+        }
+    }
+}
+
+impl BufRead for Packed<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Some(&self.bytes[self.unread.clone()])
+            .filter(|bytes| !bytes.is_empty())
+            .ok_or(io::ErrorKind::WouldBlock.into())
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.unread.start += count;
+        self.position += count as u64;
+    }
+}
+
+impl Read for Packed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
+    }
+}
+
+/// Unpacks the members that start in a range, from the first that is found. Returns where they lie, and what
+/// they hold. That can be the inside of another member, so the caller has to prove it.
+pub async fn unpack_members(stream: &mut dyn Stream, range: &Range<u64>) -> Option<(Range<u64>, Vec<u8>)> {
+    let mut unpacked = Vec::new();
+    unpacked.try_reserve(USUAL_RATIO * (range.end - range.start) as usize).ok()?;
+    // Unpacking is much faster from and into buffers that stay in the cache.
+    let mut packed = Packed { stream, bytes: vec![0; STEP_BYTES / 2], unread: 0..0, position: range.start };
+    let mut step = vec![0; STEP_BYTES];
+    for _ in 0..MOST_GUESSES {
+        let start = packed.find_member(range.end).await?;
+        let (mut end, mut whole_bytes) = (start, 0);
+        while end < range.end && packed.unpack_member(&mut step, &mut unpacked).await.is_some() {
+            (end, whole_bytes) = (packed.position, unpacked.len());
+        }
+        unpacked.truncate(whole_bytes);
         if end > start {
             return Some((start..end, unpacked));
         }
     }
     None
-}
-
-/// Returns the member's packed length. Nothing is added unless it is whole, and its checksum is right.
-fn unpack_member(packed: &[u8], step: &mut [u8], unpacked: &mut Vec<u8>) -> Option<usize> {
-    let before = unpacked.len();
-    let mut member = GzDecoder::new(packed);
-    loop {
-        match member.read(step) {
-            Ok(0) => return Some(packed.len() - member.into_inner().len()),
-            Ok(count)
-                if unpacked.len() + count < MOST_UNPACKED_BYTES && unpacked.try_reserve(count).is_ok() =>
-            {
-                unpacked.extend_from_slice(&step[..count])
-            }
-            _ => {
-                unpacked.truncate(before);
-                return None;
-            }
-        }
-    }
 }
 
 /// Reads members of any size one at a time, and can pass over those that were unpacked elsewhere.

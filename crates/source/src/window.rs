@@ -1,14 +1,18 @@
 //! A reusable buffer that slides forward over a stream.
 
 use std::io;
+use std::ops::DerefMut;
 
 use crate::Stream;
 
 /// Small enough to be parsed from the processor's second-level cache.
 const CHUNK: usize = 256 << 10;
 
-pub struct Window<'a> {
-    stream: &'a mut dyn Stream,
+/// One that borrows its stream.
+pub type Window<'a> = WindowOn<&'a mut dyn Stream>;
+
+pub struct WindowOn<S> {
+    stream: S,
     buffer: Vec<u8>,
     /// The stream offset of `buffer[0]`.
     start: u64,
@@ -16,9 +20,14 @@ pub struct Window<'a> {
     failure: Option<io::Error>,
 }
 
-impl<'a> Window<'a> {
-    pub fn new(stream: &'a mut dyn Stream) -> Self {
-        Window { stream, buffer: Vec::new(), start: 0, filled: 0, failure: None }
+impl<'a, S: DerefMut<Target = dyn Stream + 'a>> WindowOn<S> {
+    pub fn new(stream: S) -> Self {
+        WindowOn { stream, buffer: Vec::new(), start: 0, filled: 0, failure: None }
+    }
+
+    /// Whether it can still show the bytes from `offset` on.
+    pub fn reaches_back_to(&self, offset: u64) -> bool {
+        offset >= self.start
     }
 
     /// The bytes from `offset` on: at least `count`, unless the stream ends or fails first.

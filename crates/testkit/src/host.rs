@@ -30,6 +30,8 @@ pub struct MemoryHost {
     pub searched_bytes: Cell<u64>,
     /// How many jobs were delegated.
     pub delegated: Cell<usize>,
+    /// Bytes that were read from unpacked copies.
+    pub copy_read_bytes: Rc<Cell<u64>>,
 }
 
 impl Default for MemoryHost {
@@ -45,19 +47,26 @@ impl Default for MemoryHost {
             own_bytes,
             searched_bytes: Cell::new(0),
             delegated: Cell::new(0),
+            copy_read_bytes: Rc::default(),
         }
     }
 }
 
-struct Copy(RefCell<Vec<u8>>, usize);
+struct Copy {
+    bytes: RefCell<Vec<u8>>,
+    room: usize,
+    read_bytes: Rc<Cell<u64>>,
+}
 
 impl Source for Copy {
     fn size(&self) -> u64 {
-        self.0.borrow().size()
+        self.bytes.borrow().size()
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.borrow().read_at(offset, buffer)
+        let count = self.bytes.borrow().read_at(offset, buffer)?;
+        self.read_bytes.update(|read| read + count as u64);
+        Ok(count)
     }
 
     fn stream(self: Rc<Self>) -> Box<dyn Stream> {
@@ -67,8 +76,8 @@ impl Source for Copy {
 
 impl Scratch for Copy {
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        self.0.borrow_mut().extend(bytes);
-        if self.0.borrow().len() > self.1 { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+        self.bytes.borrow_mut().extend(bytes);
+        if self.bytes.borrow().len() > self.room { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
     }
 }
 
@@ -119,7 +128,11 @@ impl Host for MemoryHost {
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {
-        Ok(Rc::new(Copy(RefCell::default(), self.scratch_bytes)))
+        Ok(Rc::new(Copy {
+            bytes: RefCell::default(),
+            room: self.scratch_bytes,
+            read_bytes: self.copy_read_bytes.clone(),
+        }))
     }
 
     fn memory_limit(&self) -> Option<u64> {

@@ -21,6 +21,10 @@ impl FarCells for ArrayCells {
         self.0.set_index(place as u32, cell);
     }
 
+    fn read(&self, first: usize, cells: &mut [u32]) {
+        self.0.subarray(first as u32, (first + cells.len()) as u32).copy_to(cells);
+    }
+
     fn write(&mut self, first: usize, cells: &[u32]) {
         self.0.subarray(first as u32, (first + cells.len()) as u32).copy_from(cells);
     }
@@ -55,5 +59,8 @@ mod tests {
             [0, 1, 2, 3, 4].map(|place| cells.get(place)),
             [u32::MAX, 1 << 31, 7, u32::MAX - 1, u32::MAX]
         );
+        let mut run = [0; 2];
+        cells.read(2, &mut run);
+        assert_eq!(run, [7, u32::MAX - 1]);
     }
 }

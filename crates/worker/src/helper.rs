@@ -9,18 +9,19 @@ use futures::lock::Mutex;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Job, Piece};
-use hg_protocol::wire::{decode, encode};
-use js_sys::{Array, Date, Uint8Array};
+use hg_protocol::wire::{decode, encode, encoded_length};
+use js_sys::{Array, Date};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, MessagePort};
 
 use crate::blob::BlobStream;
+use crate::parcel;
 use crate::rehearsal::rehearse_as_helper;
 use crate::scope::{bytes, memory_bytes, ports, scope};
 
-/// A longer reply goes by way of the page, since Firefox is slow to pass it from worker to worker.
-const DIRECT_BYTES: u32 = 256 << 10;
+/// A longer reply is a [`parcel`].
+const DIRECT_BYTES: usize = 256 << 10;
 
 /// The number of the reply by which a helper says that it is ready. Those of jobs follow.
 const STARTED: u32 = 0;
@@ -41,12 +42,15 @@ enum Reply {
 pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
     let send = move |reply: Reply| {
-        let reply = Uint8Array::from(&encode(&reply)[..]);
-        let _ = match reply.length() {
-            ..DIRECT_BYTES => lead.post_message(&reply),
-            _ => scope().post_message_with_transfer(&reply, &Array::of1(&reply.buffer())),
+        let _ = match encoded_length(&reply) {
+            ..DIRECT_BYTES => lead.post_message(&encode(&reply).into()),
+            length => parcel::send(&reply, length as u32),
         };
     };
+    EventListener::new(&scope(), "message", |event| {
+        parcel::take_back(event.unchecked_ref::<MessageEvent>().data().unchecked_into())
+    })
+    .forget();
     let finish = move |number, piece| send(Reply::Done { number, piece, memory_bytes: memory_bytes() });
     let rehearsal = CancelToken::default();
     wasm_bindgen_futures::spawn_local(rehearse_as_helper(rehearsal.clone()).map(drop));

@@ -13,6 +13,7 @@ use web_sys::{File, MessageEvent};
 
 use crate::blob::BlobSource;
 use crate::helper::Helper;
+use crate::parcel;
 use crate::rehearsal::rehearse;
 use crate::scope::{bytes, memory_bytes, ports, scope};
 use crate::scratch::remove_leftovers;
@@ -64,7 +65,8 @@ pub fn serve() {
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         if let Some(number) = message.get(0).as_f64() {
-            return helpers[number as usize].receive(message.get(1));
+            helpers[number as usize].receive(message.get(1));
+            return parcel::send_back(&message);
         }
         let request = decode(&bytes(message.get(0))).expect("the page is built with this worker");
         let mut files = Vec::new();

@@ -9,6 +9,7 @@ mod copy;
 mod far_cells;
 mod helper;
 mod lead;
+mod parcel;
 mod rehearsal;
 mod scope;
 mod scratch;

@@ -1,4 +1,4 @@
-//! Counts a made-up dump while the user is still looking for a real one.
+//! Reads a made-up dump while the user is still looking for a real one.
 //!
 //! A browser optimises wasm only after it has run for a while, and on the processors that are then
 //! wanted for counting. This gets that done beforehand.
@@ -50,13 +50,15 @@ pub(crate) async fn rehearse(task: &Task) -> Option<u64> {
 
 /// Returns how many bytes it passed, unless it was cancelled.
 pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<u64> {
-    let job = Job::count_all();
+    let dump = made_up_dump()?;
     let passed = Cell::new(0);
     let advance = async |bytes| {
         passed.update(|passed| passed + bytes);
         token.check()
     };
-    job.run(&mut BlobStream::for_job(&made_up_dump()?, &job), advance).await.ok()?;
+    for job in Job::rehearsals() {
+        job.run(&mut BlobStream::for_job(&dump, &job), &advance).await.ok()?;
+    }
     Some(passed.get())
 }
 
@@ -76,7 +78,7 @@ mod tests {
     async fn a_helper_rehearses_to_the_end_unless_a_job_comes() {
         let token = CancelToken::default();
         let passed = rehearse_as_helper(token.clone()).await.unwrap();
-        assert!(made_up_dump().unwrap().size() as u64 - passed < 100);
+        assert!(Job::rehearsals().len() as u64 * made_up_dump().unwrap().size() as u64 - passed < 100);
         token.cancel();
         assert_eq!(rehearse_as_helper(token).await, None);
     }

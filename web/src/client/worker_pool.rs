@@ -23,7 +23,8 @@ impl WorkerPool {
         let ports = Array::new();
         let helpers: Vec<Worker> =
             (1..workers.min(MOST_WORKERS)).filter_map(|_| start_helper(&url, &ports)).collect();
-        let _relays = helpers.iter().zip(0..).map(|(helper, number)| relay(helper, number, &lead)).collect();
+        let relays = helpers.iter().zip(0..).map(|(helper, number)| relay(helper, number, &lead));
+        let _relays = relays.chain([relay_back(&lead, helpers.clone())]).collect();
         let pool = WorkerPool { lead, helpers, _relays };
         pool.lead.post_message_with_transfer(&JsValue::NULL, &ports).ok()?;
         Some(pool)
@@ -37,6 +38,17 @@ fn relay(helper: &Worker, number: u32, lead: &Worker) -> EventListener {
         let reply: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         let _ = lead
             .post_message_with_transfer(&Array::of2(&number.into(), &reply), &Array::of1(&reply.buffer()));
+    })
+}
+
+/// Returns the buffers of those replies. They are no events, so no later listener gets them.
+fn relay_back(lead: &Worker, helpers: Vec<Worker>) -> EventListener {
+    EventListener::new(lead, "message", move |event| {
+        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
+        event.stop_immediate_propagation();
+        let reply: Uint8Array = message.get(1).unchecked_into();
+        let helper = &helpers[message.get(0).unchecked_into_f64() as usize];
+        let _ = helper.post_message_with_transfer(&reply, &Array::of1(&reply.buffer()));
     })
 }
 

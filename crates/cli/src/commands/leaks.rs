@@ -8,7 +8,7 @@ use hg_protocol::{
 use serde::Serialize;
 
 use crate::arguments::{FailOn, Format, Leaks};
-use crate::input::{Opened, analyse, answer};
+use crate::input::{Opened, answer, index_before_linking};
 use crate::output::{self, Failure};
 
 #[derive(Serialize)]
@@ -49,7 +49,7 @@ pub(crate) fn run(arguments: &Leaks) -> Result<(), Failure> {
         .filter(|_| arguments.cut.is_empty() && input.layout.is_none() && input.dump.is_none());
     let saved = saved.filter(|_| session.files.len() == 1 && !has_others).and_then(|dump| {
         // A saved verdict takes the index to read the keys that it quotes, and any other takes it too.
-        let dump = analyse(&engine, dump.id, Some(Phase::Index), &mut Vec::new());
+        let dump = index_before_linking(&engine, dump.id);
         Some((engine.answer(dump.id, &ask::Findings {}).ok().filter(|saved| saved.covers_heap)?, dump))
     });
     let (diagnosis, what_if, dump, mut problems) = if let Some((diagnosis, dump)) = saved {

@@ -3,9 +3,12 @@
 use std::io;
 use std::ops::Range;
 
-use hg_heap::{Census, Counter, IndexPart, PartIndexer, SpecialClasses, StackSizeField};
-use hg_hprof::{Cursor, Guess, IdSize, Until, Walker};
-use hg_source::{Stream, Window, unpack_members};
+use hg_graph::apart;
+use hg_heap::{
+    Census, Counter, DraftPart, DraftRules, Drafter, IndexPart, PartIndexer, SpecialClasses, StackSizeField,
+};
+use hg_hprof::{Cursor, Guess, IdSize, Until, Visitor, Walker};
+use hg_source::{Stream, unpack_members};
 use serde::{Deserialize, Serialize};
 
 use super::host::Cancelled;
@@ -34,7 +37,7 @@ pub struct Piece(pub(crate) Outcome);
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Outcome {
     Counted(Box<Counted>),
-    Indexed(Box<IndexPart>),
+    Indexed(Box<Indexed>),
     Unpacked(Unpacked),
 }
 
@@ -70,10 +73,19 @@ pub(crate) struct IndexJob {
     pub(crate) id_size: IdSize,
     pub(crate) from: Split,
     pub(crate) end: u64,
+    pub(crate) most_objects: u32,
     pub(crate) stack_size: Option<StackSizeField>,
+    /// With these, the edges are drafted too.
+    pub(crate) rules: Option<DraftRules>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Indexed {
+    pub(crate) objects: IndexPart,
+    pub(crate) edges: Option<DraftPart>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Unpacked {
     /// Where the members lie in the file. It is empty if none was found.
     pub(crate) packed: Range<u64>,
@@ -82,15 +94,25 @@ pub(crate) struct Unpacked {
 }
 
 impl Job {
-    /// Counts all of a dump with 8-byte ids. A helper can rehearse with it.
-    pub fn count_all() -> Job {
-        Job(Order::Count(CountJob {
-            id_size: IdSize::Eight,
-            from: Cursor::FIRST_RECORD,
+    /// They count and index all of a dump with 8-byte ids, for a helper to rehearse with.
+    pub fn rehearsals() -> [Job; 2] {
+        let (id_size, cursor) = (IdSize::Eight, Cursor::FIRST_RECORD);
+        let count = CountJob {
+            id_size,
+            from: cursor,
             until: Until::END,
             special_classes: None,
             most_classes: u64::MAX,
-        }))
+        };
+        let index = IndexJob {
+            id_size,
+            from: Split { cursor, records: 0 },
+            end: u64::MAX,
+            most_objects: 0,
+            stack_size: None,
+            rules: Some(DraftRules::default()),
+        };
+        [Order::Count(count), Order::Index(index)].map(Job)
     }
 
     /// It reads little or nothing past this offset.
@@ -109,9 +131,12 @@ impl Job {
         advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
     ) -> Result<Piece, Cancelled> {
         Ok(Piece(match &self.0 {
-            Order::Count(job) => Outcome::Counted(Box::new(job.run(stream, advance).await?)),
-            Order::Index(job) => Outcome::Indexed(Box::new(job.run(stream, advance).await?)),
-            Order::Unpack(range) => Outcome::Unpacked(unpack(stream, range).await.unwrap_or_default()),
+            Order::Count(job) => Outcome::Counted(Box::new(apart(job.run(stream, advance)).await?)),
+            Order::Index(job) => Outcome::Indexed(Box::new(apart(job.run(stream, advance)).await?)),
+            Order::Unpack(range) => {
+                let (packed, bytes) = apart(unpack_members(stream, range)).await.unwrap_or_default();
+                Outcome::Unpacked(Unpacked { packed, bytes })
+            }
         }))
     }
 }
@@ -158,19 +183,26 @@ impl IndexJob {
         &self,
         stream: &mut dyn Stream,
         advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
-    ) -> Result<IndexPart, Cancelled> {
-        let mut walker = Walker::new(self.id_size, self.from.cursor, Until::Offset(self.end));
+    ) -> Result<Indexed, Cancelled> {
         let mut indexer = PartIndexer::new(self.from.records, self.stack_size);
-        walk(stream, &mut walker, &mut indexer, async |_, _, bytes| advance(bytes).await.map(|()| true))
-            .await?;
-        Ok(indexer.finish())
+        let Some(rules) = &self.rules else {
+            self.walk(stream, &mut indexer, advance).await?;
+            return Ok(Indexed { objects: indexer.finish(), edges: None });
+        };
+        let mut drafter = Drafter::new(indexer, rules, self.id_size, self.most_objects);
+        self.walk(stream, &mut drafter, advance).await?;
+        let (objects, edges) = drafter.finish();
+        Ok(Indexed { objects, edges })
     }
-}
 
-async fn unpack(stream: &mut dyn Stream, range: &Range<u64>) -> Option<Unpacked> {
-    let length = (range.end - range.start) as usize;
-    let mut window = Window::new(stream);
-    let packed = window.at(range.start, length + MEMBER_BYTES as usize).await;
-    let (found, bytes) = unpack_members(packed, length)?;
-    Some(Unpacked { packed: range.start + found.start as u64..range.start + found.end as u64, bytes })
+    async fn walk(
+        &self,
+        stream: &mut dyn Stream,
+        visitor: &mut impl Visitor,
+        advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
+        let mut walker = Walker::new(self.id_size, self.from.cursor, Until::Offset(self.end));
+        let go_on = async |_: &mut _, _: &Walker, bytes| advance(bytes).await.map(|()| true);
+        walk(stream, &mut walker, visitor, go_on).await.map(drop)
+    }
 }

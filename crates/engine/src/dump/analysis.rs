@@ -1,11 +1,13 @@
 //! What has been worked out about a dump since it was counted: one result for each phase.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use hg_analysis::Retained;
 use hg_graph::{OutOfMemory, RetainedByGroup};
-use hg_heap::{ClassId, Heap, IfTables, Index, Linked, Links, NativeSizes, ObjectFilter, Reader, Subset};
+use hg_heap::{
+    ClassId, Draft, Heap, IfTables, Index, Linked, Links, NativeSizes, ObjectFilter, Reader, Subset,
+};
 use hg_protocol::{Phase, PhaseState, Problem, RetainedSize, Scope, Totals};
 use hg_source::{BlockCache, Source};
 
@@ -42,6 +44,8 @@ pub(crate) struct IndexResult {
     pub(crate) index: Index,
     pub(crate) file: RefCell<BlockCache>,
     pub(crate) if_tables: IfTables,
+    /// The link phase takes it. Without one, that reads the file again.
+    pub(super) draft: Cell<Option<Draft>>,
 }
 
 pub(crate) struct LinkResult {
@@ -55,10 +59,15 @@ pub(crate) struct DominatorsResult {
 }
 
 impl IndexResult {
-    pub(super) fn new(heap: &Heap, index: Index, store: Rc<dyn Source>) -> Result<Rc<IndexResult>, Error> {
+    pub(super) fn new(
+        heap: &Heap,
+        index: Index,
+        draft: Option<Draft>,
+        store: Rc<dyn Source>,
+    ) -> Result<Rc<IndexResult>, Error> {
         let mut file = BlockCache::new(store);
         let if_tables = IfTables::read(&mut Reader::new(heap, &index, None, &mut file))?;
-        Ok(Rc::new(IndexResult { index, file: RefCell::new(file), if_tables }))
+        Ok(Rc::new(IndexResult { index, file: RefCell::new(file), if_tables, draft: Cell::new(draft) }))
     }
 }
 

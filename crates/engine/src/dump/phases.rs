@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hg_analysis::{ObjectSet, Retained, retained_by_sets};
-use hg_graph::{FarStore, MOST_NODES, OutOfMemory, RetainedByGroup, with_room};
+use hg_graph::{FarStore, MOST_NODES, OutOfMemory, RetainedByGroup, apart, with_room};
 use hg_heap::{Heap, Linked, Links, ObjectFilter};
 use hg_protocol::{Activity, Bytes, Grouped, Phase, PhaseState, Plural, Problem, Runtime};
 use hg_source::Source;
@@ -12,7 +12,7 @@ use super::Dump;
 use super::analysis::{DominatorsResult, IndexResult, LinkResult, Slot};
 use super::android::space_totals;
 use super::indexing::index;
-use super::linking::link;
+use super::linking::{link, most_entries};
 use super::saved::Restore;
 use super::unreadable;
 use crate::base::error::Error;
@@ -80,7 +80,12 @@ impl NextPhase {
         Some(NextPhase { input, saved, heap: dump.heap.clone(), store: dump.checked_store() })
     }
 
-    pub(crate) async fn run(self, progress: &HostProgress<'_, impl Host>) -> Result<PhaseResult, Error> {
+    /// `goal` is the last phase that is likely to follow.
+    pub(crate) async fn run(
+        self,
+        goal: Phase,
+        progress: &HostProgress<'_, impl Host>,
+    ) -> Result<PhaseResult, Error> {
         let NextPhase { input, saved, heap, store } = self;
         let phase = input.phase();
         let heap = &*heap;
@@ -96,20 +101,24 @@ impl NextPhase {
             return Ok(result);
         }
         Ok(match &input {
-            Input::Index(splits) => PhaseResult::Index(index(heap, splits, store, progress).await?),
-            Input::Link(indexed) => PhaseResult::Link(link(heap, &indexed.index, store, progress).await?),
+            Input::Index(splits) => {
+                let drafts = goal.needs(Phase::Link) && has_room_to_draft(heap, progress.host);
+                let most_entries = drafts.then(|| most_entries(heap, progress.host.memory_limit()));
+                PhaseResult::Index(apart(index(heap, splits, store, most_entries, progress)).await?)
+            }
+            Input::Link(indexed) => PhaseResult::Link(apart(link(heap, indexed, store, progress)).await?),
             Input::ClassSizes(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
                 let set = |(class, _)| ObjectSet { classes: vec![class], loaders: Vec::new() };
                 let sets: Vec<ObjectSet> = heap.classes.iter().map(set).collect();
                 PhaseResult::ClassSizes(Rc::new(
-                    retained_by_sets(linked, &sets, &ObjectFilter::All, begin(2 * objects)).await?,
+                    apart(retained_by_sets(linked, &sets, &ObjectFilter::All, begin(2 * objects))).await?,
                 ))
             }
             Input::Dominators(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
                 PhaseResult::Dominators(DominatorsResult::new(
-                    Retained::new(linked, begin(objects * 11 / 2)).await?,
+                    apart(Retained::new(linked, begin(objects * 11 / 2))).await?,
                 ))
             }
         })
@@ -153,16 +162,31 @@ pub(crate) fn keep_phase(
     Ok(())
 }
 
-/// Refuses a phase that cannot fit, and holds room back from one that may not.
-fn spare_room(heap: &Heap, phase: Phase, limit: Option<u64>) -> Result<Vec<u8>, OutOfMemory> {
-    let limit = limit.unwrap_or(u64::MAX);
+fn may_fit(heap: &Heap, phase: Phase, limit: Option<u64>) -> bool {
     let objects = heap.grand_total().instances;
     let least_bytes =
         if FarStore::takes(objects.min(u32::MAX.into()) as usize) { LEAST_NEAR_BYTES } else { LEAST_BYTES };
-    if objects * least_bytes[phase as usize] > limit || (phase > Phase::Index && objects > MOST_NODES.into())
-    {
+    objects * least_bytes[phase as usize] <= limit.unwrap_or(u64::MAX)
+        && (phase <= Phase::Index || objects <= MOST_NODES.into())
+}
+
+/// Under a tight limit of the user's, the index comes first.
+fn has_room_to_draft(heap: &Heap, host: &impl Host) -> bool {
+    may_fit(heap, Phase::Link, host.memory_limit())
+        && host.memory_left().is_none_or(|left| left >= bytes_for_all(heap))
+}
+
+fn bytes_for_all(heap: &Heap) -> u64 {
+    needed_bytes(heap.classes.iter().len() as u64, heap.grand_total().instances, heap.array_slots())
+}
+
+/// Refuses a phase that cannot fit, and holds room back from one that may not.
+fn spare_room(heap: &Heap, phase: Phase, limit: Option<u64>) -> Result<Vec<u8>, OutOfMemory> {
+    if !may_fit(heap, phase, limit) {
         return Err(OutOfMemory);
     }
+    let limit = limit.unwrap_or(u64::MAX);
+    let objects = heap.grand_total().instances;
     let may_run_out = objects * OBJECT_BYTES + 4 * heap.array_slots() > limit - limit / 8;
     with_room(if may_run_out { SPARE_BYTES } else { 0 })
 }
@@ -188,9 +212,7 @@ fn too_big(phase: Phase, heap: &Heap, limit: Option<u64>) -> Problem {
         }
     };
     let count = Plural(objects, "object");
-    let needed = Bytes(
-        needed_bytes(heap.classes.iter().len() as u64, objects, heap.array_slots()).max(limit.unwrap_or(0)),
-    );
+    let needed = Bytes(bytes_for_all(heap).max(limit.unwrap_or(0)));
     Problem::new(match limit {
         _ if objects > MOST_NODES.into() => {
             format!(

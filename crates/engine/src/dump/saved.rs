@@ -108,7 +108,7 @@ impl Restore for Restorer {
             }
             Ok(match input {
                 Input::Index(_) => {
-                    PhaseResult::Index(IndexResult::new(heap, Index::load(loader).await?, store)?)
+                    PhaseResult::Index(IndexResult::new(heap, Index::load(loader).await?, None, store)?)
                 }
                 Input::Link(indexed) => {
                     let links = Links::load(loader, heap, &indexed.index).await?;

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use hg_graph::apart;
 use hg_heap::{Census, SpecialClasses};
 use hg_hprof::{Cursor, IdSize, Until, Walker};
 use hg_protocol::{Bytes, Plural};
@@ -71,7 +72,8 @@ impl Count {
             .collect();
         let may_split =
             jobs.len() > 1 && count.census.special_classes().is_some_and(SpecialClasses::allows_splitting);
-        let pieces = if may_split && count.can_go_on() { host.count(file, jobs).await? } else { Vec::new() };
+        let pieces =
+            if may_split && count.can_go_on() { apart(host.count(file, jobs)).await? } else { Vec::new() };
         let mut pieces = Vec::from_iter(pieces.into_iter().filter_map(|piece| match piece.0 {
             Outcome::Counted(piece) if piece.failure.is_none() => Some(*piece),
             _ => None,
@@ -115,6 +117,7 @@ impl Count {
         }
     }
 
+    #[inline(never)]
     fn absorb(&mut self, piece: Counted) {
         let records = self.records;
         self.splits.push(Split { cursor: self.cursor, records });

@@ -20,9 +20,20 @@ impl Engine {
     /// Runs `goal` and the phases that it needs, unless they are done. Any other dump gives up its
     /// analysis, to leave room.
     pub async fn analyse(&self, host: &impl Host, id: DumpId, goal: Phase) -> Result<(), Cancelled> {
+        self.analyse_on_the_way(host, id, goal, goal).await
+    }
+
+    /// The same as far as `last`, for a caller who means to go on to `goal`.
+    pub async fn analyse_on_the_way(
+        &self,
+        host: &impl Host,
+        id: DumpId,
+        last: Phase,
+        goal: Phase,
+    ) -> Result<(), Cancelled> {
         self.0.borrow_mut().free_all_but(id);
-        for phase in Phase::ALL.into_iter().filter(|&phase| goal.needs(phase)) {
-            self.run_phase(host, id, phase).await?;
+        for phase in Phase::ALL.into_iter().filter(|&phase| last.needs(phase)) {
+            self.run_phase(host, id, phase, goal).await?;
         }
         Ok(())
     }
@@ -76,7 +87,13 @@ impl Engine {
         self.0.borrow_mut().dump(id).and_then(look)
     }
 
-    async fn run_phase(&self, host: &impl Host, id: DumpId, phase: Phase) -> Result<(), Cancelled> {
+    async fn run_phase(
+        &self,
+        host: &impl Host,
+        id: DumpId,
+        phase: Phase,
+        goal: Phase,
+    ) -> Result<(), Cancelled> {
         let start = |dump: &mut Dump| {
             Some((NextPhase::of(dump, phase)?, dump.name.clone(), dump.analysis.token.clone()))
         };
@@ -89,10 +106,10 @@ impl Engine {
         let shared = self.0.borrow().shared.clone().filter(|_| has_own_layout);
         let progress = HostProgress { host, name: &name, is_wanted: &is_wanted };
         let outcome = match shared {
-            None => next.run(&progress).await,
+            None => next.run(goal, &progress).await,
             Some(shared) => match shared.result_or_turn(id, phase, host).await? {
                 Ok(known) => Ok(known),
-                Err(turn) => next.run(&progress).await.inspect(|result| turn.share(id, phase, result)),
+                Err(turn) => next.run(goal, &progress).await.inspect(|result| turn.share(id, phase, result)),
             },
         };
         if !is_current() {

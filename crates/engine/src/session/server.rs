@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
+use hg_graph::apart;
 use hg_protocol::ask::{AnyQuestion, Report};
 use hg_protocol::wire::encode;
 use hg_protocol::{DumpId, Event, Phase, Request, Unanswered};
@@ -77,9 +78,9 @@ impl<P: Platform> Server<P> {
     /// `files` are those that came with [`Request::Open`], with their names.
     pub async fn handle(&self, request: Request, files: Vec<(String, P::File)>) {
         match request {
-            Request::Open => self.open(files).await,
-            Request::Analyse(dump) => self.analyse(dump).await,
-            Request::Redact(dump) => self.redact(dump).await,
+            Request::Open => apart(self.open(files)).await,
+            Request::Analyse(dump) => apart(self.analyse(dump)).await,
+            Request::Redact(dump) => apart(self.redact(dump)).await,
             Request::Cancel => {
                 self.opening.cancel();
                 self.analysing.cancel();
@@ -108,12 +109,13 @@ impl<P: Platform> Server<P> {
                 let answer = self.encoded_answer(dump, &question).map(Into::into);
                 self.platform.post(&Event::Answered { ticket, answer });
                 if let Some(dump) = dump {
-                    self.run_passes(dump).await;
+                    apart(self.run_passes(dump)).await;
                 }
             }
         }
     }
 
+    #[inline(never)]
     fn post_change(&self) {
         self.platform.post(&Event::Changed(self.engine.session()));
     }
@@ -135,7 +137,7 @@ impl<P: Platform> Server<P> {
         self.engine.prepare_baseline(&host, dump).await;
         let mut phases = Phase::ALL.into_iter().filter(|&phase| phase != Phase::Count).peekable();
         while let Some(&phase) = phases.peek().filter(|_| token.check().is_ok()) {
-            if self.engine.analyse(&host, dump, phase).await.is_ok() {
+            if self.engine.analyse_on_the_way(&host, dump, phase, Phase::ClassSizes).await.is_ok() {
                 phases.next();
             } else if token.check().is_ok() && self.engine.has_urgent_passes(dump) {
                 self.engine.run_pass(&host, dump).await;
@@ -172,6 +174,7 @@ impl<P: Platform> Server<P> {
         }
     }
 
+    #[inline(never)]
     fn encoded_answer(&self, dump: Option<DumpId>, question: &AnyQuestion) -> Result<Vec<u8>, Unanswered> {
         let engine = &self.engine;
         Ok(match question {

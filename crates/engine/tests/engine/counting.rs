@@ -1,9 +1,11 @@
 //! Whole dumps give the planted histogram, however they are written and split.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use hg_protocol::{LayoutBasis, Phase, PhaseState};
-use hg_testkit::{Framing, Heap, MemoryHost, Opened, ValueType, gzip, record};
+use hg_source::{Source, unpack_members};
+use hg_testkit::{Framing, Heap, MemoryHost, Opened, ValueType, gunzip, gzip, record};
 use proptest::prelude::*;
 
 use crate::random::{framing, in_pieces, plan, seeded};
@@ -173,6 +175,26 @@ fn more_classes_than_two_bytes_can_number_are_listed() {
             assert_eq!(listing.objects[0].address.0, objects[number]);
         }
     }
+}
+
+#[test]
+fn a_helper_unpacks_members_that_take_several_reads() {
+    let mut heap = Heap::default();
+    let mut state = 1_u32;
+    let mut noise = || {
+        state = state.wrapping_mul(747_796_405).wrapping_add(1);
+        (state >> 24) as u8
+    };
+    for _ in 0..30 {
+        heap.primitive_array(ValueType::Byte, &Vec::from_iter((0..100_000).map(|_| noise())));
+    }
+    let bytes = heap.write(Framing::default()).bytes;
+    let packed = gzip(&bytes, 400_000);
+    let range = 500_000..1_300_000;
+    let mut stream = Rc::new(packed.clone()).stream();
+    let (members, unpacked) = pollster::block_on(unpack_members(&mut *stream, &range)).unwrap();
+    assert!(unpacked == bytes[800_000..1_600_000]);
+    assert!(gunzip(&packed[members.start as usize..members.end as usize]) == unpacked);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod damage;
 mod fixes;
 mod hiding;
 mod holding;
+mod linking;
 mod memory;
 mod phases;
 mod pictures;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hg_protocol::{Rows, ask};
 use hg_testkit::ValueType::{Boolean, Byte, Char, Double, Float, Int, Long, Reference};
-use hg_testkit::{Class, Framing, Heap, Opened};
+use hg_testkit::{Class, Framing, Heap, Opened, gzip};
 use proptest::prelude::*;
 
 use crate::random::seeded;
@@ -237,6 +237,47 @@ fn names_are_completed_from_the_dump() {
             "{query}"
         );
     }
+}
+
+#[test]
+fn texts_of_any_length_and_encoding_are_read_whether_their_arrays_come_first_or_last() {
+    for run in [usize::MAX, 1] {
+        let mut heap = Heap::default();
+        let string = heap.class("java.lang.String", Heap::OBJECT, &[("value", Reference), ("coder", Byte)]);
+        let mut expected = Vec::new();
+        // Together they are more than a batch keeps in memory.
+        for number in 0..400 {
+            let text = format!("{number:03}{}", "é".repeat([0, 30_000, 70_000][number % 3]));
+            let is_wide = number % 2 == 1;
+            let units = text.encode_utf16().map(u16::to_le_bytes);
+            let bytes = Vec::from_iter(units.flat_map(|unit| unit.into_iter().take(1 + number % 2)));
+            let array = heap.primitive_array(Byte, &bytes);
+            heap.instance(string, &[array, is_wide.into()]);
+            expected.push(format!("{number:03}|{}", text.chars().count()));
+        }
+        heap.scatter(run);
+        let opened = Opened::new(&heap.write(Framing::default()).bytes).analysed();
+        let mut rows = opened.query_rows(
+            r#"SELECT toString(s).substring(0, 3), toString(s).length() FROM java.lang.String s
+               WHERE toString(s) LIKE "[0-9]{3}é*""#,
+        );
+        rows.sort();
+        assert_eq!(rows, expected);
+    }
+}
+
+#[test]
+fn a_query_of_short_strings_reads_the_file_once() {
+    let mut heap = Heap::default();
+    let string = heap.class("java.lang.String", Heap::OBJECT, &[("value", Reference), ("coder", Byte)]);
+    (0..100_000).for_each(|number| _ = text(&mut heap, string, &number.to_string()));
+    let bytes = heap.write(Framing::default()).bytes;
+    let opened = Opened::new(&gzip(&bytes, usize::MAX)).analysed();
+    opened.host.copy_read_bytes.set(0);
+    let rows = opened.query_rows(r#"SELECT COUNT(*) FROM java.lang.String s WHERE toString(s) LIKE ".*123""#);
+    assert_eq!(rows, ["100"]);
+    let readings = opened.host.copy_read_bytes.get() as f64 / bytes.len() as f64;
+    assert!((0.9..1.1).contains(&readings), "{readings}");
 }
 
 #[test]

@@ -26,6 +26,21 @@ pub(crate) fn bytes(node: Node) -> u64 {
     [16, 24, 8 << 20, 48, 13, 5 << 32, 32][node.index() % 7]
 }
 
+pub(crate) fn graph_of(slots_by_node: &[Vec<Slot>]) -> Graph {
+    let mut graph = Graph::with_room(slots_by_node.len() as u32, 0).unwrap();
+    for slots in slots_by_node {
+        for slot in slots {
+            match *slot {
+                None => graph.skip_slots(1),
+                Some((target, Strength::Strong)) => graph.add_edge(Node(target)).unwrap(),
+                Some((target, own)) => graph.add_weaker_edge(Node(target), own == Strength::Soft).unwrap(),
+            }
+        }
+        graph.end_node().unwrap();
+    }
+    graph
+}
+
 pub(crate) struct Analysis {
     pub(crate) graph: Graph,
     pub(crate) marks: Marks,
@@ -36,19 +51,7 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     pub(crate) fn new(slots_by_node: &[Vec<Slot>], roots: &[u32]) -> Analysis {
-        let mut graph = Graph::with_room(slots_by_node.len() as u32, 0).unwrap();
-        for slots in slots_by_node {
-            for slot in slots {
-                match *slot {
-                    None => graph.skip_slots(1),
-                    Some((target, Strength::Strong)) => graph.add_edge(Node(target)).unwrap(),
-                    Some((target, own)) => {
-                        graph.add_weaker_edge(Node(target), own == Strength::Soft).unwrap()
-                    }
-                }
-            }
-            graph.end_node().unwrap();
-        }
+        let graph = graph_of(slots_by_node);
         let steps = Steps::default();
         let mut visits = Vec::new();
         let roots = roots.iter().copied().map(Node);

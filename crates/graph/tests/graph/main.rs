@@ -3,5 +3,6 @@
 mod analysis;
 mod large;
 mod oracle;
+mod revising;
 mod shapes;
 mod threads;

@@ -114,6 +114,7 @@ impl Heap {
         classes.into_iter().map(|class| self.row(class)).fold(Row::default(), Row::plus)
     }
 
+    #[inline(never)]
     pub fn grand_total(&self) -> Row {
         self.total(self.classes.iter().map(|(class, _)| class))
     }

@@ -38,6 +38,7 @@ impl Index {
 }
 
 impl IndexBuilder {
+    #[inline(never)]
     pub fn new(heap: &Heap) -> Result<IndexBuilder, OutOfMemory> {
         let expected = u32::try_from(heap.grand_total().instances).map_err(|_| OutOfMemory)?;
         let classes = &heap.classes;
@@ -114,6 +115,7 @@ impl IndexBuilder {
     }
 
     /// Adds the objects of the next range of the file.
+    #[inline(never)]
     pub fn append(&mut self, part: IndexPart) {
         let IndexPart { first_object, classes, class_by_object, before, columns, after, .. } = part;
         self.is_out_of_memory |= part.is_out_of_memory;

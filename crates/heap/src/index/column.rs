@@ -2,12 +2,11 @@
 //! Relations and Indexes", 1998). Each block stores its least value once, and the differences from it in as
 //! few bits as they need. Any value can be read in constant time.
 
-use hg_graph::{Cells, FarStore, Loader, OutOfMemory, Saver, Stop, push, with_room};
+use hg_graph::{Cells, FarStore, Loader, OutOfMemory, Raw, Saver, Stop, push, with_room};
 use serde::{Deserialize, Serialize};
 
-use super::raw::Raw;
-
-pub(super) const BLOCK: usize = 64;
+/// Sizes are read a block at a time.
+pub(super) const BLOCK: usize = hg_graph::SIZED_AT_ONCE;
 /// Fixed pages, because a growing vector would leave holes in a wasm memory.
 const PAGE_BYTES: usize = 64 << 10;
 /// A value is read as the word from its first byte on. So a page ends in a spare one.

@@ -1,18 +1,33 @@
 //! Indexes one range of a file apart from the others, on another thread or in another worker.
 
+use hg_graph::Raw;
 use hg_hprof::{Id, Object, Shape, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::column::{BLOCK, Column};
-use super::raw::Raw;
+use crate::classes::ClassId;
 use crate::count::{IdTable, StackSizeField};
+use crate::heap::Heap;
 
 /// What a record says of its object's class.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum RawClass {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum RawClass {
     Instance(Id),
     ObjectArray(Id),
     PrimitiveArray(u8),
+}
+
+impl RawClass {
+    /// Those that the count met, and all primitive arrays, each with the class that it stands for.
+    pub(crate) fn all(heap: &Heap) -> impl Iterator<Item = (RawClass, ClassId)> {
+        let Heap { tally, classes, .. } = heap;
+        let instances = tally.instances.iter().map(|instances| RawClass::Instance(instances.class));
+        let arrays = tally.object_arrays.iter().map(|&(id, _)| RawClass::ObjectArray(id));
+        instances
+            .zip(classes.of_instances.iter().copied())
+            .chain(arrays.zip(classes.of_object_arrays.iter().copied()))
+            .chain((0..PRIMITIVES as u8).map(RawClass::PrimitiveArray).zip(classes.of_primitive_arrays))
+    }
 }
 
 /// The first places among a part's classes are those of the primitive arrays, whether it has any or not.
@@ -91,11 +106,15 @@ impl PartIndexer {
             self.part.is_out_of_memory |= column.push_block(values).is_err();
         }
     }
-}
 
-impl Visitor for PartIndexer {
+    /// Those met so far.
+    pub(crate) fn classes(&self) -> &[RawClass] {
+        &self.part.classes
+    }
+
+    /// Returns the place of the object's class.
     #[inline(always)]
-    fn object(&mut self, Object { id, shape }: Object, data_at: u64, data: &[u8]) {
+    pub(crate) fn add(&mut self, Object { id, shape }: Object, data_at: u64, data: &[u8]) -> u32 {
         let (class, extent) = match shape {
             Shape::Instance { class, .. } => {
                 let place = self.place_by_class.get(class);
@@ -118,5 +137,13 @@ impl Visitor for PartIndexer {
         if place == BLOCK - 1 {
             self.close_block();
         }
+        class
+    }
+}
+
+impl Visitor for PartIndexer {
+    #[inline(always)]
+    fn object(&mut self, object: Object, data_at: u64, data: &[u8]) {
+        self.add(object, data_at, data);
     }
 }

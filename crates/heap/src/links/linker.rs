@@ -1,7 +1,7 @@
 //! Builds the graph in one pass over the file. The index says where references lie, so all other bytes are
 //! skipped.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use hg_graph::{Graph, Node, OutOfMemory, Ticker};
 use hg_hprof::{Id, IdSize};
@@ -17,6 +17,13 @@ pub struct Missing {
     /// Those in instances' fields. An undamaged dump has none: the JVM writes null for what it leaves out.
     pub from_fields: u64,
     pub from_elsewhere: u64,
+}
+
+impl AddAssign for Missing {
+    fn add_assign(&mut self, other: Missing) {
+        self.from_fields += other.from_fields;
+        self.from_elsewhere += other.from_elsewhere;
+    }
 }
 
 /// What all who link a dump go by.
@@ -36,9 +43,12 @@ pub struct Edges {
 impl Edges {
     /// Adds those of the next range.
     pub fn append(&mut self, part: &Edges) -> Result<(), OutOfMemory> {
-        self.missing.from_fields += part.missing.from_fields;
-        self.missing.from_elsewhere += part.missing.from_elsewhere;
+        self.missing += part.missing;
         self.graph.append(&part.graph)
+    }
+
+    pub(super) fn with_room(objects: usize) -> Result<Edges, OutOfMemory> {
+        Ok(Edges { graph: Graph::with_room(objects as u32, 3 * objects)?, missing: Missing::default() })
     }
 }
 
@@ -74,26 +84,18 @@ impl<'a> View<'a> {
 }
 
 impl<'a> LinkPlan<'a> {
+    #[inline(never)]
     pub fn new(heap: &'a Heap, index: &'a Index) -> LinkPlan<'a> {
-        LinkPlan { heap, index, slots: Slots::new(heap, index), roots: Roots::new(heap, index) }
+        LinkPlan { heap, index, slots: Slots::new(heap), roots: Roots::new(heap, index) }
     }
 
     /// Reserves room for every slot, nulls too, but for no more than `most_entries`.
     pub fn room_for_all(&self, most_entries: u64) -> Result<Edges, OutOfMemory> {
-        let LinkPlan { heap, index, slots, roots } = self;
-        let of_class = |(id, class)| {
-            let own = u64::from(slots.first_own(id)) + slots.fields(heap, id).count() as u64;
-            heap.row(id).instances * own + static_references(class).count() as u64 + 5
-        };
-        let entries = heap.classes.iter().map(of_class).sum::<u64>() + heap.array_slots();
-        let entries = (entries + 2 * roots.extras.len() as u64).min(most_entries);
-        Ok(Edges {
-            graph: Graph::with_room(index.objects(), usize::try_from(entries).map_err(|_| OutOfMemory)?)?,
-            missing: Missing { from_fields: 0, from_elsewhere: roots.missing },
-        })
+        let missing = Missing { from_fields: 0, from_elsewhere: self.roots.missing };
+        Ok(Edges { graph: self.slots.empty_graph(self.heap, most_entries)?, missing })
     }
 
-    /// It adds to edges that have no object yet.
+    /// It adds a node to the edges for each of the objects.
     pub fn linker(&self, objects: Range<u32>, Edges { graph, missing }: Edges) -> Linker<'_> {
         Linker {
             plan: self,
@@ -110,8 +112,7 @@ impl<'a> LinkPlan<'a> {
 
     /// It has edges of its own, to be appended to the others.
     pub fn part(&self, objects: Range<u32>) -> Result<Linker<'_>, OutOfMemory> {
-        let graph = Graph::with_room(objects.len() as u32, 3 * objects.len())?;
-        Ok(self.linker(objects, Edges { graph, missing: Missing::default() }))
+        Edges::with_room(objects.len()).map(|edges| self.linker(objects, edges))
     }
 }
 
@@ -214,7 +215,7 @@ impl Linker<'_> {
 
     #[inline(always)]
     fn add_class(&mut self, slots: &ClassSlots) -> Result<(), OutOfMemory> {
-        if let Some(class) = slots.class_object { self.graph.add_edge(class) } else { Ok(()) }
+        if let Some(class) = slots.class_object { self.add(class).map(drop) } else { Ok(()) }
     }
 
     /// Fills one slot. Returns 1 if its object is missing.

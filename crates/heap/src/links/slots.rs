@@ -4,7 +4,9 @@
 //! elements. A class object has its statics, and then the four in [`CLASS_LINKS`]. A thread's locals and
 //! a loader's classes come after all that.
 
+use hg_graph::{Graph, OutOfMemory};
 use hg_hprof::{Id, ValueType};
+use serde::{Deserialize, Serialize};
 
 use super::Via;
 use crate::classes::{Class, ClassId, Field};
@@ -15,7 +17,7 @@ const REFERENCE: &str = "java.lang.ref.Reference";
 const SOFT_REFERENCE: &str = "java.lang.ref.SoftReference";
 const CLASS_LINKS: [Via; 4] = [Via::Superclass, Via::Loader, Via::Signers, Via::ProtectionDomain];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct FieldSlot {
     /// Within the instance's data.
     pub(super) offset: u32,
@@ -24,9 +26,9 @@ pub(super) struct FieldSlot {
     field: u16,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ClassSlots {
-    pub(super) class_object: Option<ObjectId>,
+    pub(super) class_object: Option<Id>,
     pub(super) fields: Vec<FieldSlot>,
     /// How much of an instance's data holds all its references.
     pub(super) bytes: usize,
@@ -49,12 +51,9 @@ pub(super) fn class_links(heap: &Heap, class: &Class) -> [Id; CLASS_LINKS.len()]
 }
 
 impl Slots {
-    pub(super) fn new(heap: &Heap, index: &Index) -> Slots {
+    pub(super) fn new(heap: &Heap) -> Slots {
         let without_fields = |(id, class): (ClassId, &Class)| ClassSlots {
-            class_object: class
-                .object
-                .filter(|_| class.loader != Id::NULL)
-                .and_then(|object| index.find(object)),
+            class_object: class.object.filter(|&object| class.loader != Id::NULL && object != Id::NULL),
             is_object_array: heap.form(id) == Form::Array(ValueType::Reference),
             ..ClassSlots::default()
         };
@@ -67,6 +66,22 @@ impl Slots {
             }
         }
         Slots { by_class }
+    }
+
+    /// It has room for every slot, nulls too, but for no more than `most_entries`.
+    pub(super) fn empty_graph(&self, heap: &Heap, most_entries: u64) -> Result<Graph, OutOfMemory> {
+        // An extra edge may need an entry for the empty slots before it.
+        const EXTRA: u64 = 2;
+        let of_class = |(id, class)| {
+            let own = u64::from(self.first_own(id)) + self.fields(heap, id).count() as u64;
+            heap.row(id).instances * own
+                + (static_references(class).count() + CLASS_LINKS.len()) as u64
+                + EXTRA
+        };
+        let entries = heap.classes.iter().map(of_class).sum::<u64>() + heap.array_slots();
+        let entries = (entries + EXTRA * heap.roots.len() as u64).min(most_entries);
+        let objects = u32::try_from(heap.grand_total().instances).or(Err(OutOfMemory))?;
+        Graph::with_room(objects, usize::try_from(entries).or(Err(OutOfMemory))?)
     }
 
     pub(super) fn first_own(&self, class: ClassId) -> u32 {

@@ -1,27 +1,29 @@
 //! Reads a field, an element or the text of many objects at once, in the order of the file.
 
+mod texts;
+
 use std::io;
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_graph::{OutOfMemory, Progress, Stop, Ticker, push};
-use hg_hprof::{Value, ValueType};
-use hg_source::{BlockCache, SharedSource, Source, Window};
+use hg_graph::{Progress, Stop, Ticker, push};
+use hg_hprof::Value;
+use hg_source::{BlockCache, SharedSource, Source, Stream, WindowOn};
 
 use super::collections::{Counts, Header};
-use super::{Collection, Reader, decode_text};
-use crate::classes::{ClassId, STRING};
-use crate::heap::{FieldPlace, Form};
+use super::{Collection, Reader};
+use crate::classes::ClassId;
 use crate::index::ObjectId;
 use crate::links::Linked;
 
 /// Fewer reads than this are quicker one by one than from a stream.
 const FEW_READS: usize = 128;
-const BUILDER: &str = "java.lang.AbstractStringBuilder";
 
 /// An object, with a number by which the caller recognises the result for it.
 pub type Numbered = (u32, ObjectId);
 
+#[derive(Clone, Copy)]
 struct Read<T> {
     offset: u64,
     bytes: u32,
@@ -29,25 +31,17 @@ struct Read<T> {
     how: T,
 }
 
-/// Where a class's instances keep their text.
-#[derive(Clone, Copy, Default)]
-struct TextFields {
-    /// `None` if the object is its own array.
-    value_slot: Option<u32>,
-    coder: Option<FieldPlace>,
-    offset: Option<FieldPlace>,
-    count: Option<FieldPlace>,
-}
-
 pub struct BatchReader<'a> {
     pub linked: Linked<'a>,
     source: Rc<dyn Source>,
     blocks: BlockCache,
+    /// That of the last sweep. The next one often goes on from there, and a new stream is slow to open.
+    window: Option<WindowOn<Box<dyn Stream>>>,
     counts: Counts,
     /// With `None`, every read blocks and no future is ever pending.
     pub progress: Option<&'a dyn Progress>,
-    /// How many bytes of the file were streamed through so far, which callers use to size their batches.
-    pub passed_bytes: u64,
+    /// The stretch of the file that streamed reads have lain in, which callers use to size their batches.
+    pub passed: Option<Range<u64>>,
     /// How many texts were longer than [`Self::TEXT_BYTES`].
     pub cut_texts: u64,
 }
@@ -63,10 +57,11 @@ impl<'a> BatchReader<'a> {
         BatchReader {
             linked,
             blocks: BlockCache::new(source.clone()),
+            window: None,
             counts: Counts::default(),
             source,
             progress,
-            passed_bytes: 0,
+            passed: None,
             cut_texts: 0,
         }
     }
@@ -80,6 +75,11 @@ impl<'a> BatchReader<'a> {
     pub fn single(&mut self) -> Reader<'_> {
         let Linked { heap, index, links } = self.linked;
         Reader::new(heap, index, Some(links), &mut self.blocks)
+    }
+
+    pub fn note_passed(&mut self, more: Range<u64>) {
+        let passed = self.passed.get_or_insert(more.clone());
+        *passed = passed.start.min(more.start)..passed.end.max(more.end);
     }
 
     pub async fn pause(&self) -> Result<(), Stop> {
@@ -101,9 +101,9 @@ impl<'a> BatchReader<'a> {
             }
             return Ok(());
         }
-        self.passed_bytes += reads[reads.len() - 1].offset - reads[0].offset;
-        let mut stream = self.source.clone().stream();
-        let mut window = Window::new(&mut *stream);
+        self.note_passed(reads[0].offset..reads[reads.len() - 1].offset);
+        let window = self.window.take().filter(|window| window.reaches_back_to(reads[0].offset));
+        let mut window = window.unwrap_or_else(|| WindowOn::new(self.source.clone().stream()));
         let mut rest = &reads[..];
         while let Some(first) = rest.first() {
             let bytes = window.at(first.offset, first.bytes as usize).await;
@@ -116,6 +116,7 @@ impl<'a> BatchReader<'a> {
             }
             self.pause().await?;
         }
+        self.window = Some(window);
         Ok(())
     }
 
@@ -227,73 +228,6 @@ impl<'a> BatchReader<'a> {
         })
         .await
     }
-
-    /// Gives `take` the text of strings, string builders, and arrays of chars or bytes. Other objects are
-    /// skipped.
-    pub async fn text(
-        &mut self,
-        objects: impl Iterator<Item = Numbered>,
-        mut take: impl FnMut(u32, &str),
-    ) -> Result<(), Stop> {
-        let linked @ Linked { heap, index, links } = self.linked;
-        let mut headers = Vec::new();
-        let mut texts = Vec::new();
-        let mut arrays = Vec::new();
-        let mut latest = None;
-        for (number, object) in objects {
-            let class = index.class(object);
-            latest = latest
-                .filter(|(known, _)| *known == class)
-                .or_else(|| Some((class, text_fields(linked, class))));
-            let Some((_, Some(fields))) = latest else { continue };
-            let Some(array) = fields.value_slot.map_or(Some(object), |slot| links.graph.target(object, slot))
-            else {
-                continue;
-            };
-            match [fields.coder, fields.offset, fields.count].into_iter().flatten().map(FieldPlace::end).max()
-            {
-                Some(end) => push(
-                    &mut headers,
-                    Read {
-                        offset: index.data_offset(object),
-                        bytes: end as u32,
-                        number,
-                        how: (array, fields),
-                    },
-                )?,
-                None => {
-                    let is_bytes = matches!(heap.form(class), Form::Array(ValueType::Byte));
-                    let reads = if is_bytes { &mut arrays } else { &mut texts };
-                    text_read(linked, number, array, [None; 3]).map_or(Ok(()), |read| push(reads, read))?
-                }
-            }
-        }
-        texts.try_reserve(headers.len()).or(Err(OutOfMemory))?;
-        self.read(headers, |&Read { number, how: (array, fields), .. }, data| {
-            let value = |place: Option<FieldPlace>| u32::try_from(place?.read(data, heap)?.integer()?).ok();
-            texts.extend(text_read(
-                linked,
-                number,
-                array,
-                [fields.coder, fields.offset, fields.count].map(value),
-            ));
-        })
-        .await?;
-        self.cut_texts +=
-            texts.iter().chain(&arrays).filter(|read| read.bytes == Self::TEXT_BYTES).count() as u64;
-        let is_big_endian = heap.has_big_endian_text();
-        let mut scratch = String::new();
-        // Bytes are UTF-8 if they can be. Those of a string, taken by themselves, are Latin-1.
-        self.read(arrays, |read, bytes| match str::from_utf8(bytes) {
-            Ok(text) => take(read.number, text),
-            Err(_) => take(read.number, decode_text(bytes, read.how, is_big_endian, &mut scratch)),
-        })
-        .await?;
-        self.read(texts, |read, bytes| {
-            take(read.number, decode_text(bytes, read.how, is_big_endian, &mut scratch))
-        })
-        .await
-    }
 }
 
 /// Serves as many of `reads` as lie within `bytes`, and returns how many. `bytes` start where the first read
@@ -304,39 +238,4 @@ fn take_within<T>(reads: &[Read<T>], bytes: &[u8], take: &mut impl FnMut(&Read<T
         bytes.get(usize::try_from(read.offset - reads[0].offset).ok()?..)?.get(..read.bytes as usize)
     };
     reads.iter().map_while(|read| within(read).map(|data| take(read, data))).count()
-}
-
-fn text_fields(Linked { heap, links, .. }: Linked, class: ClassId) -> Option<TextFields> {
-    if matches!(heap.form(class), Form::Array(_) | Form::InlineString) {
-        return Some(TextFields::default());
-    }
-    (&*heap.classes[class].name == STRING || heap.classes.extends(class, BUILDER)).then_some(())?;
-    let [coder, offset, count] = ["coder", "offset", "count"].map(|name| heap.field_place(class, name));
-    Some(TextFields { value_slot: Some(links.slot(heap, class, "value")?), coder, offset, count })
-}
-
-#[inline(always)]
-fn text_read(
-    Linked { heap, index, .. }: Linked,
-    number: u32,
-    array: ObjectId,
-    [coder, offset, count]: [Option<u32>; 3],
-) -> Option<Read<(ValueType, bool)>> {
-    let (element @ (ValueType::Byte | ValueType::Char), length) = index.elements(heap, array)? else {
-        return None;
-    };
-    let is_wide = coder == Some(1);
-    let whole = u64::from(length) * element.width(0) as u64;
-    let unit = if is_wide { 2 } else { element.width(0) as u64 };
-    let start = (u64::from(offset.unwrap_or(0)) * unit).min(whole);
-    let bytes = count
-        .map_or(whole, |count| u64::from(count) * unit)
-        .min(whole - start)
-        .min(BatchReader::TEXT_BYTES.into());
-    Some(Read {
-        offset: index.data_offset(array) + start,
-        bytes: bytes as u32,
-        number,
-        how: (element, is_wide),
-    })
 }

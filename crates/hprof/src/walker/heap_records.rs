@@ -1,16 +1,13 @@
 //! Steps through the sub-records of a heap record, whose stated length may be wrong.
 
-use super::{AfterSkip, Extent, Need, Place, Until, View, Visitor, Walker};
+use super::{AfterSkip, Extent, Need, Place, SMALL, Until, View, Visitor, Walker};
 use crate::damage::Damage;
-use crate::object::{INSTANCE, OBJECT_ARRAY, Object, PRIMITIVE_ARRAY};
+use crate::object::{INSTANCE, OBJECT_ARRAY, Object, PRIMITIVE_ARRAY, Shape};
 use crate::part::Part;
 use crate::plausible::{self, LOOKAHEAD};
 use crate::record::{RecordHeader, SubRecord, Undecodable};
 use crate::root::Root;
 use crate::value::{Id, IdSize};
-
-/// Sub-records up to this length are always shown whole.
-const SMALL: u64 = 4 << 10;
 
 impl Walker {
     pub(super) fn heap(
@@ -64,12 +61,12 @@ impl Walker {
     }
 
     /// Takes one step over whatever the fast loop would not.
-    fn sub_record(
+    fn sub_record<V: Visitor>(
         &mut self,
         view: View,
         extent: Extent,
         room: u64,
-        visitor: &mut impl Visitor,
+        visitor: &mut V,
     ) -> Result<(), Need> {
         view.require(Object::MAX_HEADER)?;
         if plausible::heap_boundary(view.bytes) || (view.bytes.is_empty() && extent == Extent::Open) {
@@ -112,7 +109,9 @@ impl Walker {
                 self.cursor.offset += length;
             }
             Ok((SubRecord::Object(object), length)) => {
-                view.require(length.min(SMALL) as usize)?;
+                let is_wanted =
+                    length <= V::WHOLE_BYTES && !matches!(object.shape, Shape::PrimitiveArray { .. });
+                view.require(if is_wanted { length } else { length.min(SMALL) } as usize)?;
                 let header = object.header_bytes(self.id_size);
                 match view.bytes.get(header..length.min(usize::MAX as u64) as usize) {
                     Some(data) => {

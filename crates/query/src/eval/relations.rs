@@ -82,8 +82,6 @@ impl Evaluator<'_> {
             (first..index.objects()).take(Ticker::BATCH).map(Node).try_for_each(&mut visit)?;
             self.reader.pause().await?;
         }
-        // Count the pass as reading that would take as long, so that the next batch is made larger.
-        self.reader.passed_bytes += 64 * u64::from(index.objects());
         Ok(())
     }
 }

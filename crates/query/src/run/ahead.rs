@@ -4,6 +4,7 @@
 //! or a fault, is done again in its turn. So the result does not depend on the number of threads.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::rc::Rc;
 
 use hg_graph::Unwatched;
@@ -24,7 +25,7 @@ struct Passed {
     batch: (u64, usize),
     feed_after: u64,
     rows: Vec<Row>,
-    passed_bytes: u64,
+    stretch: Option<Range<u64>>,
     has_read_secret: bool,
 }
 
@@ -61,7 +62,7 @@ impl<'a> Ahead<'a> {
         }
         let Some(passed) = self.passed.pop_front() else { return Ok(None) };
         feed.next = passed.feed_after;
-        evaluator.reader.passed_bytes += passed.passed_bytes;
+        passed.stretch.into_iter().for_each(|stretch| evaluator.reader.note_passed(stretch));
         evaluator.has_read_secret |= passed.has_read_secret;
         Ok(Some((passed.rows, feed.next - first)))
     }
@@ -87,7 +88,7 @@ impl<'a> Ahead<'a> {
                 batch: (first, size),
                 feed_after,
                 rows,
-                passed_bytes: own.reader.passed_bytes,
+                stretch: own.reader.passed,
                 has_read_secret: own.has_read_secret,
             })
         };

@@ -7,7 +7,7 @@ use hg_analysis::{
     Authors, Found, LiveSizes, MarksAfterCuts, Matches, Merged, Namer, ObjectWeights, Retained, Survey,
     TextSearch, Texts, WasteFinder, prove, retained_by_sets,
 };
-use hg_graph::{Dominators, Strength};
+use hg_graph::{Dominators, Strength, apart};
 use hg_heap::{BatchReader, Heap, Linked, Links, Reader, Types};
 use hg_protocol::{Activity, Problem, Search};
 use hg_query::{Evaluator, Failure, parse};
@@ -104,7 +104,7 @@ impl NextPass {
             file: &self.indexed.file,
             progress,
         };
-        run.pass(&self.ticket.pass).await
+        apart(run.pass(&self.ticket.pass)).await
     }
 }
 
@@ -131,17 +131,19 @@ impl<H: Host> Run<'_, H> {
                 retained_by_sets(linked, sets, object_filter, progress.begin(Activity::Retain, 2 * objects))
                     .await?,
             )),
-            (Pass::MarksAfterCuts(names), _) => Done::MarksAfterCuts(Rc::new(self.after(names).await?)),
+            (Pass::MarksAfterCuts(names), _) => {
+                Done::MarksAfterCuts(Rc::new(apart(self.after(names)).await?))
+            }
             (Pass::Waste, _) => {
                 let mut finder = WasteFinder::new(linked)?;
                 let rules = finder.rules()?;
                 let progress = progress.begin(Activity::Scan, objects * 3 / 2);
                 scan(index, self.store.clone()?, || rules.scanner(), |part| finder.add(part), progress)
                     .await?;
-                Done::Waste(Rc::new(finder.finish(progress).await?))
+                Done::Waste(Rc::new(apart(finder.finish(progress)).await?))
             }
-            (Pass::Search(search), _) => Done::Found(Rc::new(self.search(search).await?)),
-            (Pass::Query(text), _) => return self.query(text).await,
+            (Pass::Search(search), _) => Done::Found(Rc::new(apart(self.search(search)).await?)),
+            (Pass::Query(text), _) => return apart(self.query(text)).await,
             (_, None) => return Err(Error::Pending),
             (Pass::MergedPaths { excluded, .. }, _) if after_cuts.is_none() && !excluded.is_empty() => {
                 return Err(Error::Pending);
@@ -158,7 +160,7 @@ impl<H: Host> Run<'_, H> {
                     Merged::paths(paths, tree, is_chosen, progress.begin(Activity::Trace, objects)).await?,
                 ))
             }
-            (Pass::Breakdown(plan), Some(tree)) => return self.breakdown(plan, tree).await,
+            (Pass::Breakdown(plan), Some(tree)) => return apart(self.breakdown(plan, tree)).await,
             (Pass::PathHolders, Some(tree)) => {
                 let merged =
                     Merged::paths(paths, tree, has_path, progress.begin(Activity::Trace, objects)).await?;
@@ -174,7 +176,7 @@ impl<H: Host> Run<'_, H> {
             (Pass::Prove(claims), Some(tree)) => {
                 let survey = Survey { linked, tree, namer: &claims.namer, sizes: &claims.sizes };
                 Done::Proofs(Rc::new(
-                    prove(survey, &claims.claims, progress.begin(Activity::Prove, objects)).await?,
+                    apart(prove(survey, &claims.claims, progress.begin(Activity::Prove, objects))).await?,
                 ))
             }
             (Pass::Icicle, Some(tree)) => Done::Merged(Rc::new(

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Default)]
-pub(super) struct Raw<T>(pub(super) Vec<T>);
+pub struct Raw<T>(pub Vec<T>);
 
 impl<T> Deref for Raw<T> {
     type Target = Vec<T>;
