@@ -1,7 +1,8 @@
 //! Each node's outgoing edges, in compressed sparse row (CSR) form. Incoming edges are never stored.
 //!
 //! A node has numbered slots, each empty or holding an edge. One array of entries holds all nodes' edges in
-//! slot order. A run of empty slots takes one entry, so an edge's slot needs no column of its own.
+//! slot order. Empty slots have entries too, mostly one for a run, so an edge's slot needs no column of its
+//! own.
 
 mod revising;
 
@@ -237,7 +238,8 @@ impl Graph {
         let leads_there = |entry: u32| entry & !NOT_STRONG == target.0;
         let entries =
             chunks_with(&self.entries, leads_there).flat_map(|(entries, first)| entries.iter().zip(first..));
-        for source in self.sources(entries.filter(|(entry, _)| leads_there(**entry)).map(|(_, at)| at)) {
+        let places = entries.filter(|(entry, _)| leads_there(**entry)).map(|(_, at)| at);
+        for source in places.map(self.source_finder()) {
             if referrers.last() != Some(&source) {
                 push(&mut referrers, source)?;
             }
@@ -245,10 +247,10 @@ impl Graph {
         Ok(referrers)
     }
 
-    /// The node that has the entry at each of these places, which rise.
-    fn sources(&self, places: impl Iterator<Item = usize>) -> impl Iterator<Item = Node> {
+    /// It gives the node that has the entry at a place. The places must rise.
+    fn source_finder(&self) -> impl FnMut(usize) -> Node {
         let mut node = 0;
-        places.map(move |at| {
+        move |at| {
             while self.blocks.get(node / BLOCK + 1).is_some_and(|next| next.first_entry <= at) {
                 node = (node / BLOCK + 1) * BLOCK;
             }
@@ -256,7 +258,7 @@ impl Graph {
                 node += 1;
             }
             Node(node as u32)
-        })
+        }
     }
 }
 

@@ -24,8 +24,8 @@ pub trait Visitor {
     /// Instances and arrays of objects are shown whole up to this length.
     const WHOLE_BYTES: u64 = SMALL;
 
-    /// `data` is the object's fields or elements, found at file offset `data_at`. For an object of
-    /// more than 4 KiB it may be empty.
+    /// `data` is the object's fields or elements, found at file offset `data_at`. It may be empty for
+    /// an object past [`Self::WHOLE_BYTES`], and for a primitive array of more than 4 KiB.
     fn object(&mut self, object: Object, data_at: u64, data: &[u8]);
     /// An array whose elements were left out. Its record ends at `at`.
     fn emptied_array(&mut self, array: Object, at: u64) {

@@ -70,7 +70,7 @@ pub struct Evaluator<'a> {
     /// It has had to pass over all objects, or a long list, for one batch.
     pub(crate) has_scanned: bool,
     /// Where in the file the last batch that streamed it ended.
-    pub(crate) last_read_end: u64,
+    pub(crate) last_read_end: Option<u64>,
     /// Set by each read of what a string, a box or an array holds. Noting the reads covers every expression
     /// that is built on one.
     pub(crate) has_read_secret: bool,
@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
             types,
             notes: Vec::new(),
             has_scanned: false,
-            last_read_end: 0,
+            last_read_end: None,
             has_read_secret: false,
             root_kind,
             misses: Vec::new(),

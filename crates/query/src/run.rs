@@ -10,6 +10,7 @@ mod prepare;
 mod source;
 mod subquery;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use hg_graph::{Bits, push, retained_set};
@@ -33,7 +34,13 @@ const LARGEST_BATCH: usize = 1 << 21;
 const MOST_SCANS: usize = 16;
 /// A batch that goes back over more than this of the file is followed by a larger one, or a dump out of
 /// address order would be read again and again.
-const SPREAD_BYTES: u64 = 32 << 20;
+const SPREAD_BYTES: u64 = 64 << 20;
+
+/// The first batch has no end before it, and is judged by its whole stretch.
+fn goes_far_back(passed: Range<u64>, last_end: &mut Option<u64>) -> bool {
+    let end = last_end.replace(passed.end).map_or(passed.end, |last| last.min(passed.end));
+    end.saturating_sub(passed.start) > SPREAD_BYTES
+}
 
 impl Evaluator<'_> {
     /// Runs a query. Each select reports a step of progress for each object in the dump.
@@ -50,10 +57,8 @@ impl Evaluator<'_> {
 
     /// How many rows to take at once, given how many the last batch had. It starts from 0.
     pub fn next_batch_size(&mut self, size: usize) -> usize {
-        let is_spread = self.reader.passed.take().is_some_and(|passed| {
-            let earlier_end = std::mem::replace(&mut self.last_read_end, passed.end);
-            earlier_end.min(passed.end).saturating_sub(passed.start) > SPREAD_BYTES
-        });
+        let is_spread =
+            self.reader.passed.take().is_some_and(|passed| goes_far_back(passed, &mut self.last_read_end));
         if std::mem::take(&mut self.has_scanned) {
             // So few scans in all keep the time linear.
             size.max(self.reader.linked.index.objects() as usize / MOST_SCANS).max(FIRST_BATCH)
@@ -203,5 +208,20 @@ impl Evaluator<'_> {
         listed.truncate(select.most_rows());
         let select = Select { columns: Vec::new(), yields: Yield::Columns, ..part.select };
         Ok(Part { select, rows: Rows::Objects(listed), tables: Tables::default(), members: Vec::new() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn batches_grow_when_they_read_the_same_stretch_again() {
+        let verdicts = |mebibytes: [(u64, u64); 3]| {
+            let mut last_end = None;
+            mebibytes.map(|(start, end)| goes_far_back(start << 20..end << 20, &mut last_end))
+        };
+        assert_eq!(verdicts([(0, 40), (30, 300), (300, 900)]), [false; 3]);
+        assert_eq!(verdicts([(0, 900), (1, 900), (890, 900)]), [true, true, false]);
     }
 }

@@ -35,7 +35,8 @@ impl Packed<'_> {
         (!self.unread.is_empty()).then_some(())
     }
 
-    /// Goes on to what looks like a member. One whose mark lies across two steps is missed.
+    /// Goes on to what looks like a member. One is missed if its mark lies across two steps, or in what a
+    /// wrong guess has read. The caller then unpacks it.
     async fn find_member(&mut self, before: u64) -> Option<u64> {
         while self.position < before {
             self.refill().await?;

@@ -8,7 +8,7 @@ use crate::Stream;
 /// Small enough to be parsed from the processor's second-level cache.
 const CHUNK: usize = 256 << 10;
 
-/// One that borrows its stream.
+/// The usual [`WindowOn`], which borrows its stream.
 pub type Window<'a> = WindowOn<&'a mut dyn Stream>;
 
 pub struct WindowOn<S> {

@@ -115,7 +115,7 @@ impl Job {
         [Order::Count(count), Order::Index(index)].map(Job)
     }
 
-    /// It reads little or nothing past this offset.
+    /// In a file that a JVM wrote, it reads little or nothing past this offset.
     pub fn end(&self) -> u64 {
         match &self.0 {
             Order::Count(job) => job.until.offset(),

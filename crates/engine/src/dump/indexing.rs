@@ -79,7 +79,7 @@ async fn in_parts(
 ) -> Result<Option<(Index, Option<Draft>)>, Error> {
     let host = progress.host;
     let mut builder = IndexBuilder::new(heap)?;
-    let (mut draft, mut rules) = most_entries.and_then(|most| Draft::new(heap, most).ok()).unzip();
+    let (mut draft, mut rules) = most_entries.and_then(|most| Draft::new(heap, most)).unzip();
     let mut jobs = jobs.into_iter();
     let mut start_next = |rules: Option<DraftRules>| {
         let job = IndexJob { rules, ..jobs.next()? };
@@ -97,7 +97,7 @@ async fn in_parts(
         if builder.differs_from_count() {
             return Ok(None);
         }
-        draft = draft.zip(edges).and_then(|(mut draft, edges)| draft.append(edges).ok().map(|()| draft));
+        draft = draft.zip(edges).and_then(|(draft, edges)| draft.with(edges));
         rules.take_if(|_| draft.is_none());
         progress.advance(job.end.min(store.size()).saturating_sub(job.from.cursor.offset())).await?;
     }

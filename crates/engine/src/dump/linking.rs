@@ -1,14 +1,15 @@
-//! The link phase: reads every object's references, and marks from the roots.
+//! The link phase: completes the index's draft of the edges or else reads them all, and marks from the roots.
 
 use std::rc::Rc;
 
+use futures::future::OptionFuture;
 use hg_graph::parallel::by_ranges;
-use hg_graph::{FarStore, apart};
-use hg_heap::{Heap, LinkPlan};
+use hg_graph::{FarStore, Progress, Stop, apart};
+use hg_heap::{Draft, Edges, Heap, Index, LinkPlan};
 use hg_protocol::{Activity, Phase};
 use hg_source::{Source, Window};
 
-use super::analysis::{IndexResult, LinkResult};
+use super::analysis::LinkResult;
 use crate::base::error::Error;
 use crate::base::host::Host;
 use crate::base::progress::HostProgress;
@@ -25,33 +26,51 @@ pub(super) fn most_entries(heap: &Heap, memory_limit: Option<u64>) -> u64 {
 
 pub(super) async fn link(
     heap: &Heap,
-    IndexResult { index, draft, .. }: &IndexResult,
+    index: &Index,
+    draft: Option<Draft>,
     store: Rc<dyn Source>,
     progress: &HostProgress<'_, impl Host>,
 ) -> Result<Rc<LinkResult>, Error> {
-    let objects = u64::from(index.objects());
     let plan = LinkPlan::new(heap, index);
+    let drafted = draft.map(|draft| apart(from_draft(&plan, draft, &store, progress)));
+    let edges = match OptionFuture::from(drafted).await {
+        // Reading all again takes a little less memory.
+        None | Some(Err(Stop::OutOfMemory)) => {
+            let edges = plan.room_for_all(most_entries(heap, progress.host.memory_limit()))?;
+            let progress = progress.begin(Activity::Phase(Phase::Link), index.objects().into());
+            apart(from_file(&plan, index.objects(), edges, &store, progress)).await?
+        }
+        Some(edges) => edges?,
+    };
+    let links = apart(plan.finish(edges, progress.begin(Activity::Mark, index.objects().into()))).await?;
+    LinkResult::new(heap, index, links, store)
+}
+
+async fn from_draft(
+    plan: &LinkPlan<'_>,
+    draft: Draft,
+    store: &Rc<dyn Source>,
+    progress: &HostProgress<'_, impl Host>,
+) -> Result<Edges, Stop> {
+    progress.begin(Activity::Phase(Phase::Link), draft.steps());
     let mut stream = store.clone().stream();
     let mut window = Window::new(&mut *stream);
-    let edges = if let Some(draft) = draft.take() {
-        progress.begin(Activity::Phase(Phase::Link), draft.steps());
-        apart(plan.complete(draft, async |linker| feed(&mut window, linker, progress).await, progress))
-            .await?
-    } else {
-        let mut edges = plan.room_for_all(most_entries(heap, progress.host.memory_limit()))?;
-        progress.begin(Activity::Phase(Phase::Link), objects);
-        if let Some(source) = for_threads(&*store) {
-            let part = |range| swept(&source, plan.part(range)?).map(|linker| linker.into_edges());
-            by_ranges(index.objects(), part, |part| Ok(edges.append(&part?)?), progress).await?;
-            edges
-        } else {
-            let mut linker = plan.linker(0..index.objects(), edges);
-            feed(&mut window, &mut linker, progress).await?;
-            linker.into_edges()
-        }
-    };
-    drop(window);
-    drop(stream);
-    let links = apart(plan.finish(edges, progress.begin(Activity::Mark, objects))).await?;
-    LinkResult::new(heap, index, links, store)
+    plan.complete(draft, async |linker| feed(&mut window, linker, progress).await, progress).await
+}
+
+async fn from_file(
+    plan: &LinkPlan<'_>,
+    objects: u32,
+    mut edges: Edges,
+    store: &Rc<dyn Source>,
+    progress: &dyn Progress,
+) -> Result<Edges, Stop> {
+    if let Some(source) = for_threads(&**store) {
+        let part = |range| swept(&source, plan.part(range)?).map(|linker| linker.into_edges());
+        by_ranges(objects, part, |part| Ok(edges.append(&part?)?), progress).await?;
+        return Ok(edges);
+    }
+    let mut linker = plan.linker(0..objects, edges);
+    feed(&mut Window::new(&mut *store.clone().stream()), &mut linker, progress).await?;
+    Ok(linker.into_edges())
 }

@@ -90,6 +90,8 @@ impl NextPhase {
         let phase = input.phase();
         let heap = &*heap;
         let objects = heap.grand_total().instances;
+        // If the phase is refused, the draft goes too.
+        let draft = if let Input::Link(indexed) = &input { indexed.draft.take() } else { None };
         let _spare = std::hint::black_box(spare_room(heap, phase, progress.host.memory_limit())?);
         let _for_answers = std::hint::black_box(room_for_classes(heap, progress.host.memory_left())?);
         let store = store?;
@@ -102,11 +104,12 @@ impl NextPhase {
         }
         Ok(match &input {
             Input::Index(splits) => {
-                let drafts = goal.needs(Phase::Link) && has_room_to_draft(heap, progress.host);
-                let most_entries = drafts.then(|| most_entries(heap, progress.host.memory_limit()));
+                let most_entries = entries_to_draft(heap, progress.host).filter(|_| goal.needs(Phase::Link));
                 PhaseResult::Index(apart(index(heap, splits, store, most_entries, progress)).await?)
             }
-            Input::Link(indexed) => PhaseResult::Link(apart(link(heap, indexed, store, progress)).await?),
+            Input::Link(indexed) => {
+                PhaseResult::Link(apart(link(heap, &indexed.index, draft, store, progress)).await?)
+            }
             Input::ClassSizes(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
                 let set = |(class, _)| ObjectSet { classes: vec![class], loaders: Vec::new() };
@@ -170,10 +173,14 @@ fn may_fit(heap: &Heap, phase: Phase, limit: Option<u64>) -> bool {
         && (phase <= Phase::Index || objects <= MOST_NODES.into())
 }
 
-/// Under a tight limit of the user's, the index comes first.
-fn has_room_to_draft(heap: &Heap, host: &impl Host) -> bool {
-    may_fit(heap, Phase::Link, host.memory_limit())
-        && host.memory_left().is_none_or(|left| left >= bytes_for_all(heap))
+/// The room for a draft of the edges. Under a tight limit of the user's there is none, and the index comes
+/// first.
+fn entries_to_draft(heap: &Heap, host: &impl Host) -> Option<u64> {
+    let limit = Some(host.memory_limit()).filter(|&limit| may_fit(heap, Phase::Link, limit))?;
+    let spare_bytes = host.memory_left().unwrap_or(u64::MAX).checked_sub(bytes_for_all(heap))?;
+    // The bytes for all phases allow for these.
+    let usual_entries = 2 * heap.grand_total().instances + heap.array_slots();
+    Some(most_entries(heap, limit).min(usual_entries + spare_bytes / 4))
 }
 
 fn bytes_for_all(heap: &Heap) -> u64 {

@@ -19,13 +19,13 @@ fn references(opened: &Opened, objects: impl Iterator<Item = u64>) -> Vec<String
     objects.map(of).chain([totals]).collect()
 }
 
-/// Links the dump both ways. Returns the first, and how many times that read the dump after counting it.
-fn linked_both_ways(bytes: &[u8], objects: &[u64]) -> (Opened, u64) {
+/// Links the dump both ways. Returns the first, and whether that read much of the dump twice after counting it.
+fn linked_both_ways(bytes: &[u8], objects: &[u64]) -> (Opened, bool) {
     let drafted = Opened::new(&gzip(bytes, usize::MAX)).analysed_to(Phase::Link);
     let readings = drafted.host.copy_read_bytes.get() as f64 / bytes.len() as f64;
     let read = Opened::new(bytes).indexed().analysed_to(Phase::Link);
     assert_eq!(references(&drafted, objects.iter().copied()), references(&read, objects.iter().copied()));
-    (drafted, readings.round() as u64)
+    (drafted, readings > 1.2)
 }
 
 /// Each link holds the one before, and lies so far after it. Returns the first and the last.
@@ -48,32 +48,39 @@ fn retained_objects(opened: Opened, object: u64) -> u64 {
 #[test]
 fn indexing_and_linking_read_the_file_once_unless_the_addresses_lie_too_far_apart() {
     const LINKS: usize = 50_000;
-    for (gap, expected_readings) in [(0, 1), (3, 1), (300 << 10, 1), (400 << 10, 2)] {
+    for (gap, is_given_up) in [(0, false), (3, false), (300 << 10, false), (400 << 10, true)] {
         let (dump, ends) = chain(LINKS, gap);
-        let (opened, readings) = linked_both_ways(&dump.bytes, &ends);
-        assert_eq!(readings, expected_readings, "with gaps of {gap}");
+        let (opened, has_read_twice) = linked_both_ways(&dump.bytes, &ends);
+        assert_eq!(has_read_twice, is_given_up, "with gaps of {gap}");
         assert_eq!(retained_objects(opened, ends[1]), LINKS as u64);
     }
 }
 
 #[test]
 fn arrays_of_any_length_keep_their_elements_and_their_extra_edges() {
-    for length in [1000, 100_000, 600_000] {
+    // The link phase reads long arrays itself. With too many of their elements, it reads everything.
+    for (length, is_given_up) in [(1000, false), (100_000, false), (530_000, false), (2_100_000, true)] {
         let mut heap = Heap::default();
         let class = heap.class("p.Leaf[]", Heap::OBJECT, &[]);
         let [first, last, local, loader] = [(); 4].map(|()| heap.instance(Heap::OBJECT, &[]));
         heap.set_loader(class, loader);
         let mut elements = vec![0; length];
-        (elements[1], elements[2], elements[length - 3]) = (first, 0x6000_0000, last);
-        let array = heap.object_array(class, &elements);
-        let holder = heap.object_array(class, &[array, 0]);
-        heap.thread(array, &[local, holder]);
+        (elements[1], elements[2]) = (first, 0x6000_0000);
+        let inner = heap.object_array(class, &elements);
+        // What is read twice without a draft.
+        let filler = heap.class("p.Filler", Heap::OBJECT, &[("next", ValueType::Reference); 400]);
+        (0..6000).for_each(|_| _ = heap.instance(filler, &[]));
+        (elements[0], elements[length - 3]) = (inner, last);
+        let outer = heap.object_array(class, &elements);
+        let holder = heap.object_array(class, &[outer, 0]);
+        heap.thread(outer, &[local, holder]);
         let bytes = heap.write(Framing::default()).bytes;
-        let (opened, _) = linked_both_ways(&bytes, &[array, holder, loader]);
+        let (opened, has_read_twice) = linked_both_ways(&bytes, &[inner, outer, holder, loader]);
+        assert_eq!(has_read_twice, is_given_up, "with {length} elements");
         // The test kit writes a root that names no object.
-        assert_eq!(opened.dump().missing_references, Some(2));
+        assert_eq!(opened.dump().missing_references, Some(3));
         // With the class object.
-        assert_eq!(retained_objects(opened, array), 7);
+        assert_eq!(retained_objects(opened, outer), 8);
     }
 }
 

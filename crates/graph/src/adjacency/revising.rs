@@ -10,6 +10,11 @@ impl Graph {
         self.entries.len()
     }
 
+    /// How many more entries it can take without moving them.
+    pub fn spare_entries(&self) -> usize {
+        self.entries.capacity() - self.entries.len()
+    }
+
     /// Replaces each target with what `find` makes of it, at a step of progress for each entry.
     ///
     /// `runs` cover the entries in order, each with their number and a table for `find`. Where that finds
@@ -18,10 +23,11 @@ impl Graph {
         &mut self,
         runs: &[(usize, T)],
         find: impl Fn(&T, u32) -> Option<Node> + Sync,
-        lose: impl FnMut(Node),
+        mut lose: impl FnMut(Node),
         progress: &dyn Progress,
     ) -> Result<(), Stop> {
-        let mut rest = &mut self.entries[..];
+        let mut entries = std::mem::take(&mut self.entries);
+        let mut rest = &mut entries[..];
         let mut end = 0;
         let batches = runs.iter().flat_map(|(count, table)| {
             let run = rest.split_off_mut(..*count).expect("the runs are those of this graph");
@@ -31,17 +37,19 @@ impl Graph {
             end += entries.len();
             (entries.len() as u64, (end - entries.len(), entries, table))
         });
-        let mut lost = Vec::new();
+        let mut source_at = self.source_finder();
         let work = |(first, entries, table)| renumber_batch(first, entries, |key| find(table, key));
-        let take = |places: Result<Vec<usize>, OutOfMemory>| {
-            Ok(places?.into_iter().try_for_each(|place| push(&mut lost, place))?)
+        let take = |lost: Result<Vec<usize>, OutOfMemory>| {
+            lost?.into_iter().map(&mut source_at).for_each(&mut lose);
+            Ok(())
         };
-        in_order(batches, work, take, progress).await?;
-        self.sources(lost.into_iter()).for_each(lose);
-        Ok(())
+        let outcome = in_order(batches, work, take, progress).await;
+        drop(source_at);
+        self.entries = entries;
+        outcome
     }
 
-    /// How many of a node's slots its entries stand for. Empty ones at its end have none.
+    /// How many of a node's slots its entries stand for. Those that were skipped at its end have none.
     pub fn used_slots(&self, node: Node) -> u32 {
         self.entries(node).iter().map(|&entry| if entry >= GAP { entry - GAP } else { 1 }).sum()
     }

@@ -5,13 +5,12 @@
 
 use std::sync::Arc;
 
-use hg_graph::{Graph, MOST_NODES, Node, OutOfMemory, Progress, Stop, push};
+use hg_graph::{Graph, MOST_NODES, Node, Progress, Stop};
 use hg_hprof::Id;
 use serde::{Deserialize, Serialize};
 
 use super::linker::{Edges, LinkPlan, Linker, Missing};
 use super::slots::{ClassSlots, Slots};
-use crate::classes::ClassId;
 use crate::heap::Heap;
 use crate::index::{ObjectId, RawClass};
 
@@ -20,6 +19,12 @@ pub(super) const ZONE_PLACES: u32 = 1 << 24;
 pub(super) const ZONE_BYTES: u64 = ALIGNMENT * ZONE_PLACES as u64;
 /// So one part can refer to nearly 16 GiB of the heap.
 pub(super) const MOST_ZONES: usize = (MOST_NODES / ZONE_PLACES) as usize;
+
+/// Of the classes and their reference fields together. The rules are sent with every part.
+const MOST_RULES: usize = 1 << 20;
+/// The elements of long arrays are held twice for a moment. One for each object takes less room than the
+/// marks will, and so many are little in any case.
+const FEW_ELEMENTS: u64 = 4 << 20;
 
 /// Where the objects of each class have their references, in the order of the classes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +38,7 @@ pub struct DraftPart {
     pub(super) zones: Vec<u64>,
     /// By their places in the part. Their elements were not in view.
     pub(super) long_arrays: Vec<u32>,
+    pub(super) long_elements: u64,
 }
 
 /// The edges of the parts so far.
@@ -41,27 +47,45 @@ pub struct Draft {
     /// Each part's number of entries, and its zones.
     parts: Vec<(usize, Vec<u64>)>,
     long_arrays: Vec<ObjectId>,
+    long_elements: u64,
+    most_long_elements: u64,
 }
 
 impl Draft {
-    /// Reserves room for no more than `most_entries`.
+    /// Reserves room for no more than `most_entries`. `None` if the dump is best linked without one.
     #[inline(never)]
-    pub fn new(heap: &Heap, most_entries: u64) -> Result<(Draft, DraftRules), OutOfMemory> {
+    pub fn new(heap: &Heap, most_entries: u64) -> Option<(Draft, DraftRules)> {
         let slots = Slots::new(heap);
-        let graph = slots.empty_graph(heap, most_entries)?;
-        let rule = |(raw, class): (RawClass, ClassId)| (raw, slots.by_class[class.index()].clone());
-        let mut rules = Vec::from_iter(RawClass::all(heap).map(rule));
+        let rules = || RawClass::all(heap).map(|(raw, class)| (raw, &slots.by_class[class.index()]));
+        if rules().map(|(_, slots)| 1 + slots.fields.len()).sum::<usize>() > MOST_RULES {
+            return None;
+        }
+        let mut rules = Vec::from_iter(rules().map(|(raw, slots)| (raw, slots.clone())));
         rules.sort_unstable_by_key(|rule| rule.0);
-        Ok((Draft { graph, parts: Vec::new(), long_arrays: Vec::new() }, DraftRules(rules.into())))
+        let rules = DraftRules(rules.into());
+        let draft = Draft {
+            graph: slots.empty_graph(heap, most_entries).ok()?,
+            parts: Vec::new(),
+            long_arrays: Vec::new(),
+            long_elements: 0,
+            most_long_elements: heap.grand_total().instances.max(FEW_ELEMENTS),
+        };
+        Some((draft, rules))
     }
 
-    /// The index must have taken the same part.
+    /// The index must have taken the same part. `None` if there is no room for it.
     #[inline(never)]
-    pub fn append(&mut self, part: DraftPart) -> Result<(), OutOfMemory> {
+    pub fn with(mut self, part: DraftPart) -> Option<Draft> {
+        self.long_elements += part.long_elements;
+        if self.long_elements > self.most_long_elements
+            || part.graph.entry_count() > self.graph.spare_entries()
+        {
+            return None;
+        }
         let first = self.graph.nodes() as u32;
-        part.long_arrays.iter().try_for_each(|place| push(&mut self.long_arrays, Node(first + place)))?;
+        self.long_arrays.extend(part.long_arrays.iter().map(|place| Node(first + place)));
         self.parts.push((part.graph.entry_count(), part.zones));
-        self.graph.append(&part.graph)
+        self.graph.append(&part.graph).ok().map(|()| self)
     }
 
     /// Of [`LinkPlan::complete`].
@@ -74,7 +98,7 @@ impl LinkPlan<'_> {
     /// Gives the draft's edges their targets, and adds what it lacks. `read` runs a linker to its end.
     pub async fn complete(
         &self,
-        Draft { mut graph, parts, long_arrays }: Draft,
+        Draft { mut graph, parts, long_arrays, long_elements, .. }: Draft,
         mut read: impl AsyncFnMut(&mut Linker) -> Result<(), Stop>,
         progress: &dyn Progress,
     ) -> Result<Edges, Stop> {
@@ -99,7 +123,10 @@ impl LinkPlan<'_> {
         unfinished.extend(&long_arrays);
         unfinished.sort_unstable();
         unfinished.dedup();
-        let mut additions = Edges::with_room(unfinished.len())?;
+        let mut additions = Edges::with_room(
+            unfinished.len(),
+            long_elements as usize + long_arrays.len() + 2 * roots.extras.len(),
+        )?;
         for &object in &unfinished {
             if long_arrays.binary_search(&object).is_ok() {
                 additions = link(object.0..object.0 + 1, additions).await?;

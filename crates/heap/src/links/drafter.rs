@@ -28,7 +28,7 @@ struct Writer {
 impl<'a> Drafter<'a> {
     pub fn new(indexer: PartIndexer, rules: &'a DraftRules, id_size: IdSize, most_objects: u32) -> Self {
         let writer = Graph::with_room(most_objects, 3 * most_objects as usize).ok().map(|graph| Writer {
-            part: DraftPart { graph, zones: Vec::new(), long_arrays: Vec::new() },
+            part: DraftPart { graph, zones: Vec::new(), long_arrays: Vec::new(), long_elements: 0 },
             most_objects: most_objects as usize,
             key_by_zone: IdTable::default(),
         });
@@ -72,6 +72,7 @@ impl Visitor for Drafter<'_> {
 }
 
 impl Writer {
+    /// It fills the slots as the `linker` does, in the order that `slots` describes.
     #[inline(always)]
     fn add_object(
         &mut self,
@@ -86,6 +87,7 @@ impl Writer {
             Shape::ObjectArray { length, .. } if slots.is_object_array => {
                 if data.len() / id_size.bytes() < length as usize {
                     self.part.long_arrays.push(place as u32);
+                    self.part.long_elements += u64::from(length);
                 } else {
                     self.add_class(slots)?;
                     for id in data.chunks_exact(id_size.bytes()) {

@@ -1,5 +1,5 @@
-//! Builds the graph in one pass over the file. The index says where references lie, so all other bytes are
-//! skipped.
+//! Builds the graph, or what a draft lacks of it, in one pass over the file. The index says where references
+//! lie, so all other bytes are skipped.
 
 use std::ops::{AddAssign, Range};
 
@@ -47,8 +47,8 @@ impl Edges {
         self.graph.append(&part.graph)
     }
 
-    pub(super) fn with_room(objects: usize) -> Result<Edges, OutOfMemory> {
-        Ok(Edges { graph: Graph::with_room(objects as u32, 3 * objects)?, missing: Missing::default() })
+    pub(super) fn with_room(objects: usize, entries: usize) -> Result<Edges, OutOfMemory> {
+        Ok(Edges { graph: Graph::with_room(objects as u32, entries)?, missing: Missing::default() })
     }
 }
 
@@ -112,7 +112,7 @@ impl<'a> LinkPlan<'a> {
 
     /// It has edges of its own, to be appended to the others.
     pub fn part(&self, objects: Range<u32>) -> Result<Linker<'_>, OutOfMemory> {
-        Edges::with_room(objects.len()).map(|edges| self.linker(objects, edges))
+        Edges::with_room(objects.len(), 3 * objects.len()).map(|edges| self.linker(objects, edges))
     }
 }
 

@@ -17,6 +17,8 @@ const DEEPEST: u32 = 200;
 const LONGEST_CYCLE: usize = 6;
 
 const PAGE: usize = 1 << 14;
+/// A graph of so many nodes has its columns near.
+const NEAR: usize = 0;
 const MEMO_LINES: usize = 1 << 12;
 const UNSEEN: u32 = u32::MAX;
 /// A flag on an object's branch number: it is an internal of a collection, and shares that collection's
@@ -155,7 +157,9 @@ impl<'a> Merger<'a> {
         let Linked { heap, index, .. } = self.paths.linked;
         // Most of the dominators lie on this page, so it is near for as long as it is worked on.
         let page = &mut self.branch_by_object[objects.start as usize / PAGE];
-        *page = Some(page.take().map_or_else(|| Cells::filled(UNSEEN, PAGE, 0), |page| page.moved(PAGE, 0))?);
+        *page = Some(
+            page.take().map_or_else(|| Cells::filled(UNSEEN, PAGE, NEAR), |page| page.moved(PAGE, NEAR))?,
+        );
         let dominators = self.tree.dominators(self.paths.marks, objects.clone());
         let holders = self.paths.marks.holders(objects.clone());
         let mut figures = holders.into_iter().zip(self.tree.retained_by_each(objects.clone()));

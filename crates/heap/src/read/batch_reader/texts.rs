@@ -19,7 +19,8 @@ const LONGEST_COPY: u64 = 64 << 10;
 /// Copies are taken so many between two pauses, since a pattern may be slow on each.
 const PAUSE_TEXTS: usize = 1 << 10;
 /// The room for copies, and how much it grows with each object of the batch.
-const COPY_BYTES: (usize, usize) = (8 << 20, 32);
+const COPY_BYTES: usize = 8 << 20;
+const COPY_BYTES_PER_OBJECT: usize = 32;
 
 /// Where a class's instances keep their text.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +92,7 @@ impl Plan {
         };
         self.objects_with_fields += 1;
         let Read { offset, bytes, .. } = whole;
-        let has_room = self.copied_bytes < COPY_BYTES.0 + COPY_BYTES.1 * self.objects_with_fields;
+        let has_room = self.copied_bytes < COPY_BYTES + COPY_BYTES_PER_OBJECT * self.objects_with_fields;
         let copy_at =
             u32::try_from(self.copied_bytes).ok().filter(|_| has_room && u64::from(bytes) <= LONGEST_COPY);
         if let Some(at) = copy_at {
@@ -121,9 +122,10 @@ impl BatchReader<'_> {
         let Plan { first, layouts, objects_with_fields, copied_bytes, mut texts, byte_arrays } =
             Plan::of(linked, objects)?;
         let mut copies = filled(0, copied_bytes)?;
+        let copy_count = first.len() - objects_with_fields;
         // Their offsets are those in `copies`.
-        let mut copied = with_room(first.len() - objects_with_fields)?;
-        texts.try_reserve(objects_with_fields - copied.capacity()).or(Err(OutOfMemory))?;
+        let mut copied = with_room(copy_count)?;
+        texts.try_reserve(objects_with_fields - copy_count).or(Err(OutOfMemory))?;
         self.read(first, |read, data| match read.how {
             FirstRead::Copy { at } => copies[at as usize..][..data.len()].copy_from_slice(data),
             FirstRead::Fields { array, layout, copy_at } => {
