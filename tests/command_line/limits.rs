@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::process::Command;
 
-use hg_testkit::{Framing, Heap, gzip, record};
+use hg_testkit::{Framing, Heap, ValueType, gzip, record};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -55,6 +55,28 @@ fn each_limit_is_named() {
         assert!(complaint.contains(words), "{words}: {complaint}");
     }
     assert!(complaint(&dump, &["--sql", &"(".repeat(60_000)]).contains("limit of 32"));
+}
+
+#[test]
+fn more_memory_never_fails_where_less_is_enough() {
+    let mut heap = Heap::default();
+    let fields = [("next", ValueType::Reference)];
+    let classes =
+        Vec::from_iter((0..9000).map(|number| heap.class(&format!("p.C{number}"), Heap::OBJECT, &fields)));
+    let mut last = 0;
+    for (number, &class) in classes.iter().cycle().take(600_000).enumerate() {
+        last = heap.instance(class, &[last]);
+        if number % 5000 == 0 {
+            heap.primitive_array(ValueType::Byte, &vec![1; MIB / 2]);
+        }
+    }
+    heap.root(last);
+    let file = Saved::new(&gzip(&heap.write(Framing::default()).bytes, MIB));
+    for memory in ["56MiB", "64MiB", "72MiB", "80MiB", "96MiB"] {
+        let arguments = ["leaks", &file, "--threads", "2", "--memory", memory];
+        let outcome = crate::run::outcome(Command::new(env!("CARGO_BIN_EXE_heapglass")).args(arguments));
+        assert_eq!(outcome.status, 0, "{memory}: {}", outcome.stderr);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -64,8 +64,10 @@ pub(crate) fn set(given: Option<u64>) {
 /// What is allocated first is needed least. So if not all fits, nearly all goes to the file, and the system
 /// keeps in memory what is used.
 pub(crate) fn prepare_for(dump: &DumpSummary) {
-    if let Some(budget) = BUDGET.get().filter(|budget| dump.objects * OBJECT_BYTES > for_blocks(budget.bytes))
-    {
+    // The system's allocator keeps what each thread has freed, and that counts against the budget too.
+    let needed = dump.objects * OBJECT_BYTES + rayon::current_num_threads() as u64 * LEAST_BYTES;
+    let room = |budget: &Budget| for_blocks(budget.bytes).min(left().unwrap_or(u64::MAX));
+    if let Some(budget) = BUDGET.get().filter(|budget| needed > room(budget)) {
         system::keep_to(budget.bytes / 16, budget.most);
     }
 }

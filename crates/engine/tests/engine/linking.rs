@@ -19,7 +19,8 @@ fn references(opened: &Opened, objects: impl Iterator<Item = u64>) -> Vec<String
     objects.map(of).chain([totals]).collect()
 }
 
-/// Links the dump both ways. Returns the first, and whether that read much of the dump twice after counting it.
+/// Links the dump both ways. Returns the first, and whether that read much of the dump twice after counting
+/// it.
 fn linked_both_ways(bytes: &[u8], objects: &[u64]) -> (Opened, bool) {
     let drafted = Opened::new(&gzip(bytes, usize::MAX)).analysed_to(Phase::Link);
     let readings = drafted.host.copy_read_bytes.get() as f64 / bytes.len() as f64;
