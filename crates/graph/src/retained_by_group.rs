@@ -106,6 +106,7 @@ async fn by_dataflow<'a>(
         next_round: Vec::new(),
         waiting: Bits::new(graph.nodes())?,
         done: Bits::new(graph.nodes())?,
+        unfinished: None,
     };
     for &top in &marks.tops {
         flow.set_by_node.set(top.index(), flow.labels.with_kind(EMPTY, (flow.kind)(top))?);
@@ -120,7 +121,7 @@ async fn by_dataflow<'a>(
             flow.labels.steps += STEPS_PER_VISIT * visits as u64;
             if flow.labels.steps > budget {
                 return Ok(None);
-            } else if ticker.steps(visits) {
+            } else if ticker.steps(visits) || flow.unfinished.is_some() {
                 ticker.pause().await?;
             }
         }
@@ -181,9 +182,19 @@ struct Flow<'a, K> {
     waiting: Bits,
     /// The junctions that have passed their sets on in this round.
     done: Bits,
+    /// A huge array takes several batches, or what people wait for could not go first.
+    unfinished: Option<Visit<'a>>,
 }
 
-impl<K: Fn(Node) -> u32> Flow<'_, K> {
+/// A node whose set is being passed on, with the entries that it has left.
+struct Visit<'a> {
+    node: Node,
+    set: u32,
+    entries: &'a [u32],
+    pending_before: usize,
+}
+
+impl<'a, K: Fn(Node) -> u32> Flow<'a, K> {
     /// `passed` lists the junctions that passed their sets on in the last round.
     fn start_round(&mut self, passed: &mut Vec<Node>) {
         passed.drain(..).for_each(|node| self.done.remove(node));
@@ -222,32 +233,44 @@ impl<K: Fn(Node) -> u32> Flow<'_, K> {
         let graph = self.graph;
         let marks = self.marks;
         for steps in 0..VISITS_AT_ONCE {
-            let node = match self.pending.pop() {
-                Some(node) => node,
-                None => {
-                    if self.this_level.is_empty() {
-                        self.start_level()?;
-                    }
-                    let Some(junction) = self.this_level.pop() else { return Ok(steps) };
-                    self.waiting.remove(junction);
-                    self.done.insert(junction);
-                    push(passed, junction)?;
-                    junction
-                }
-            };
-            let set = self.set_by_node.get(node.index());
+            let visit =
+                if self.unfinished.is_some() { self.unfinished.take() } else { self.next_visit(passed)? };
+            let Some(Visit { node, set, entries, pending_before }) = visit else { return Ok(steps) };
             let strength = marks.strength(node);
-            let before = self.pending.len();
-            for &entry in graph.entries(node).iter().rev() {
+            let (left, entries) = entries.split_at(entries.len().saturating_sub(Ticker::BATCH));
+            for &entry in entries.iter().rev() {
                 if let Some((target, own)) = graph.decode(node, entry)
                     && marks.counts(strength, own, target)
                 {
                     self.offer(set, target)?;
                 }
             }
-            self.sorter.sort(&mut self.pending, before);
+            if !left.is_empty() {
+                self.unfinished = Some(Visit { node, set, entries: left, pending_before });
+                return Ok(steps + 1);
+            }
+            self.sorter.sort(&mut self.pending, pending_before);
         }
         Ok(VISITS_AT_ONCE)
+    }
+
+    #[inline(always)]
+    fn next_visit(&mut self, passed: &mut Vec<Node>) -> Result<Option<Visit<'a>>, OutOfMemory> {
+        let node = match self.pending.pop() {
+            Some(node) => node,
+            None => {
+                if self.this_level.is_empty() {
+                    self.start_level()?;
+                }
+                let Some(junction) = self.this_level.pop() else { return Ok(None) };
+                self.waiting.remove(junction);
+                self.done.insert(junction);
+                push(passed, junction)?;
+                junction
+            }
+        };
+        let set = self.set_by_node.get(node.index());
+        Ok(Some(Visit { node, set, entries: self.graph.entries(node), pending_before: self.pending.len() }))
     }
 
     /// Meets `node`'s set with the `set` of one referrer, and queues the node if that changed it.

@@ -1,6 +1,9 @@
 //! Shapes on which a recursive walk overflows its stack, or a simple one takes quadratic time.
 
-use hg_graph::{Bits, Groups, Node, Strength, retained_set};
+use std::cell::Cell;
+
+use async_trait::async_trait;
+use hg_graph::{Bits, Groups, Node, Progress, Stop, Strength, Ticker, retained_by_groups, retained_set};
 use pollster::block_on;
 
 use crate::analysis::{Analysis, Slot};
@@ -49,6 +52,29 @@ fn one_sparse_array_of_nodes_that_all_refer_to_one() {
     assert_eq!(analysis.graph.referrers(Node(1)).unwrap(), (2..LONG).map(Node).collect::<Vec<_>>());
     assert_eq!(analysis.dominator(1), Some(0));
     assert_eq!(retained_nodes(&analysis), [LONG, 1, LONG - 1]);
+}
+
+#[test]
+fn the_sizes_of_groups_pause_within_a_huge_array() {
+    #[derive(Default)]
+    struct Pauses(Cell<u32>);
+
+    #[async_trait(?Send)]
+    impl Progress for Pauses {
+        async fn advance(&self, _: u64) -> Result<(), Stop> {
+            self.0.update(|pauses| pauses + 1);
+            Ok(())
+        }
+    }
+
+    let mut elements = strong((0..10 * Ticker::BATCH as u32).map(|_| 1));
+    elements[0] = Some((2, Strength::Strong));
+    let Analysis { graph, marks, .. } = Analysis::new(&[elements, Vec::new(), Vec::new()], &[0]);
+    let (groups, pauses) =
+        (Groups { count: 1, groups_by_kind: vec![vec![0], Vec::new()] }, Pauses::default());
+    let sizes = block_on(retained_by_groups(&graph, &marks, &groups, |node| node.0.min(1), |_| 8, &pauses));
+    assert_eq!(sizes.unwrap().retained_by_group[0].nodes, 3);
+    assert!(pauses.0.get() >= 10);
 }
 
 #[test]

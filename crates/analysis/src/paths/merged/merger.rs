@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use hg_graph::{Cells, Dominators, Node, OutOfMemory, Progress, SIZED_AT_ONCE, Stop, push};
+use hg_graph::{Cells, Dominators, Node, OutOfMemory, Progress, SIZED_AT_ONCE, Stop, Ticker, push};
 use hg_heap::{ClassId, Linked, ObjectId, Via};
 
 use super::{Branch, BranchEdge, Merged};
@@ -138,17 +138,36 @@ impl<'a> Merger<'a> {
         is_chosen: &impl Fn(ObjectId) -> bool,
     ) -> Result<(), OutOfMemory> {
         for object in objects.map(Node).filter(|&object| is_chosen(object)) {
-            let mut above = self.climb(object)?;
-            while let Some(next) = self.pending.pop() {
-                let (counts, arrival) = (is_chosen(next), self.arrival(next));
-                let branch = self.place(above, arrival, counts && !self.is_by_dominator)?;
-                if counts {
-                    self.count(branch, arrival.bytes);
-                }
-                above = Some((next, branch));
+            let mut next = Some(object);
+            while let Some(object) = next.filter(|&object| self.branch_of(object).is_none()) {
+                next = self.climb(object)?;
+            }
+            let mut above = next.and_then(|object| Some((object, self.branch_of(object)?)));
+            while !self.pending.is_empty() {
+                above = self.descend(above, is_chosen)?;
             }
         }
         Ok(())
+    }
+
+    /// Places some of the queued objects, and returns the last. All of a long list may be queued, and a
+    /// browser optimises a function only between its calls.
+    #[inline(never)]
+    fn descend(
+        &mut self,
+        mut above: Option<(ObjectId, u32)>,
+        is_chosen: &impl Fn(ObjectId) -> bool,
+    ) -> Result<Option<(ObjectId, u32)>, OutOfMemory> {
+        for _ in 0..Ticker::BATCH {
+            let Some(next) = self.pending.pop() else { break };
+            let (counts, arrival) = (is_chosen(next), self.arrival(next));
+            let branch = self.place(above, arrival, counts && !self.is_by_dominator)?;
+            if counts {
+                self.count(branch, arrival.bytes);
+            }
+            above = Some((next, branch));
+        }
+        Ok(above)
     }
 
     /// All objects of a page. Most come after their dominator, and what they need is read in bulk.
@@ -205,22 +224,19 @@ impl<'a> Merger<'a> {
         Some(page.get(object.index() % PAGE)).filter(|&branch| branch != UNSEEN)
     }
 
-    /// Queues `object` and its ancestors up to the first that has a branch. Returns that ancestor and its
-    /// branch.
-    #[inline(always)]
-    fn climb(&mut self, object: ObjectId) -> Result<Option<(ObjectId, u32)>, OutOfMemory> {
+    /// Queues some of the objects from this one up that have no branch, and returns the one above those.
+    #[inline(never)]
+    fn climb(&mut self, object: ObjectId) -> Result<Option<ObjectId>, OutOfMemory> {
         let mut next = Some(object);
-        while let Some(object) = next {
-            match self.branch_of(object) {
-                None => push(&mut self.pending, object)?,
-                Some(branch) => return Ok(Some((object, branch))),
-            }
+        for _ in 0..Ticker::BATCH {
+            let Some(object) = next.filter(|&object| self.branch_of(object).is_none()) else { break };
+            push(&mut self.pending, object)?;
             next = match self.is_by_dominator {
                 true => self.tree.dominator(self.paths.marks, object),
                 false => self.paths.marks.holder(object),
             };
         }
-        Ok(None)
+        Ok(next)
     }
 
     #[inline(always)]
