@@ -108,12 +108,15 @@ fn summary(engine: &Engine, id: DumpId) -> DumpSummary {
     engine.session().dumps.into_iter().find(|dump| dump.id == id).expect("nothing closes a dump")
 }
 
+fn run_phases(engine: &Engine, id: DumpId, last: Phase, goal: Phase) {
+    let terminal = Terminal::new(true);
+    pollster::block_on(engine.analyse_on_the_way(&terminal, id, last, goal)).unwrap_or_default();
+    terminal.clear();
+}
+
 /// For a command that may do with the index, and else goes on.
 pub(crate) fn index_before_linking(engine: &Engine, id: DumpId) -> DumpSummary {
-    let terminal = Terminal::new(true);
-    pollster::block_on(engine.analyse_on_the_way(&terminal, id, Phase::Index, Phase::Link))
-        .unwrap_or_default();
-    terminal.clear();
+    run_phases(engine, id, Phase::Index, Phase::Link);
     summary(engine, id)
 }
 
@@ -125,9 +128,7 @@ pub(crate) fn analyse(
     problems: &mut Vec<Problem>,
 ) -> DumpSummary {
     if let Some(goal) = goal {
-        let terminal = Terminal::new(true);
-        pollster::block_on(engine.analyse(&terminal, id, goal)).unwrap_or_default();
-        terminal.clear();
+        run_phases(engine, id, goal, goal);
     }
     let dump = summary(engine, id);
     problems.extend_from_slice(&dump.problems);

@@ -18,6 +18,11 @@ const NOT_STRONG: u32 = 1 << 31;
 const GAP: u32 = u32::MAX - 0xFFFF;
 pub const MOST_NODES: u32 = GAP - NOT_STRONG;
 
+#[inline(always)]
+fn slots_of(entry: u32) -> u32 {
+    if entry >= GAP { entry - GAP } else { 1 }
+}
+
 pub(crate) const BLOCK: usize = 64;
 /// Marks a block whose nodes' ends all fit in 16 bits.
 const NARROW: u32 = u32::MAX;
@@ -219,7 +224,7 @@ impl Graph {
         let mut next_slot = 0_u32;
         self.entries(node).iter().filter_map(move |&entry| {
             let slot = next_slot;
-            next_slot = slot.wrapping_add(if entry >= GAP { entry - GAP } else { 1 });
+            next_slot = slot.wrapping_add(slots_of(entry));
             self.decode(node, entry).map(|(target, strength)| Edge { slot, target, strength })
         })
     }

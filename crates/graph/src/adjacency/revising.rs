@@ -1,6 +1,6 @@
 //! Completes a graph that was built before its targets had numbers.
 
-use super::{BLOCK, GAP, Graph, NOT_STRONG};
+use super::{BLOCK, GAP, Graph, NOT_STRONG, slots_of};
 use crate::parallel::in_order;
 use crate::{Node, OutOfMemory, Progress, Stop, Ticker, push};
 
@@ -51,7 +51,7 @@ impl Graph {
 
     /// How many of a node's slots its entries stand for. Those that were skipped at its end have none.
     pub fn used_slots(&self, node: Node) -> u32 {
-        self.entries(node).iter().map(|&entry| if entry >= GAP { entry - GAP } else { 1 }).sum()
+        self.entries(node).iter().copied().map(slots_of).sum()
     }
 
     /// Gives each of `nodes`, which rise, the strong edges of one node of `additions`, after its

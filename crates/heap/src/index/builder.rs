@@ -48,11 +48,13 @@ impl IndexBuilder {
 
         let mut kind_by_class = IdTable::default();
         let mut kind_by_array_class = IdTable::default();
-        for (instances, &class) in heap.tally.instances.iter().zip(&classes.of_instances) {
-            kind_by_class.insert(instances.class, kind(class));
-        }
-        for (&(id, _), &class) in heap.tally.object_arrays.iter().zip(&classes.of_object_arrays) {
-            kind_by_array_class.insert(id, kind(class));
+        let mut kind_by_primitive = [u32::MAX; PRIMITIVES];
+        for (raw, class) in RawClass::all(heap) {
+            match raw {
+                RawClass::Instance(id) => kind_by_class.insert(id, kind(class)),
+                RawClass::ObjectArray(id) => kind_by_array_class.insert(id, kind(class)),
+                RawClass::PrimitiveArray(element) => kind_by_primitive[usize::from(element)] = kind(class),
+            }
         }
         let class_objects = classes
             .iter()
@@ -64,7 +66,7 @@ impl IndexBuilder {
         Ok(IndexBuilder {
             kind_by_class,
             kind_by_array_class,
-            kind_by_primitive: classes.of_primitive_arrays.map(kind),
+            kind_by_primitive,
             stack_size: heap.stack_size,
             class_objects,
             space_by_class: HashMap::default(),
