@@ -56,6 +56,25 @@ export function saveMany(name, count) {
   return save(name, Buffer.concat([FILE_HEADER, header(0x1c, body.length), body, header(0x2c, 0)]));
 }
 
+/** A root holds two arrays, which both hold `count` arrays of 8 bytes. Those read "leaf 000" to "leaf 999", in turn. */
+export function saveShared(name, count) {
+  const start = (address, length) =>
+    Buffer.concat([number(0x22, 1), number(address, 8), number(1, 4), number(length, 4), number(8, 8)]);
+  const leaves = Buffer.alloc(26 * count, Buffer.concat([byteArray(0, 8), Buffer.from("leaf 000")]));
+  const elements = Buffer.alloc(8 * count);
+  for (let index = 0; index < count; index++) {
+    leaves.writeUInt32BE(24 * (index + 1), 26 * index + 5);
+    leaves.write(String(index % 1000).padStart(3, "0"), 26 * index + 23);
+    elements.writeUInt32BE(24 * (index + 1), 8 * index + 4);
+  }
+  const [left, right, root] = [0, 1, 2].map((place) => 24 * (count + 1) + place * (16 + 4 * count));
+  const body = Buffer.concat([
+    ...[number(0xff, 1), number(root, 8), leaves, start(left, count), elements, start(right, count), elements],
+    ...[start(root, 2), number(left, 8), number(right, 8)],
+  ]);
+  return save(name, Buffer.concat([FILE_HEADER, header(0x1c, body.length), body, header(0x2c, 0)]));
+}
+
 /** A real dump in which two classes, a string and a thread have other names of the same length. */
 export function saveHostile(name) {
   const text = unpacked("jdk8-parallel")

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { fixture, saveHuge } from "./dumps.js";
+import { fixture, saveHuge, saveShared } from "./dumps.js";
 import { choose, launch, marked, runInWorkers } from "./site.js";
-import { lists, open, openOn, press, shows, site, visit } from "./visit.js";
+import { go, lists, open, openOn, press, shows, site, visit } from "./visit.js";
 
 const DUMP = fixture("jdk8-parallel/heap.hprof.gz");
 const [LEAD, HELPER] = ["lead", "helper"];
@@ -13,6 +13,10 @@ const [LEAD, HELPER] = ["lead", "helper"];
 function obey() {
   const { slice } = Blob.prototype;
   const channel = new BroadcastChannel("orders");
+  const die = () => {
+    reportError(new Error("out of luck"));
+    setTimeout(() => close());
+  };
   channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
     if (deed === "stall") ReadableStreamBYOBReader.prototype.read = () => new Promise(() => {});
@@ -23,16 +27,21 @@ function obey() {
         return part;
       };
     }
+    if (deed === "die in the survey") {
+      let errands = 0;
+      addEventListener("message", ({ data: [, bytes, file] }) => bytes.length > 0 && !file && ++errands === 9 && die());
+    }
     const isFetched = deed.startsWith("http") && (await fetch(deed, { mode: "no-cors" }).then(Boolean, () => false));
     channel.postMessage({ done: deed, isFetched });
-    if (deed !== "die") return;
-    reportError(new Error("out of luck"));
-    setTimeout(() => close());
+    if (deed === "die") die();
   };
 }
 runInWorkers(site, `(${obey})();`);
 
-/** The workers of that name "die", "stall" at their next read, "stall in pieces" only, or fetch the URL that `deed` is. */
+/**
+ * The workers of that name "die", "die in the survey" of the dominators, "stall" at their next read, "stall in pieces"
+ * only, or fetch the URL that `deed` is.
+ */
 const order = (page, name, deed) =>
   page.evaluate(
     (name, deed) =>
@@ -68,6 +77,24 @@ for (const deed of ["die", "stall"]) {
       await lists(page, "classes", new RegExp(`^byte\\[\\]\\|.*\\|${arrays}\\|`, "m"));
     }
     errors.length = 0;
+  });
+}
+
+const SHARED = saveShared("shared.hprof", 1_100_000);
+
+for (const deed of ["live", "die in the survey", "stall"]) {
+  visit(`dominators, waste and a search are right with helpers that ${deed}`, async (page, errors) => {
+    await openOn(page, "classes", DUMP);
+    await order(page, HELPER, deed === "stall" ? "live" : deed);
+    await openOn(page, "dominators", SHARED);
+    // The leaves take 24 bytes each, and 4 in each of the two arrays.
+    await lists(page, "dominators", /\|33\.6 MiB\|/);
+    if (deed === "die in the survey") assert.match(errors.splice(0).join(), /out of luck/);
+    if (deed === "stall") await order(page, HELPER, deed);
+    await go(page, "waste=arrays", "waste");
+    await lists(page, "waste", /\|1,100\|25\.8 KiB\|/);
+    await go(page, "search=leaf+99", "waste");
+    await shows(page, "main", /11,000 arrays found/);
   });
 }
 

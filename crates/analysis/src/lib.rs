@@ -25,8 +25,8 @@ pub use paths::{
     Step, stable_name,
 };
 pub use retained::{ClassSum, ObjectSet, ObjectWeights, Retained, retained_by_sets};
-pub use strings::{Found, Matches, TextSearch, Texts};
+pub use strings::{Found, Matches, TextFinder, TextSearch, Texts};
 pub use verdict::{
     Aim, Authors, Bulk, Claim, Contents, Held, LiveSizes, Namer, Pile, Proof, Survey, class_folders, prove,
 };
-pub use waste::{Waste, WasteFinder, WasteRules, Wasted, WastedGroup};
+pub use waste::{ArrayHasher, Waste, WasteFinder, WasteRules, Wasted, WastedGroup};

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hg_graph::parallel::by_ranges;
-use hg_graph::{Dominators, Loader, Node, Progress, Saver, Stop, Weight};
+use hg_graph::{Dominators, Loader, Node, Partner, Progress, Saver, Stop, Weight};
 use hg_heap::{ClassId, Index, Linked, ObjectId};
 
 pub use sets::{ObjectSet, retained_by_sets};
@@ -26,10 +26,14 @@ pub struct Retained {
 impl Retained {
     pub const LARGEST: usize = 128;
 
-    pub async fn new(linked: Linked<'_>, progress: &dyn Progress) -> Result<Retained, Stop> {
+    pub async fn new(
+        linked: Linked<'_>,
+        partner: Option<Partner<'_>>,
+        progress: &dyn Progress,
+    ) -> Result<Retained, Stop> {
         let Linked { heap, index, links, .. } = linked;
         let sizes = |first, bytes: &mut [u64]| index.bytes_from(heap, first, bytes);
-        let tree = Dominators::new(&links.graph, &links.marks, sizes, progress).await?;
+        let tree = Dominators::new(&links.graph, &links.marks, sizes, partner, progress).await?;
         let mut top_by_class = vec![TopK::default(); heap.classes.iter().len()];
         // Few objects outweigh their class's largest so far, and only those are passed on.
         let least_by_class = Vec::from_iter(top_by_class.iter().map(|_| AtomicU64::new(1)));

@@ -6,14 +6,15 @@ mod ledger;
 
 use foldhash::HashSet;
 use hg_graph::{OutOfMemory, Progress, Stop, Strength, push};
-use hg_heap::{ClassId, Form, Linked, ObjectId, STRING, Scanner};
+use hg_heap::{ClassId, Form, Linked, ObjectId, STRING, Scanner, Wanted};
 use hg_hprof::ValueType;
 use hg_protocol::{Runtime, Space, WasteKind};
 
 use crate::paths::Holders;
 use crate::strings::{StringLayout, TextScanner, Texts};
 use collections::Container;
-use duplicates::{ArrayHasher, Fingerprints};
+pub use duplicates::ArrayHasher;
+use duplicates::{Fingerprints, Hashed};
 use ledger::Ledger;
 pub use ledger::{Wasted, WastedGroup};
 
@@ -47,11 +48,11 @@ pub struct WasteRules<'a> {
     strings: StringLayout<'a>,
 }
 
-/// The scan of one range.
+/// The scan of one range, whose digests are those of an [`ArrayHasher`].
 pub struct WasteScanner<'a> {
     rules: &'a WasteRules<'a>,
     texts: TextScanner<'a>,
-    hasher: ArrayHasher,
+    hashed: Vec<Hashed>,
     /// Objects that waste bytes by themselves.
     wasteful: Vec<(WasteKind, ObjectId, u64)>,
 }
@@ -127,13 +128,13 @@ impl<'a> WasteFinder<'a> {
     /// Takes the next range.
     pub fn add(
         &mut self,
-        WasteScanner { texts, hasher, wasteful, .. }: WasteScanner,
+        WasteScanner { texts, hashed, wasteful, .. }: WasteScanner,
     ) -> Result<(), OutOfMemory> {
         for (kind, object, bytes) in wasteful {
             self.ledgers[kind as usize].add_to_class(self.linked.index.class(object), object, bytes);
         }
         self.texts.add(texts)?;
-        self.fingerprints.add(hasher)
+        self.fingerprints.add(hashed)
     }
 
     pub async fn finish(mut self, progress: &dyn Progress) -> Result<Waste, Stop> {
@@ -150,15 +151,25 @@ impl<'a> WasteFinder<'a> {
 impl WasteRules<'_> {
     pub fn scanner(&self) -> WasteScanner<'_> {
         let texts = self.strings.scanner();
-        WasteScanner { rules: self, texts, hasher: ArrayHasher::default(), wasteful: Vec::new() }
+        WasteScanner { rules: self, texts, hashed: Vec::new(), wasteful: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn plan(&self, object: ObjectId) -> Plan {
+        self.plan_by_class[self.linked.index.class(object).index()]
     }
 }
 
 impl Scanner for WasteScanner<'_> {
     #[inline(always)]
-    fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
+    fn wanted(&mut self, object: ObjectId) -> Result<Option<Wanted>, OutOfMemory> {
         let Linked { heap, index, links } = self.rules.linked;
         let class = self.rules.linked.index.class(object);
+        let hashed = |hint| {
+            index
+                .elements(heap, object)
+                .map(|_| Wanted::Digest { bytes: index.data_bytes(heap, object), hint })
+        };
         Ok(match self.rules.plan_by_class[class.index()] {
             Plan::Pass => None,
             _ if links.marks.strength(object) == Strength::None
@@ -173,10 +184,10 @@ impl Scanner for WasteScanner<'_> {
                 None
             }
             Plan::String => self.texts.wanted(object)?,
-            Plan::PrimitiveArray | Plan::InlineString => {
-                index.elements(heap, object).map(|_| index.data_bytes(heap, object))
-            }
-            Plan::Container(container) => Some(container.data_bytes()),
+            Plan::PrimitiveArray => hashed(class.index() as u32),
+            // The extent includes the encoding, so as the seed it keeps encodings apart.
+            Plan::InlineString => hashed(index.extent(object)),
+            Plan::Container(container) => Some(Wanted::Copy { bytes: container.data_bytes() }),
             Plan::Boxed(_) if self.rules.cached_boxes.contains(&object) => None,
             Plan::Boxed(bytes) => {
                 push(&mut self.wasteful, (WasteKind::Boxes, object, bytes))?;
@@ -186,27 +197,20 @@ impl Scanner for WasteScanner<'_> {
     }
 
     #[inline(always)]
-    fn piece(&mut self, object: ObjectId, data: &[u8], is_last: bool) -> Result<(), OutOfMemory> {
-        let index = self.rules.linked.index;
-        let class = self.rules.linked.index.class(object);
-        match self.rules.plan_by_class[class.index()] {
-            Plan::String => self.texts.piece(object, data, is_last)?,
-            Plan::PrimitiveArray => self.hasher.add(object, class.index() as u64, data, is_last)?,
-            Plan::InlineString => {
-                if is_last {
-                    self.texts.piece(object, data, is_last)?;
-                }
-                // The extent includes the encoding. As the seed, it keeps equal bytes in different encodings
-                // apart.
-                self.hasher.add(object, index.extent(object).into(), data, is_last)?;
-            }
-            Plan::Container(container) => {
-                if let Some(waste) = container.waste(self.rules.linked, object, data) {
-                    push(&mut self.wasteful, waste)?;
-                }
-            }
-            Plan::Pass | Plan::Boxed(_) => {}
+    fn take_copy(&mut self, object: ObjectId, data: &[u8]) -> Result<(), OutOfMemory> {
+        let Plan::Container(container) = self.rules.plan(object) else {
+            return self.texts.take_copy(object, data);
+        };
+        container
+            .waste(self.rules.linked, object, data)
+            .map_or(Ok(()), |waste| push(&mut self.wasteful, waste))
+    }
+
+    #[inline(always)]
+    fn take_digest(&mut self, object: ObjectId, hash: u64) -> Result<(), OutOfMemory> {
+        if let Plan::InlineString = self.rules.plan(object) {
+            self.texts.take_copy(object, &[])?;
         }
-        Ok(())
+        push(&mut self.hashed, ([(hash >> 32) as u32, hash as u32], object))
     }
 }

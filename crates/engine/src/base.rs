@@ -1,6 +1,7 @@
 //! What every other layer may use.
 
 pub(crate) mod catalog;
+pub(crate) mod digests;
 pub(crate) mod error;
 pub(crate) mod host;
 pub(crate) mod jobs;
@@ -8,5 +9,6 @@ pub(crate) mod latest;
 pub(crate) mod memory;
 pub(crate) mod name_filter;
 pub(crate) mod progress;
+pub(crate) mod scan;
 pub(crate) mod sweep;
 pub(crate) mod walk;

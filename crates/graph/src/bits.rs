@@ -14,6 +14,10 @@ impl Bits {
         filled(0, nodes / 64 + 1).map(Bits)
     }
 
+    pub(crate) fn of_words(words: Vec<u64>) -> Bits {
+        Bits(words)
+    }
+
     #[inline(always)]
     pub fn has(&self, node: Node) -> bool {
         self.0[node.index() / 64] >> (node.0 % 64) & 1 != 0
@@ -94,9 +98,9 @@ impl RankedBits {
         Ok(RankedBits { words, rank_by_word, len })
     }
 
-    /// To be loaded as [`Bits`].
-    pub(crate) fn save(&self, out: &mut Saver) -> std::io::Result<()> {
-        out.column(&self.words)
+    /// Those of its [`Bits`].
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -22,34 +22,19 @@ const END: Node = Node(u32::MAX);
 const MOST_UNTOLD: usize = 1 << 10;
 const RECENT_BLOCKS: usize = 256;
 
-pub(crate) async fn walk(graph: &Graph, marks: &Marks, progress: &dyn Progress) -> Result<Survey, Stop> {
-    let mut survey = Survey::new(marks, graph.nodes())?;
-    let mut walk = Walk {
-        graph,
-        marks,
-        entered: Bits::new(graph.nodes())?,
-        path: Paged::new(),
-        told: 0,
-        fetched: [0; RECENT_BLOCKS],
-        steps: Vec::new(),
-        next_top: 0,
-        ordered: Vec::new(),
-        sorter: Sorter::new(graph.nodes())?,
-    };
-    for &top in &marks.tops {
-        walk.entered.insert(top);
-    }
+pub(crate) async fn survey(graph: &Graph, marks: &Marks, progress: &dyn Progress) -> Result<Survey, Stop> {
+    let mut survey = Survey::new(marks.junctions.len(), graph.nodes())?;
+    let mut walk = Walk::new(graph, marks)?;
     let mut steps = Vec::new();
     loop {
-        let (entered, surveyed) = both(|| walk.batch(), || survey.follow(marks, &steps));
-        let entered = surveyed.and(entered)?;
+        let (work, surveyed) = both(|| walk.batch(), || survey.follow(&marks.junctions, &steps));
+        let work = surveyed.and(work)?;
         swap(&mut steps, &mut walk.steps);
         walk.steps.clear();
-        if entered == 0 && steps.is_empty() {
+        if work == 0 && steps.is_empty() {
             return Ok(survey);
         }
-        // A node takes longer here than in a sweep, so it counts twice.
-        progress.advance(2 * entered as u64).await?;
+        progress.advance(work).await?;
     }
 }
 
@@ -60,7 +45,7 @@ struct Frame {
     left: u32,
 }
 
-struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     graph: &'a Graph,
     marks: &'a Marks,
     /// Kept for junctions and tops only, since nothing else can be reached twice.
@@ -68,7 +53,8 @@ struct Walk<'a> {
     path: Paged<Frame>,
     /// How much of the path the survey has been told.
     told: usize,
-    steps: Vec<Step>,
+    /// Those that nobody has taken yet.
+    pub(crate) steps: Vec<Step>,
     next_top: usize,
     /// The sorted targets that the [`WIDE`] nodes on the path have yet to follow. An `END` lies under each
     /// node's.
@@ -79,9 +65,26 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// Returns how many nodes it entered. Once the walk is over, it enters none and notes no step.
+    pub(crate) fn new(graph: &'a Graph, marks: &'a Marks) -> Result<Walk<'a>, OutOfMemory> {
+        let mut entered = Bits::new(graph.nodes())?;
+        marks.tops.iter().for_each(|&top| _ = entered.insert(top));
+        Ok(Walk {
+            graph,
+            marks,
+            entered,
+            path: Paged::new(),
+            told: 0,
+            fetched: [0; RECENT_BLOCKS],
+            steps: Vec::new(),
+            next_top: 0,
+            ordered: Vec::new(),
+            sorter: Sorter::new(graph.nodes())?,
+        })
+    }
+
+    /// Returns its work, in steps of progress. Once the walk is over, that is 0 and it notes no step.
     #[inline(never)]
-    fn batch(&mut self) -> Result<usize, OutOfMemory> {
+    pub(crate) fn batch(&mut self) -> Result<u64, OutOfMemory> {
         let Walk { graph, marks, .. } = *self;
         let mut entered = 0;
         let (mut frame, mut rest) = self.resume();
@@ -98,7 +101,7 @@ impl<'a> Walk<'a> {
             } else if self.path.pop().is_some() {
                 if self.told > self.path.len() {
                     self.told -= 1;
-                    self.steps.push(Step::Leave);
+                    self.steps.push(Step::LEAVE);
                 }
                 (frame, rest) = self.resume();
                 continue;
@@ -111,7 +114,7 @@ impl<'a> Walk<'a> {
                 break;
             };
             if self.entered.has(target) {
-                self.steps.push(Step::Meet(target));
+                self.steps.push(Step::meet(target));
                 continue;
             }
             entered += 1;
@@ -124,11 +127,11 @@ impl<'a> Walk<'a> {
             let entries = if is_junction { graph.entries(target) } else { self.past_known(target) };
             if is_junction || self.path.len() - self.told >= MOST_UNTOLD {
                 let untold = replace(&mut self.told, self.path.len())..self.path.len();
-                self.steps.extend(untold.map(|level| Step::Pass(self.path[level].node)));
+                self.steps.extend(untold.map(|level| Step::enter(self.path[level].node)));
             }
             if is_junction {
                 self.entered.insert(target);
-                self.steps.push(Step::Enter(target));
+                self.steps.push(Step::enter(target));
                 self.told += 1;
             } else if entries.is_empty() {
                 continue;
@@ -137,7 +140,8 @@ impl<'a> Walk<'a> {
             (frame, rest) = self.push(target, entries)?;
         }
         self.leave_off(frame, rest);
-        Ok(entered)
+        // A node takes longer here than in a sweep, so it counts twice.
+        Ok(2 * entered as u64)
     }
 
     /// Meets the junctions that a node's first entries lead to, and returns the others. Many objects refer
@@ -151,7 +155,7 @@ impl<'a> Walk<'a> {
             && self.entered.has(target)
             && self.marks.strength(node) == Strength::Strong
         {
-            self.steps.push(Step::Meet(target));
+            self.steps.push(Step::meet(target));
             entries = later;
         }
         entries

@@ -6,16 +6,17 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use crate::depth_first::walk;
+use crate::depth_first::survey;
 use crate::memory::Paged;
 use crate::order::Sorter;
+use crate::partner::Series;
 use crate::scan::chunks_with;
 use crate::semidominators::junction_dominators;
 use crate::survey::NO_DOMINATOR;
 use crate::weights::Weights;
 use crate::{
-    Bits, FarStore, Graph, Loader, Marks, MaybeNode, Node, OutOfMemory, Progress, Saver, Stop, Ticker,
-    Weight, batches, push,
+    Bits, FarStore, Graph, Loader, Marks, MaybeNode, Node, OutOfMemory, Partner, Progress, Saver, Stop,
+    Ticker, Weight, apart, batches, push,
 };
 
 /// Takes 4 bytes per node for what it retains, and 4 per junction for its dominator. Any other node has one
@@ -31,14 +32,26 @@ impl Dominators {
         graph: &Graph,
         marks: &Marks,
         sizes: impl Fn(Node, &mut [u64]) + Sync,
+        partner: Option<Partner<'_>>,
         progress: &dyn Progress,
     ) -> Result<Dominators, Stop> {
         let nodes = graph.nodes();
+        let weigh = || apart(Weights::of_each(nodes, &sizes, progress));
+        let shared = async || -> Result<_, Stop> {
+            let Some(partner) = partner else { return Ok(None) };
+            let Some(series) = Series::walk(graph, marks, partner, progress).await? else { return Ok(None) };
+            let retained = weigh().await?;
+            Ok(series.dominators().await.map(|dominators| (dominators, retained)))
+        };
+        let alone = async || -> Result<_, Stop> {
+            let survey = survey(graph, marks, progress).await?;
+            Ok((junction_dominators(survey, marks.junctions.len(), nodes, progress).await?, weigh().await?))
+        };
         let find = async || {
-            let survey = walk(graph, marks, progress).await?;
-            let dominator_by_junction =
-                junction_dominators(survey, marks.junctions.len(), nodes, progress).await?;
-            let retained = Weights::of_each(nodes, &sizes, progress).await?;
+            let (dominator_by_junction, retained) = match apart(shared()).await? {
+                Some(found) => found,
+                None => apart(alone()).await?,
+            };
             let mut tree = Dominators { dominator_by_junction, retained };
             tree.add_up(marks, nodes as u32, progress).await.map(|()| tree)
         };

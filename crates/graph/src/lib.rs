@@ -15,7 +15,7 @@
 //! | `marks` | [`Marks`]: reachability and shortest paths. It defines *junction*, *top* and *counts* |
 //! | `reach` | [`Reach`]: what the roots still reach without some edges |
 //! | `back_edges`, `survey`, `depth_first` | The walk that notes how the junctions are joined |
-//! | `semidominators`, `dominators` | [`Dominators`], and what each node retains |
+//! | `semidominators`, `partner`, `dominators` | [`Dominators`], and what each node retains |
 //! | `retained_set`, `retained_by_group` | What sets of nodes retain |
 
 mod adjacency;
@@ -29,6 +29,7 @@ mod marks;
 mod memory;
 mod order;
 pub mod parallel;
+mod partner;
 mod progress;
 mod raw;
 mod reach;
@@ -47,7 +48,8 @@ pub use cells::{Cells, FarCells, FarStore};
 pub use dominators::Dominators;
 pub use marks::Marks;
 pub use memory::{OutOfMemory, filled, push, with_room};
-pub use progress::{Progress, Stop, Ticker, Unwatched, apart, batches};
+pub use partner::{Errand, Partner, Reply, Surveyor};
+pub use progress::{Progress, Stop, Ticker, Unwatched, apart, batches, runs};
 pub use raw::Raw;
 pub use reach::Reach;
 pub use retained_by_group::{Groups, RetainedByGroup, retained_by_groups};

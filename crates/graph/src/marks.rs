@@ -105,6 +105,10 @@ impl Marks {
         self.junctions.has(node)
     }
 
+    pub fn junction_count(&self) -> usize {
+        self.junctions.len()
+    }
+
     /// Whether an edge of this strength counts, given its source's strength.
     #[inline(always)]
     pub fn counts(&self, source: Strength, edge: Strength, target: Node) -> bool {
@@ -287,7 +291,7 @@ impl Marks {
     pub fn save(&self, out: &mut Saver) -> std::io::Result<()> {
         self.holder_by_node.save(out)?;
         out.column(&self.strength_by_node)?;
-        self.junctions.save(out)?;
+        out.column(self.junctions.words())?;
         out.column(&self.tops)
     }
 

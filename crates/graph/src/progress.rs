@@ -57,7 +57,7 @@ pub fn apart<'a, T>(future: impl Future<Output = T> + 'a) -> Pin<Box<dyn Future<
     std::hint::black_box(Box::pin(future))
 }
 
-pub(crate) fn runs(all: Range<u32>, length: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
+pub fn runs(all: Range<u32>, length: usize) -> impl DoubleEndedIterator<Item = Range<u32>> {
     all.clone().step_by(length).map(move |first| first..all.end.min(first.saturating_add(length as u32)))
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Raw<T>(pub Vec<T>);
 
 impl<T> Deref for Raw<T> {

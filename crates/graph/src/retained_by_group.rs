@@ -137,7 +137,7 @@ async fn by_dominators<'a>(
     kind: impl Fn(Node) -> u32,
     progress: &dyn Progress,
 ) -> Result<(Cells, LabelSets<'a>), Stop> {
-    let tree = Dominators::new(graph, marks, |_, bytes| bytes.fill(0), progress).await?;
+    let tree = Dominators::new(graph, marks, |_, bytes| bytes.fill(0), None, progress).await?;
     let mut set_by_node = Cells::filled(UNSEEN, graph.nodes(), graph.nodes())?;
     let mut labels = LabelSets::new(groups.count, &groups.groups_by_kind)?;
     let mut ticker = Ticker::new(progress);

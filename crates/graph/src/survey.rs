@@ -4,8 +4,9 @@
 //! in the walk, as far as the next junctions.
 
 use crate::back_edges::BackEdges;
+use crate::bits::RankedBits;
 use crate::memory::Paged;
-use crate::{Cells, Marks, MaybeNode, Node, OutOfMemory, Stop, Ticker, batches};
+use crate::{Cells, MaybeNode, Node, OutOfMemory, Stop, Ticker, batches};
 
 /// Junctions are numbered in preorder. Number 0, which every cell starts as, is a virtual root above all
 /// tops, at level 0.
@@ -16,17 +17,28 @@ pub(crate) const NO_DOMINATOR: u32 = MaybeNode::NONE.0;
 /// The walk soon comes to an object that many share, so most edges lead to the first eighth of the junctions.
 const EARLY_SHARE: u32 = 8;
 
-/// What the walk does.
-#[derive(Clone, Copy)]
-pub(crate) enum Step {
-    /// It goes down to a top, or to a node that is no junction.
-    Pass(Node),
-    /// It goes down to a junction.
-    Enter(Node),
-    /// It finds an edge to a junction that it entered before, or that is a top.
-    Meet(Node),
+/// What the walk does, in one word.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Step(u32);
+
+impl Step {
+    /// No node's number has this bit.
+    const DOWN: u32 = 1 << 31;
     /// It goes back up by one level.
-    Leave,
+    pub(crate) const LEAVE: Step = Step(u32::MAX);
+
+    /// It goes down to a node.
+    #[inline(always)]
+    pub(crate) fn enter(node: Node) -> Step {
+        Step(node.0 | Step::DOWN)
+    }
+
+    /// It finds an edge to a junction that it entered before, or that is a top.
+    #[inline(always)]
+    pub(crate) fn meet(node: Node) -> Step {
+        Step(node.0)
+    }
 }
 
 /// One node on the walk's path.
@@ -85,8 +97,7 @@ pub(crate) struct Stages {
 }
 
 impl Survey {
-    pub(crate) fn new(marks: &Marks, nodes: usize) -> Result<Survey, OutOfMemory> {
-        let junctions = marks.junctions.len();
+    pub(crate) fn new(junctions: usize, nodes: usize) -> Result<Survey, OutOfMemory> {
         let column = || Cells::filled(0, junctions + 1, nodes);
         let mut path = Paged::new();
         path.push(Frame { node: Node(NO_DOMINATOR), junction: OUTSIDE, earlier: 0 })?;
@@ -107,15 +118,17 @@ impl Survey {
     }
 
     #[inline(never)]
-    pub(crate) fn follow(&mut self, marks: &Marks, steps: &[Step]) -> Result<(), OutOfMemory> {
-        let row = |junction| CELLS * marks.junctions.before(junction);
+    pub(crate) fn follow(&mut self, junctions: &RankedBits, steps: &[Step]) -> Result<(), OutOfMemory> {
+        let row = |junction| CELLS * junctions.before(junction);
         for &step in steps {
             let last = self.path[self.path.len() - 1];
+            let node = Node(step.0 & !Step::DOWN);
             match step {
-                Step::Pass(node) => self.path.push(Frame { node, earlier: self.rows, ..last })?,
-                Step::Enter(node) => self.enter(row(node), node, last)?,
-                Step::Meet(node) => self.meet(row(node), last.junction)?,
-                Step::Leave => drop(self.path.pop()),
+                Step(..Step::DOWN) => self.meet(row(node), last.junction)?,
+                Step::LEAVE => drop(self.path.pop()),
+                // A top has no row.
+                _ if self.path.len() > 1 && junctions.has(node) => self.enter(row(node), node, last)?,
+                _ => self.path.push(Frame { node, earlier: self.rows, ..last })?,
             }
         }
         Ok(())

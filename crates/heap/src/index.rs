@@ -133,10 +133,15 @@ impl Index {
         self.spaces.of(object)
     }
 
+    #[inline(always)]
+    pub fn is_class_object(&self, object: ObjectId) -> bool {
+        object.0 >= self.first_class_object
+    }
+
     /// The class that a class object stands for.
     #[inline(always)]
     pub fn described_class(&self, object: ObjectId) -> Option<ClassId> {
-        (object.0 >= self.first_class_object).then(|| ClassId(self.extent(object) - 1))
+        self.is_class_object(object).then(|| ClassId(self.extent(object) - 1))
     }
 
     /// An array's length. For other objects, see [`Heap::object_bytes`].

@@ -35,8 +35,9 @@ pub use links::{
     ObjectFilter, Subset, Thread, Via,
 };
 pub use read::{
-    BatchReader, Collection, Entry, FieldValue, Numbered, PIECE_BYTES, Payload, Reader, Scan, Scanner, Stack,
-    Text, Wiping, decode_text, masked_name, name_pattern,
+    BatchReader, Collection, Delegated, Digest, Entry, FieldValue, Numbered, OtherReaders, PIECE_BYTES,
+    Payload, Reader, Scan, Scanner, Stack, Text, Wanted, Wiping, Wish, decode_text, excerpts, masked_name,
+    name_pattern,
 };
 pub use redaction::{Folders, NeededSymbols, Stencil, redacted_mark};
 pub use sizes::Caveat;

@@ -90,6 +90,20 @@ impl Stream for Borrowed<'_> {
     }
 }
 
+impl MemoryHost {
+    /// The job and its piece go over the wire, as a worker's do.
+    fn run_as_helper(&self, file: &Vec<u8>, job: Job) -> Receiver<Piece> {
+        let (sender, receiver) = channel();
+        self.delegated.update(|count| count + 1);
+        if !self.delegated.get().is_multiple_of(self.losing_every) {
+            let job: Job = decode(&encode(&job)).unwrap();
+            let piece = job.run(&mut Borrowed(file), async |_| Ok(())).now_or_never().unwrap().unwrap();
+            let _ = sender.send(decode(&encode(&piece)).unwrap());
+        }
+        receiver
+    }
+}
+
 impl Host for MemoryHost {
     type File = Vec<u8>;
 
@@ -115,16 +129,16 @@ impl Host for MemoryHost {
         if self.piece_bytes < u64::MAX && (source as &dyn Any).is::<Vec<u8>>() { 2 } else { 0 }
     }
 
-    /// The piece goes over the wire, as a worker's does.
     fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
-        let (sender, receiver) = channel();
-        self.delegated.update(|count| count + 1);
-        if !self.delegated.get().is_multiple_of(self.losing_every) {
-            let file: &Vec<u8> = (source as &dyn Any).downcast_ref().expect("only files have helpers");
-            let piece = job.run(&mut Borrowed(file), async |_| Ok(())).now_or_never().unwrap().unwrap();
-            let _ = sender.send(decode(&encode(&piece)).unwrap());
-        }
-        receiver
+        self.run_as_helper((source as &dyn Any).downcast_ref().expect("only files have helpers"), job)
+    }
+
+    fn has_partner(&self, _: usize, _: usize) -> bool {
+        self.piece_bytes < u64::MAX
+    }
+
+    fn delegate_to_partner(&self, job: Job) -> Receiver<Piece> {
+        self.run_as_helper(&Vec::new(), job)
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {

@@ -10,6 +10,7 @@ use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Job, Piece};
 use hg_protocol::wire::{decode, encode, encoded_length};
+use hg_source::{Source, Stream};
 use js_sys::{Array, Date};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
@@ -20,7 +21,7 @@ use crate::parcel;
 use crate::rehearsal::rehearse_as_helper;
 use crate::scope::{bytes, memory_bytes, ports, scope};
 
-/// A longer reply is a [`parcel`].
+/// A longer message is a [`parcel`].
 const DIRECT_BYTES: usize = 256 << 10;
 
 /// The number of the reply by which a helper says that it is ready. Those of jobs follow.
@@ -44,23 +45,20 @@ pub fn serve() {
     let send = move |reply: Reply| {
         let _ = match encoded_length(&reply) {
             ..DIRECT_BYTES => lead.post_message(&encode(&reply).into()),
-            length => parcel::send(&reply, length as u32),
+            length => parcel::send(0, &reply, length as u32, &JsValue::NULL),
         };
     };
-    EventListener::new(&scope(), "message", |event| {
-        parcel::take_back(event.unchecked_ref::<MessageEvent>().data().unchecked_into())
-    })
-    .forget();
     let finish = move |number, piece| send(Reply::Done { number, piece, memory_bytes: memory_bytes() });
     let rehearsal = CancelToken::default();
     wasm_bindgen_futures::spawn_local(rehearse_as_helper(rehearsal.clone()).map(drop));
-    EventListener::new(lead, "message", move |event| {
-        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
+    let start = Rc::new(move |file: JsValue, job: Vec<u8>| {
         rehearsal.cancel();
         wasm_bindgen_futures::spawn_local(async move {
-            let (number, job): (u32, Job) =
-                decode(&bytes(message.get(1))).expect("the lead is of this build");
-            let mut stream = BlobStream::for_job(message.get(0).unchecked_ref(), &job);
+            let (number, job): (u32, Job) = decode(&{ job }).expect("the lead is of this build");
+            let mut stream: Box<dyn Stream> = match file.dyn_ref() {
+                Some(file) => Box::new(BlobStream::for_job(file, &job)),
+                None => Rc::new(Vec::new()).stream(),
+            };
             let untold = Cell::new(0);
             let next_report = Cell::new(0.0);
             let advance = async |bytes| {
@@ -71,10 +69,22 @@ pub fn serve() {
                 }
                 Ok(())
             };
-            let piece = job.run(&mut stream, advance).await.ok();
-            send(Reply::Passed(untold.take()));
+            let piece = job.run(&mut *stream, advance).await.ok();
+            if untold.get() > 0 {
+                send(Reply::Passed(untold.take()));
+            }
             finish(number, piece);
         });
+    });
+    let start_direct = start.clone();
+    EventListener::new(lead, "message", move |event| {
+        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
+        start_direct(message.get(0), bytes(message.get(1)));
+    })
+    .forget();
+    EventListener::new(&scope(), "message", move |event| {
+        let parcel: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        parcel::open(&parcel).into_iter().for_each(|job| start(parcel.get(2), job));
     })
     .forget();
     lead.start();
@@ -98,11 +108,11 @@ impl Replies {
         receiver
     }
 
-    /// Null says that the worker has died.
-    fn receive(&self, reply: JsValue) {
+    /// `None` says that the worker has died.
+    fn receive(&self, reply: Option<&[u8]>) {
         let mut owed = self.owed.borrow_mut();
         self.last_heard.set(Date::now());
-        match Some(reply).filter(|reply| !reply.is_null()).and_then(|reply| decode(&bytes(reply))) {
+        match reply.and_then(decode) {
             Some(Reply::Passed(bytes)) => self.passed_bytes.update(|passed| passed + bytes),
             Some(Reply::Done { number, piece, memory_bytes }) => {
                 self.memory_bytes.set(memory_bytes);
@@ -119,6 +129,7 @@ impl Replies {
 }
 
 pub(crate) struct Helper {
+    number: u32,
     port: MessagePort,
     replies: Rc<Replies>,
     /// Whoever first waits for it takes it, so a start that never comes is waited for only once.
@@ -128,20 +139,21 @@ pub(crate) struct Helper {
 }
 
 impl Helper {
-    pub(crate) fn new(port: MessagePort) -> Helper {
+    pub(crate) fn new(number: u32, port: MessagePort) -> Helper {
         let replies = Rc::new(Replies::default());
         let start = Mutex::new(Some(replies.expect(STARTED)));
         let direct = replies.clone();
         let _listener = EventListener::new(&port, "message", move |event| {
-            direct.receive(event.unchecked_ref::<MessageEvent>().data())
+            let reply = Some(event.unchecked_ref::<MessageEvent>().data()).filter(|reply| !reply.is_null());
+            direct.receive(reply.map(bytes).as_deref())
         });
         port.start();
-        Helper { port, replies, start, last_number: Cell::new(STARTED), _listener }
+        Helper { number, port, replies, start, last_number: Cell::new(STARTED), _listener }
     }
 
     /// Takes a reply that came by way of the page.
-    pub(crate) fn receive(&self, reply: JsValue) {
-        self.replies.receive(reply);
+    pub(crate) fn receive(&self, reply: &[u8]) {
+        self.replies.receive(Some(reply));
     }
 
     pub(crate) fn memory_bytes(&self) -> u64 {
@@ -174,12 +186,20 @@ impl Helper {
             && !self.replies.owed.borrow().iter().any(|(_, sender)| sender.is_canceled())
     }
 
-    /// `None` if the helper has died, or is not ready.
-    pub(crate) async fn run(&self, file: &Blob, job: &Job) -> Option<Piece> {
+    /// `None` if the helper has died, or is not ready. Jobs without a file keep their order, since they all
+    /// go the same way.
+    pub(crate) async fn run(&self, file: Option<&Blob>, job: Job) -> Option<Piece> {
         self.is_ready().await.then_some(())?;
         self.last_number.update(|number| number + 1);
-        let number = self.last_number.get();
-        self.port.post_message(&Array::of2(file, &encode(&(number, job)).into())).ok()?;
-        self.replies.expect(number).await.ok()?
+        let message = (self.last_number.get(), job);
+        match (file, encoded_length(&message)) {
+            (Some(file), ..DIRECT_BYTES) => {
+                self.port.post_message(&Array::of2(file, &encode(&message).into()))
+            }
+            (file, length) => parcel::send(self.number, &message, length as u32, &file.cloned().into()),
+        }
+        .ok()?;
+        drop(message);
+        self.replies.expect(self.last_number.get()).await.ok()?
     }
 }

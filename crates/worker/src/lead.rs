@@ -52,11 +52,11 @@ fn post(event: &Event) {
     scope().post_message(&encode(event).into()).expect("bytes can be cloned");
 }
 
-/// Each message is `[request, files]`, or a helper's number and its reply.
+/// Each message is `[request, files]`, or a [`parcel`].
 pub fn serve() {
     std::panic::set_hook(Box::new(|panic| post(&Event::Crashed(Problem::new(panic.to_string())))));
     crate::far_cells::install();
-    let helpers: Rc<[Helper]> = ports().into_iter().map(Helper::new).collect();
+    let helpers: Rc<[Helper]> = (0..).zip(ports()).map(|(number, port)| Helper::new(number, port)).collect();
     let server: &'static Server<Lead> =
         Box::leak(Box::new(Server::new(Engine::default(), Lead { helpers: helpers.clone() })));
     let rehearsal = CancelToken::default();
@@ -65,8 +65,7 @@ pub fn serve() {
     EventListener::new(&scope(), "message", move |event| {
         let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
         if let Some(number) = message.get(0).as_f64() {
-            helpers[number as usize].receive(message.get(1));
-            return parcel::send_back(&message);
+            return parcel::open(&message).iter().for_each(|reply| helpers[number as usize].receive(reply));
         }
         let request = decode(&bytes(message.get(0))).expect("the page is built with this worker");
         let mut files = Vec::new();

@@ -1,6 +1,6 @@
 //! The engine behind `postMessage`, and the browser's byte sources. Knows nothing of what is on screen.
 //!
-//! The page starts one lead worker, which holds the open files, and helpers, which count, unpack and index.
+//! The page starts one lead worker, which holds the open files, and helpers, which run the engine's jobs.
 //! Firefox and Safari compile the code anew for each worker, so the helpers are a small program of their own.
 //! Workers share no memory, so the page needs no special headers.
 
@@ -9,6 +9,7 @@ mod copy;
 mod far_cells;
 mod helper;
 mod lead;
+mod made_up;
 mod parcel;
 mod rehearsal;
 mod scope;

@@ -1,5 +1,7 @@
-//! A helper's long replies. They go by way of the page, since Firefox is slow to pass them from worker to
-//! worker. The lead sends each buffer back, since new memory takes longer to get than to fill.
+//! Long messages between the lead and a helper. They go by way of the page, since Firefox is slow to pass
+//! them from worker to worker. Each buffer is sent back, since new memory takes longer to get than to fill.
+//!
+//! A parcel is `[the helper's number, bytes, perhaps a file]`. A buffer that comes back shows no bytes.
 
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
@@ -44,22 +46,35 @@ fn pack(message: &impl Serialize, length: u32) -> Uint8Array {
     bytes
 }
 
-/// In a helper. `length` is that of the encoded message.
-pub(crate) fn send(message: &impl Serialize, length: u32) -> Result<(), JsValue> {
-    let bytes = pack(message, length);
-    scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
+fn post(helper: &JsValue, bytes: &Uint8Array, file: &JsValue) -> Result<(), JsValue> {
+    scope().post_message_with_transfer(&Array::of3(helper, bytes, file), &Array::of1(&bytes.buffer()))
 }
 
-/// In the lead, with the message that brought the parcel.
-pub(crate) fn send_back(message: &Array) {
-    let buffer = message.get(1).unchecked_into::<Uint8Array>().buffer();
-    // Without it, the helper makes another.
-    let _ = scope().post_message_with_transfer(message, &Array::of1(&buffer));
+/// `length` is that of the encoded message. The page fills in a helper's own number.
+pub(crate) fn send(
+    helper: u32,
+    message: &impl Serialize,
+    length: u32,
+    file: &JsValue,
+) -> Result<(), JsValue> {
+    post(&helper.into(), &pack(message, length), file)
 }
 
-/// In a helper.
-pub(crate) fn take_back(bytes: Uint8Array) {
-    SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(bytes.buffer()));
+/// `None` if it only brings a buffer back.
+pub(crate) fn open(parcel: &Array) -> Option<Vec<u8>> {
+    let bytes: Uint8Array = parcel.get(1).unchecked_into();
+    if bytes.length() == 0 {
+        keep(bytes.buffer());
+        return None;
+    }
+    let message = bytes.to_vec();
+    // Without it, the sender makes another.
+    let _ = post(&parcel.get(0), &bytes.subarray(0, 0), &JsValue::NULL);
+    Some(message)
+}
+
+fn keep(buffer: ArrayBuffer) {
+    SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(buffer));
     EXPIRY.set(Some(Timeout::new(KEPT_MILLIS, || drop(SPARE_BUFFERS.take()))));
 }
 
@@ -76,7 +91,7 @@ mod tests {
             let message = (7_u8, "x".repeat(text_bytes), vec![300_u32; 5000]);
             let bytes = pack(&message, encoded_length(&message) as u32);
             assert_eq!(bytes.to_vec(), encode(&message));
-            take_back(bytes.clone());
+            assert_eq!(open(&Array::of2(&0.into(), &bytes.subarray(0, 0))), None);
             bytes.buffer()
         };
         let [first, shorter, longer] = [100_000, 50, 900_000].map(packed);

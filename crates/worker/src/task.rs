@@ -12,6 +12,7 @@ use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Cancelled, Host, Job, Piece};
 use hg_protocol::{Activity, Phase, Progress};
 use hg_source::{Scratch, Source};
+use web_sys::Blob;
 
 use crate::blob::{BlobSource, BlobStream};
 use crate::copy::UnpackedCopy;
@@ -32,6 +33,12 @@ const REPORT_MILLIS: f64 = 150.0;
 const PATIENCE_MILLIS: u32 = 2000;
 /// The same for a delegated job.
 const DELEGATED_MILLIS: u32 = 10_000;
+/// The helper that makes the dominators' survey.
+const PARTNER: usize = 0;
+/// With fewer, the survey is over before its code is optimised.
+const LEAST_PARTNER_OBJECTS: usize = 1 << 20;
+/// A helper's memory never shrinks, while the lead uses the survey's room again.
+const MOST_PARTNER_JUNCTIONS: usize = 8 << 20;
 
 pub(crate) struct Task {
     helpers: Rc<[Helper]>,
@@ -54,6 +61,24 @@ impl Task {
             next_turn: Cell::new(0.0),
             next_report: Cell::new(0.0),
         }
+    }
+
+    fn start(&self, place: usize, file: Option<Blob>, job: Job) -> Receiver<Piece> {
+        let (sender, receiver) = channel();
+        let helpers = self.helpers.clone();
+        let mut run = Box::pin(async move {
+            let helper = &helpers[place];
+            if let Either::Left((Some(piece), _)) =
+                select(pin!(helper.run(file.as_ref(), job)), pin!(helper.silence(DELEGATED_MILLIS))).await
+            {
+                let _ = sender.send(piece);
+            }
+        });
+        // A spawned future would wait for the engine's next turn.
+        if run.as_mut().now_or_never().is_none() {
+            wasm_bindgen_futures::spawn_local(run);
+        }
+        receiver
     }
 
     async fn report_helpers_until_cancelled(&self) {
@@ -93,7 +118,7 @@ impl Host for Task {
         let help = async |helper: &Helper| {
             while helper.is_ready().await
                 && let Some(job) = next_job()
-                && let Some(piece) = helper.run(&file.0, &job).await
+                && let Some(piece) = helper.run(Some(&file.0), job).await
             {
                 pieces.borrow_mut().push(piece);
             }
@@ -115,20 +140,19 @@ impl Host for Task {
     }
 
     fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
-        let (sender, receiver) = channel();
-        let Some(BlobSource(file)) = (source as &dyn Any).downcast_ref() else { return receiver };
-        let file = file.clone();
-        let helpers = self.helpers.clone();
-        let place = self.next_helper.replace((self.next_helper.get() + 1) % helpers.len());
-        wasm_bindgen_futures::spawn_local(async move {
-            let helper = &helpers[place];
-            if let Either::Left((Some(piece), _)) =
-                select(pin!(helper.run(&file, &job)), pin!(helper.silence(DELEGATED_MILLIS))).await
-            {
-                let _ = sender.send(piece);
-            }
-        });
-        receiver
+        let Some(BlobSource(file)) = (source as &dyn Any).downcast_ref() else { return channel().1 };
+        let place = self.next_helper.replace((self.next_helper.get() + 1) % self.helpers.len());
+        self.start(place, Some(file.clone()), job)
+    }
+
+    fn has_partner(&self, objects: usize, junctions: usize) -> bool {
+        objects >= LEAST_PARTNER_OBJECTS
+            && junctions <= MOST_PARTNER_JUNCTIONS
+            && self.helpers.get(PARTNER).is_some_and(|helper| helper.is_ready().now_or_never() == Some(true))
+    }
+
+    fn delegate_to_partner(&self, job: Job) -> Receiver<Piece> {
+        self.start(PARTNER, None, job)
     }
 
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>> {

@@ -31,24 +31,27 @@ impl WorkerPool {
     }
 }
 
-/// Hands a helper's long replies on to the lead, without a copy.
+/// Hands on `[a helper's number, bytes, perhaps a file]`, without a copy.
+fn hand_on(parcel: &Array, to: &Worker) {
+    let bytes: Uint8Array = parcel.get(1).unchecked_into();
+    let _ = to.post_message_with_transfer(parcel, &Array::of1(&bytes.buffer()));
+}
+
 fn relay(helper: &Worker, number: u32, lead: &Worker) -> EventListener {
     let lead = lead.clone();
     EventListener::new(helper, "message", move |event| {
-        let reply: Uint8Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
-        let _ = lead
-            .post_message_with_transfer(&Array::of2(&number.into(), &reply), &Array::of1(&reply.buffer()));
+        let parcel: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+        parcel.set(0, number.into());
+        hand_on(&parcel, &lead);
     })
 }
 
-/// Returns the buffers of those replies. They are no events, so no later listener gets them.
+/// The lead's parcels are no events, so no later listener gets them.
 fn relay_back(lead: &Worker, helpers: Vec<Worker>) -> EventListener {
     EventListener::new(lead, "message", move |event| {
-        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
+        let Ok(parcel) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
         event.stop_immediate_propagation();
-        let reply: Uint8Array = message.get(1).unchecked_into();
-        let helper = &helpers[message.get(0).unchecked_into_f64() as usize];
-        let _ = helper.post_message_with_transfer(&reply, &Array::of1(&reply.buffer()));
+        hand_on(&parcel, &helpers[parcel.get(0).unchecked_into_f64() as usize]);
     })
 }
 

@@ -1,6 +1,7 @@
 //! Merges many objects' paths, or the dominator tree, into one small tree of classes and fields.
 
 mod merger;
+mod steps;
 
 use hg_graph::{Dominators, OutOfMemory, Progress, Stop};
 use hg_heap::{ClassId, ObjectId};

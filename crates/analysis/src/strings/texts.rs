@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use hg_graph::{Bits, OutOfMemory, Strength, push};
-use hg_heap::{ClassId, FieldPlace, Form, Linked, ObjectId, STRING, Scanner};
+use hg_heap::{ClassId, FieldPlace, Form, Linked, ObjectId, STRING, Scanner, Wanted};
 use hg_hprof::{Value, ValueType};
 
 /// Where a dump's strings keep their text.
@@ -107,13 +107,14 @@ impl<'a> StringLayout<'a> {
 
 impl Scanner for TextScanner<'_> {
     #[inline(always)]
-    fn wanted(&mut self, object: ObjectId) -> Result<Option<u64>, OutOfMemory> {
+    fn wanted(&mut self, object: ObjectId) -> Result<Option<Wanted>, OutOfMemory> {
         let layout = &self.layout;
-        Ok(layout.is_live_string(object).then(|| layout.coder.or(layout.count).map_or(0, FieldPlace::end)))
+        let bytes = layout.coder.or(layout.count).map_or(0, FieldPlace::end);
+        Ok(layout.is_live_string(object).then_some(Wanted::Copy { bytes }))
     }
 
     #[inline(always)]
-    fn piece(&mut self, string: ObjectId, data: &[u8], _: bool) -> Result<(), OutOfMemory> {
+    fn take_copy(&mut self, string: ObjectId, data: &[u8]) -> Result<(), OutOfMemory> {
         let layout = &self.layout;
         let Linked { heap, index, .. } = layout.linked;
         let Some(array) = layout.array_of(string) else { return Ok(()) };

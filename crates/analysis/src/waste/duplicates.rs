@@ -1,8 +1,8 @@
 //! Finds equal arrays, and the equal strings among them, by sorting a 64-bit XXH3 hash of each.
 
 use hg_graph::parallel::in_order;
-use hg_graph::{OutOfMemory, Progress, Stop, push, with_room};
-use hg_heap::{Linked, ObjectId};
+use hg_graph::{OutOfMemory, Progress, Stop, with_room};
+use hg_heap::{Digest, Linked, ObjectId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ledger::{Ledger, WastedGroup};
@@ -11,37 +11,25 @@ use crate::strings::Texts;
 /// The hashes are partitioned, since small parts sort within the cache and fit in a fragmented wasm memory.
 const PARTS: usize = 256;
 
-type Hashed = ([u32; 2], ObjectId);
+pub(super) type Hashed = ([u32; 2], ObjectId);
 
 /// The hash of each array, in 12 bytes per array.
 pub(super) struct Fingerprints {
     parts: Vec<Vec<Hashed>>,
 }
 
-/// Hashes the arrays of one range.
+/// Its hint is the seed.
 #[derive(Default)]
-pub(super) struct ArrayHasher {
-    hashed: Vec<Hashed>,
+pub struct ArrayHasher {
     /// The hash so far of a long array that comes in pieces.
-    partial: Option<(ObjectId, u64)>,
+    partial: Option<u64>,
 }
 
-impl ArrayHasher {
-    #[inline(always)]
-    pub(super) fn add(
-        &mut self,
-        array: ObjectId,
-        seed: u64,
-        bytes: &[u8],
-        is_last: bool,
-    ) -> Result<(), OutOfMemory> {
-        let earlier = self.partial.take().filter(|&(own, _)| own == array);
-        let hash = xxh3_64_with_seed(bytes, earlier.map_or(seed, |(_, hash)| hash));
-        if !is_last {
-            self.partial = Some((array, hash));
-            return Ok(());
-        }
-        push(&mut self.hashed, ([(hash >> 32) as u32, hash as u32], array))
+impl Digest for ArrayHasher {
+    fn piece(&mut self, seed: u32, bytes: &[u8], is_last: bool) -> u64 {
+        let hash = xxh3_64_with_seed(bytes, self.partial.unwrap_or(seed.into()));
+        self.partial = (!is_last).then_some(hash);
+        hash
     }
 }
 
@@ -52,8 +40,8 @@ impl Fingerprints {
         Ok(Fingerprints { parts })
     }
 
-    pub(super) fn add(&mut self, hasher: ArrayHasher) -> Result<(), OutOfMemory> {
-        for hashed in hasher.hashed {
+    pub(super) fn add(&mut self, arrays: Vec<Hashed>) -> Result<(), OutOfMemory> {
+        for hashed in arrays {
             let part = &mut self.parts[hashed.0[1] as usize % PARTS];
             // Grow by a quarter, since a browser tab may have no room for doubling.
             if part.len() == part.capacity() {

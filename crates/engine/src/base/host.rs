@@ -3,7 +3,7 @@
 use std::io;
 use std::rc::Rc;
 
-use futures::channel::oneshot::Receiver;
+use futures::channel::oneshot::{Receiver, channel};
 use hg_protocol::Activity;
 use hg_source::{Scratch, Source};
 
@@ -28,6 +28,16 @@ pub trait Host {
 
     /// Gives a job to a helper at once. If that fails, no piece comes.
     fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece>;
+
+    /// Whether a helper is to make the survey of the dominators, given the size of the graph.
+    fn has_partner(&self, _objects: usize, _junctions: usize) -> bool {
+        false
+    }
+
+    /// Gives a job that reads nothing to that helper, at once. It runs them in the order in which they come.
+    fn delegate_to_partner(&self, _: Job) -> Receiver<Piece> {
+        channel().1
+    }
 
     /// Room for an unpacked copy. Without one a packed dump can be counted, but not indexed.
     async fn scratch(&self) -> io::Result<Rc<dyn Scratch>>;

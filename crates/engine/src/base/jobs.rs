@@ -1,16 +1,21 @@
 //! Work on one range of a file, which a host may give to another thread or worker.
 
+use std::cell::Cell;
 use std::io;
 use std::ops::Range;
 
-use hg_graph::apart;
+use async_trait::async_trait;
+use hg_graph::{Errand, Progress, Raw, Stop, Surveyor, apart};
 use hg_heap::{
     Census, Counter, DraftPart, DraftRules, Drafter, IndexPart, PartIndexer, SpecialClasses, StackSizeField,
+    Wish, excerpts,
 };
 use hg_hprof::{Cursor, Guess, IdSize, Until, Visitor, Walker};
-use hg_source::{Stream, unpack_members};
+use hg_source::{Stream, Window, unpack_members};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
+use super::digests::DigestKind;
 use super::host::Cancelled;
 use super::walk::walk;
 
@@ -28,6 +33,8 @@ pub(crate) enum Order {
     Index(IndexJob),
     /// The gzip members that start in this range.
     Unpack(Range<u64>),
+    Excerpt(ExcerptJob),
+    Survey(Errand),
 }
 
 /// What a job found.
@@ -39,6 +46,9 @@ pub(crate) enum Outcome {
     Counted(Box<Counted>),
     Indexed(Box<Indexed>),
     Unpacked(Unpacked),
+    /// `None` if that failed. The engine then reads them itself, and learns why.
+    Excerpted(Option<ByteBuf>),
+    Surveyed(Option<Raw<u32>>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,6 +103,12 @@ pub(crate) struct Unpacked {
     pub(crate) bytes: Vec<u8>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ExcerptJob {
+    pub(crate) wishes: Raw<Wish>,
+    pub(crate) digest_kind: DigestKind,
+}
+
 impl Job {
     /// They count and index all of a dump with 8-byte ids, for a helper to rehearse with.
     pub fn rehearsals() -> [Job; 2] {
@@ -121,6 +137,8 @@ impl Job {
             Order::Count(job) => job.until.offset(),
             Order::Index(job) => job.end,
             Order::Unpack(range) => range.end + MEMBER_BYTES,
+            Order::Excerpt(job) => job.wishes.last().map_or(0, |wish| wish.end()),
+            Order::Survey(_) => 0,
         }
     }
 
@@ -137,6 +155,10 @@ impl Job {
                 let (packed, bytes) = apart(unpack_members(stream, range)).await.unwrap_or_default();
                 Outcome::Unpacked(Unpacked { packed, bytes })
             }
+            Order::Excerpt(job) => {
+                Outcome::Excerpted(apart(job.run(stream, advance)).await.map(ByteBuf::from))
+            }
+            Order::Survey(errand) => Outcome::Surveyed(apart(survey(errand, &Alive(advance))).await.map(Raw)),
         }))
     }
 }
@@ -204,5 +226,35 @@ impl IndexJob {
         let mut walker = Walker::new(self.id_size, self.from.cursor, Until::Offset(self.end));
         let go_on = async |_: &mut _, _: &Walker, bytes| advance(bytes).await.map(|()| true);
         walk(stream, &mut walker, visitor, go_on).await.map(drop)
+    }
+}
+
+impl ExcerptJob {
+    async fn run(
+        &self,
+        stream: &mut dyn Stream,
+        advance: impl AsyncFn(u64) -> Result<(), Cancelled>,
+    ) -> Option<Vec<u8>> {
+        let mut digest = self.digest_kind.maker().ok()?();
+        excerpts(&mut Window::new(stream), &self.wishes, &mut *digest, &Alive(advance)).await.ok()
+    }
+}
+
+async fn survey(errand: &Errand, progress: &dyn Progress) -> Option<Vec<u32>> {
+    thread_local! {
+        static SURVEYOR: Cell<Option<Surveyor>> = const { Cell::new(None) };
+    }
+    let (surveyor, reply) = Surveyor::run(SURVEYOR.take(), errand, progress).await;
+    SURVEYOR.set(surveyor);
+    reply
+}
+
+/// Passes on only that the work goes on, since its steps are no bytes.
+struct Alive<A>(A);
+
+#[async_trait(?Send)]
+impl<A: AsyncFn(u64) -> Result<(), Cancelled>> Progress for Alive<A> {
+    async fn advance(&self, _: u64) -> Result<(), Stop> {
+        self.0(0).await.or(Err(Stop::Cancelled))
     }
 }

@@ -1,10 +1,10 @@
-//! Feeds a sweep the bytes that it wants, and splits a scan among the threads that can read the file.
+//! Feeds a sweep the bytes that it wants, on any thread that can read the file.
 
 use std::rc::Rc;
 
-use hg_graph::parallel::{by_ranges, ranges, threads};
-use hg_graph::{OutOfMemory, Progress, Stop, Unwatched};
-use hg_heap::{Index, Scan, Scanner, Sweep};
+use hg_graph::parallel::threads;
+use hg_graph::{Progress, Stop, Unwatched};
+use hg_heap::Sweep;
 use hg_source::{SharedSource, Source, Window};
 
 /// `None` if all reading is best left to this thread.
@@ -30,26 +30,4 @@ pub(crate) async fn feed(
 pub(crate) fn swept<S: Sweep>(source: &SharedSource, mut sweep: S) -> Result<S, Stop> {
     let mut stream = Rc::new(source.clone()).stream();
     pollster::block_on(feed(&mut Window::new(&mut *stream), &mut sweep, &Unwatched)).map(|()| sweep)
-}
-
-/// Runs a new scanner on each range of the objects, and gives them to `take` in order.
-pub(crate) async fn scan<S: Scanner + Send>(
-    index: &Index,
-    source: Rc<dyn Source>,
-    scanner: impl Fn() -> S + Sync,
-    mut take: impl FnMut(S) -> Result<(), OutOfMemory>,
-    progress: &dyn Progress,
-) -> Result<(), Stop> {
-    if let Some(source) = for_threads(&*source) {
-        let scan = |range| swept(&source, Scan::new(index, range, scanner())).map(|scan| scan.scanner);
-        return by_ranges(index.objects(), scan, |scanner| Ok(take(scanner?)?), progress).await;
-    }
-    let mut stream = source.stream();
-    let mut window = Window::new(&mut *stream);
-    for range in ranges(index.objects()) {
-        let mut scan = Scan::new(index, range, scanner());
-        feed(&mut window, &mut scan, progress).await?;
-        take(scan.scanner)?;
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hg_analysis::{ObjectSet, Retained, retained_by_sets};
-use hg_graph::{FarStore, MOST_NODES, OutOfMemory, RetainedByGroup, apart, with_room};
+use hg_graph::{Errand, FarStore, MOST_NODES, OutOfMemory, Reply, RetainedByGroup, apart, with_room};
 use hg_heap::{Heap, Linked, Links, ObjectFilter};
 use hg_protocol::{Activity, Bytes, Grouped, Phase, PhaseState, Plural, Problem, Runtime};
 use hg_source::Source;
@@ -17,7 +17,7 @@ use super::saved::Restore;
 use super::unreadable;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
-use crate::base::jobs::Split;
+use crate::base::jobs::{Job, Order, Outcome, Piece, Split};
 use crate::base::memory::{CLASS_ANALYSIS_BYTES, OBJECT_BYTES, needed_bytes};
 use crate::base::progress::HostProgress;
 
@@ -120,12 +120,23 @@ impl NextPhase {
             }
             Input::Dominators(indexed, links) => {
                 let linked = Linked { heap, index: &indexed.index, links };
+                let has_partner = progress.host.has_partner(objects as usize, links.marks.junction_count());
+                let partner = |errand| send_to_partner(progress.host, errand);
                 PhaseResult::Dominators(DominatorsResult::new(
-                    apart(Retained::new(linked, begin(objects * 11 / 2))).await?,
+                    apart(Retained::new(linked, has_partner.then_some(&partner), begin(objects * 11 / 2)))
+                        .await?,
                 ))
             }
         })
     }
+}
+
+fn send_to_partner(host: &impl Host, errand: Errand) -> Reply {
+    let piece = host.delegate_to_partner(Job(Order::Survey(errand)));
+    Box::pin(async {
+        let Ok(Piece(Outcome::Surveyed(reply))) = piece.await else { return None };
+        Some(reply?.0)
+    })
 }
 
 /// Puts a phase's result, or why it failed, in its place.

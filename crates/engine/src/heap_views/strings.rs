@@ -6,9 +6,9 @@ use hg_heap::{ObjectId, Reader};
 use hg_protocol::{Bytes, Match, Matches, Plural, Rows, Search};
 
 use crate::base::catalog::Catalog;
+use crate::base::digests::matcher;
 use crate::base::error::Error;
 use crate::dump::Dump;
-use crate::dump::passes::run::matcher;
 use crate::dump::passes::{Done, Pass, Requester};
 use crate::words::holders::name_holder;
 

@@ -20,7 +20,7 @@ fn diagnosis(opened: &Opened) -> Diagnosis {
     opened.ask(ask::Findings {})
 }
 
-fn waste(opened: &Opened, kind: WasteKind) -> WasteTable {
+pub(crate) fn waste(opened: &Opened, kind: WasteKind) -> WasteTable {
     opened.ask(ask::Waste { view: WasteView { kind, units: 100 }, rows: Rows::ALL })
 }
 

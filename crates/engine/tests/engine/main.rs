@@ -6,6 +6,7 @@ mod breakdowns;
 mod counting;
 mod damage;
 mod fixes;
+mod helpers;
 mod hiding;
 mod holding;
 mod linking;

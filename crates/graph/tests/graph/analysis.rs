@@ -26,6 +26,10 @@ pub(crate) fn bytes(node: Node) -> u64 {
     [16, 24, 8 << 20, 48, 13, 5 << 32, 32][node.index() % 7]
 }
 
+pub(crate) fn sizes(first: Node, sizes: &mut [u64]) {
+    sizes.iter_mut().zip(first.0..).for_each(|(size, node)| *size = bytes(Node(node)))
+}
+
 pub(crate) fn graph_of(slots_by_node: &[Vec<Slot>]) -> Graph {
     let mut graph = Graph::with_room(slots_by_node.len() as u32, 0).unwrap();
     for slots in slots_by_node {
@@ -57,10 +61,7 @@ impl Analysis {
         let roots = roots.iter().copied().map(Node);
         let visit = |node, strength| visits.push((node, strength));
         let marks = block_on(Marks::new(&graph, roots, |_, _| false, visit, &steps)).unwrap();
-        let sizes = |first: Node, sizes: &mut [u64]| {
-            sizes.iter_mut().zip(first.0..).for_each(|(size, node)| *size = bytes(Node(node)))
-        };
-        let tree = block_on(Dominators::new(&graph, &marks, sizes, &steps)).unwrap();
+        let tree = block_on(Dominators::new(&graph, &marks, sizes, None, &steps)).unwrap();
         Analysis { graph, marks, tree, visits, steps }
     }
 

@@ -11,7 +11,7 @@ const NODES: usize = 60_000;
 
 /// A tree from node 0 with a few long chains, and edges to near nodes, to far ones, and to a few that all
 /// share.
-fn targets_by_node(mut random: TestRng) -> Vec<Vec<usize>> {
+pub(crate) fn targets_by_node(mut random: TestRng) -> Vec<Vec<usize>> {
     let mut targets = vec![Vec::new(); NODES];
     let far_share = random.random_range(0.0..0.1);
     for node in 1..NODES {

@@ -3,6 +3,7 @@
 mod analysis;
 mod large;
 mod oracle;
+mod partner;
 mod revising;
 mod shapes;
 mod threads;

@@ -11,13 +11,13 @@ use proptest::test_runner::RngSeed;
 use crate::analysis::{Analysis, Slot, bytes};
 
 #[derive(Debug)]
-struct Case {
-    slots: Vec<Vec<Slot>>,
-    roots: Vec<u32>,
+pub(crate) struct Case {
+    pub(crate) slots: Vec<Vec<Slot>>,
+    pub(crate) roots: Vec<u32>,
 }
 
 /// Mostly a tree, as a heap is, with anything from no other edges to many.
-fn cases() -> impl Strategy<Value = Case> {
+pub(crate) fn cases() -> impl Strategy<Value = Case> {
     (1..70_u32, 0..4_u32).prop_flat_map(|(nodes, density)| {
         let parents = prop::collection::vec((0..6_u32, 0..nodes), nodes as usize);
         let extras = prop::collection::vec(

@@ -7,11 +7,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use hg_graph::{Progress, Stop, Ticker, push};
+use hg_graph::{Progress, Stop, Ticker, apart, push};
 use hg_hprof::Value;
 use hg_source::{BlockCache, SharedSource, Source, Stream, WindowOn};
 
 use super::collections::{Counts, Header};
+use super::excerpts::{OtherReaders, Wanted, Wish};
 use super::{Collection, Reader};
 use crate::classes::ClassId;
 use crate::index::ObjectId;
@@ -19,6 +20,9 @@ use crate::links::Linked;
 
 /// Fewer reads than this are quicker one by one than from a stream.
 const FEW_READS: usize = 128;
+/// Other workers are asked for reads that take up less than one in so many bytes of their stretch. More would
+/// take as long to pass on as to read here.
+const SPARSE_SHARE: u64 = 4;
 
 /// An object, with a number by which the caller recognises the result for it.
 pub type Numbered = (u32, ObjectId);
@@ -38,6 +42,7 @@ pub struct BatchReader<'a> {
     /// That of the last sweep. The next one often goes on from there, and a new stream is slow to open.
     window: Option<WindowOn<Box<dyn Stream>>>,
     counts: Counts,
+    pub other_readers: Option<OtherReaders<'a>>,
     /// With `None`, every read blocks and no future is ever pending.
     pub progress: Option<&'a dyn Progress>,
     /// The stretch of the file that streamed reads have lain in, which callers use to size their batches.
@@ -59,6 +64,7 @@ impl<'a> BatchReader<'a> {
             blocks: BlockCache::new(source.clone()),
             window: None,
             counts: Counts::default(),
+            other_readers: None,
             source,
             progress,
             passed: None,
@@ -102,9 +108,9 @@ impl<'a> BatchReader<'a> {
             return Ok(());
         }
         self.note_passed(reads[0].offset..reads[reads.len() - 1].offset);
+        let mut rest = &reads[apart(self.read_by_others(&reads, &mut take)).await?..];
         let window = self.window.take().filter(|window| window.reaches_back_to(reads[0].offset));
         let mut window = window.unwrap_or_else(|| WindowOn::new(self.source.clone().stream()));
-        let mut rest = &reads[..];
         while let Some(first) = rest.first() {
             let bytes = window.at(first.offset, first.bytes as usize).await;
             match take_within(&rest[..rest.len().min(Ticker::BATCH)], bytes, &mut take) {
@@ -118,6 +124,43 @@ impl<'a> BatchReader<'a> {
         }
         self.window = Some(window);
         Ok(())
+    }
+
+    /// Returns how many of the first reads were served, which is none unless they lie far apart.
+    async fn read_by_others<T>(
+        &self,
+        reads: &[Read<T>],
+        take: &mut dyn FnMut(&Read<T>, &[u8]),
+    ) -> Result<usize, Stop> {
+        let stretch = reads[reads.len() - 1].offset - reads[0].offset;
+        let bytes = || reads.iter().map(|read| u64::from(read.bytes)).sum::<u64>();
+        let is_worth =
+            |others: &&OtherReaders| stretch > 2 * others.job_bytes && stretch / SPARSE_SHARE > bytes();
+        let Some(others) = self.other_readers.as_ref().filter(is_worth) else { return Ok(0) };
+        let mut rest = reads;
+        let jobs = std::iter::from_fn(|| {
+            let first = rest.first()?.offset;
+            let mut copied = 0;
+            let count = rest.iter().take(Ticker::BATCH).position(|read| {
+                let is_full = copied.max(read.offset - first) >= others.job_bytes;
+                copied += u64::from(read.bytes);
+                is_full
+            });
+            rest.split_off(..count.unwrap_or(rest.len().min(Ticker::BATCH)))
+        });
+        let wish = |read: &Read<T>| Wish::new(read.offset, Wanted::Copy { bytes: read.bytes.into() });
+        let mut served = 0;
+        for (copies, reads) in others.ahead(jobs, |reads| reads.iter().map(wish).collect()) {
+            let copies = copies.await.unwrap_or_default();
+            let mut copies = &copies[..];
+            for read in reads {
+                let Some(copy) = copies.split_off(..read.bytes as usize) else { return Ok(served) };
+                take(read, copy);
+                served += 1;
+            }
+            self.pause().await?;
+        }
+        Ok(served)
     }
 
     /// Gives `take` the field that Java code would see by this name, or a class object's static. Objects that

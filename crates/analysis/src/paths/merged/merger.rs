@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use hg_graph::{Cells, Dominators, Node, OutOfMemory, Progress, SIZED_AT_ONCE, Stop, Ticker, push};
+use hg_graph::{
+    Cells, Dominators, MaybeNode, Node, OutOfMemory, Progress, SIZED_AT_ONCE, Stop, Ticker, push, runs,
+};
 use hg_heap::{ClassId, Linked, ObjectId, Via};
 
+use super::steps::{Link, MEMO_LINES, Step, UNSEEN};
 use super::{Branch, BranchEdge, Merged};
 use crate::paths::internals::{is_inner, place_in};
 use crate::paths::{Paths, Place};
@@ -19,50 +22,17 @@ const LONGEST_CYCLE: usize = 6;
 const PAGE: usize = 1 << 14;
 /// A graph of so many nodes has its columns near.
 const NEAR: usize = 0;
-const MEMO_LINES: usize = 1 << 12;
-const UNSEEN: u32 = u32::MAX;
 /// A flag on an object's branch number: it is an internal of a collection, and shares that collection's
 /// branch.
 const INNER: u32 = 1 << 31;
 
-/// How an object is reached from the one above it.
-#[derive(Clone, Copy, PartialEq)]
-enum Link {
-    /// There is none above, or no reference from there.
-    Indirect,
-    Element,
-    Slot(u32),
-    /// As a thread's local, or a loader's class.
-    Extra,
-}
-
-/// All that decides the branch of an object, unless it or the one above is a class object.
-#[derive(Clone, Copy, PartialEq)]
-struct Step {
-    above: u32,
-    holder: ClassId,
-    link: Link,
-    class: ClassId,
-}
-
-impl Step {
-    #[inline(always)]
-    fn line(self) -> usize {
-        let slot = if let Link::Slot(slot) = self.link { slot } else { 0 };
-        let parts = [self.above, self.holder.index() as u32, slot, self.class.index() as u32];
-        let hash = parts.into_iter().fold(0_u32, |hash, part| (hash ^ part).wrapping_mul(0x9E37_79B1));
-        (hash >> 16) as usize % MEMO_LINES
-    }
-}
-
-/// An object that is to get its branch.
-#[derive(Clone, Copy)]
-struct Arrival {
-    object: ObjectId,
-    /// On its shortest path.
-    holder: Option<ObjectId>,
-    bytes: u64,
-    retained: u64,
+/// What is read in bulk about the objects of one page.
+struct Page {
+    first: u32,
+    dominators: Vec<MaybeNode>,
+    steps: Vec<Step>,
+    bytes: Vec<u64>,
+    retained: Vec<u64>,
 }
 
 pub(super) struct Merger<'a> {
@@ -92,7 +62,7 @@ impl<'a> Merger<'a> {
             branch_by_step: HashMap::default(),
             branch_by_object: (0..=paths.linked.index.objects() as usize / PAGE).map(|_| None).collect(),
             memo: vec![
-                (Step { above: UNSEEN, holder: class.0, link: Link::Extra, class: class.0 }, 0);
+                (Step { above: UNSEEN, holder: class.0, link: Link::EXTRA, class: class.0 }, 0);
                 MEMO_LINES
             ],
             most_by_branch: vec![0],
@@ -113,9 +83,7 @@ impl<'a> Merger<'a> {
         add: impl Fn(&mut Self, Range<u32>) -> Result<(), OutOfMemory>,
         progress: &dyn Progress,
     ) -> Result<Merged, Stop> {
-        let objects = self.paths.linked.index.objects();
-        for first in (0..objects).step_by(PAGE) {
-            let page = first..objects.min(first + PAGE as u32);
+        for page in runs(0..self.paths.linked.index.objects(), PAGE) {
             add(&mut self, page.clone())?;
             progress.advance(page.len() as u64).await?;
         }
@@ -160,11 +128,7 @@ impl<'a> Merger<'a> {
     ) -> Result<Option<(ObjectId, u32)>, OutOfMemory> {
         for _ in 0..Ticker::BATCH {
             let Some(next) = self.pending.pop() else { break };
-            let (counts, arrival) = (is_chosen(next), self.arrival(next));
-            let branch = self.place(above, arrival, counts && !self.is_by_dominator)?;
-            if counts {
-                self.count(branch, arrival.bytes);
-            }
+            let branch = self.place(above, next, is_chosen(next))?;
             above = Some((next, branch));
         }
         Ok(above)
@@ -179,25 +143,22 @@ impl<'a> Merger<'a> {
         *page = Some(
             page.take().map_or_else(|| Cells::filled(UNSEEN, PAGE, NEAR), |page| page.moved(PAGE, NEAR))?,
         );
-        let dominators = self.tree.dominators(self.paths.marks, objects.clone());
-        let holders = self.paths.marks.holders(objects.clone());
-        let mut figures = holders.into_iter().zip(self.tree.retained_by_each(objects.clone()));
-        let mut bytes = [0; SIZED_AT_ONCE];
-        for (dominators, first) in
-            dominators.chunks(SIZED_AT_ONCE).zip(objects.clone().step_by(SIZED_AT_ONCE))
-        {
-            index.bytes_from(heap, Node(first), &mut bytes[..dominators.len()]);
-            for ((dominator, &bytes), object) in dominators.iter().zip(&bytes).zip((first..).map(Node)) {
-                let (holder, retained) = figures.next().expect("each object has them");
-                if let Some(dominator) = dominator.get()
-                    && let (Some(above), None) = (self.branch_of(dominator), self.branch_of(object))
-                {
-                    let arrival = Arrival { object, holder: holder.get(), bytes, retained: retained.bytes };
-                    let branch = self.place(Some((dominator, above)), arrival, false)?;
-                    self.count(branch, bytes);
-                } else {
-                    self.add_chosen(object.0..object.0 + 1, &|_| true)?;
-                }
+        // A long list may have been climbed from an earlier page.
+        if objects.clone().any(|object| self.branch_of(Node(object)).is_none()) {
+            let dominators = self.tree.dominators(self.paths.marks, objects.clone());
+            let mut bytes = vec![0; objects.len()];
+            for (bytes, first) in bytes.chunks_mut(SIZED_AT_ONCE).zip(objects.clone().step_by(SIZED_AT_ONCE))
+            {
+                index.bytes_from(heap, Node(first), bytes);
+            }
+            let steps = Step::from_each(self.paths, &dominators, objects.clone());
+            let retained = self.tree.retained_by_each(objects.clone()).map(|weight| weight.bytes).collect();
+            let page = Page { first: objects.start, dominators, steps, bytes, retained };
+            let mut next = 0;
+            while let Some(place) = self.place_known(&page, next) {
+                let object = page.first + place as u32;
+                self.add_chosen(object..object + 1, &|_| true)?;
+                next = place + 1;
             }
         }
         let page = &mut self.branch_by_object[objects.start as usize / PAGE];
@@ -205,17 +166,60 @@ impl<'a> Merger<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn arrival(&self, object: ObjectId) -> Arrival {
-        let Linked { heap, index, .. } = self.paths.linked;
-        let (bytes, retained) = (index.bytes(heap, object), self.tree.retained(object).bytes);
-        Arrival { object, holder: self.paths.marks.holder(object), bytes, retained }
+    /// Places a page's objects from one place on. It stops at the first whose step is not in the memo.
+    #[inline(never)]
+    fn place_known(&mut self, page: &Page, first: usize) -> Option<usize> {
+        let number = page.first as usize / PAGE;
+        let mut own = self.branch_by_object[number].take().expect("the page was just made");
+        let mut place = first;
+        while let Some(&step) = page.steps.get(place) {
+            if own.get(place) == UNSEEN {
+                let Some(dominator) = page.dominators[place].get() else { break };
+                let above = match dominator.0.wrapping_sub(page.first) as usize {
+                    place @ ..PAGE => own.get(place),
+                    _ => self.branch_of(dominator).unwrap_or(UNSEEN),
+                };
+                let step = Step { above, ..step };
+                let (known, branch) = self.memo[step.line()];
+                if known != step {
+                    break;
+                }
+                own.set(place, branch);
+                let object = Node(page.first + place as u32);
+                self.tally(
+                    branch,
+                    (step.class, false),
+                    object,
+                    [page.bytes[place], page.retained[place]],
+                    true,
+                );
+            }
+            place += 1;
+        }
+        self.branch_by_object[number] = Some(own);
+        (place < page.steps.len()).then_some(place)
     }
 
     #[inline(always)]
-    fn count(&mut self, branch: u32, bytes: u64) {
-        let total = &mut self.branches[(branch & !INNER) as usize].total;
-        *total = (total.0 + 1, total.1.saturating_add(bytes));
+    fn tally(
+        &mut self,
+        number: u32,
+        class: (ClassId, bool),
+        object: ObjectId,
+        [bytes, retained]: [u64; 2],
+        is_chosen: bool,
+    ) {
+        let branch = &mut self.branches[(number & !INNER) as usize];
+        if is_chosen {
+            branch.total = (branch.total.0 + 1, branch.total.1.saturating_add(bytes));
+        }
+        if number & INNER == 0 && branch.class == class {
+            branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(bytes));
+            if retained > self.most_by_branch[number as usize] {
+                self.most_by_branch[number as usize] = retained;
+                branch.example = object;
+            }
+        }
     }
 
     #[inline(always)]
@@ -243,22 +247,17 @@ impl<'a> Merger<'a> {
     fn place(
         &mut self,
         above: Option<(ObjectId, u32)>,
-        arrival @ Arrival { object, bytes, retained, .. }: Arrival,
-        is_shown: bool,
+        object: ObjectId,
+        is_chosen: bool,
     ) -> Result<u32, OutOfMemory> {
-        let index = self.paths.linked.index;
+        let Linked { heap, index, .. } = self.paths.linked;
         let class = index.described_class(object).map_or((index.class(object), false), |class| (class, true));
         let number = match above {
             None => self.branch(0, BranchEdge::Indirect, class, object)?,
-            Some(above) => self.below(above, arrival, class, is_shown)?,
+            Some(above) => self.below(above, object, class, is_chosen && !self.is_by_dominator)?,
         };
-        if let Some(branch) = self.branches.get_mut(number as usize).filter(|branch| branch.class == class) {
-            branch.own = (branch.own.0 + 1, branch.own.1.saturating_add(bytes));
-            if retained > self.most_by_branch[number as usize] {
-                self.most_by_branch[number as usize] = retained;
-                branch.example = object;
-            }
-        }
+        let sizes = [index.bytes(heap, object), self.tree.retained(object).bytes];
+        self.tally(number, class, object, sizes, is_chosen);
         let page = match &mut self.branch_by_object[object.index() / PAGE] {
             Some(page) => page,
             none => none.insert(Cells::filled(UNSEEN, PAGE, index.objects() as usize)?),
@@ -272,14 +271,14 @@ impl<'a> Merger<'a> {
     fn below(
         &mut self,
         (holder, above): (ObjectId, u32),
-        arrival @ Arrival { object, .. }: Arrival,
+        object: ObjectId,
         class: (ClassId, bool),
         is_shown: bool,
     ) -> Result<u32, OutOfMemory> {
         let index = self.paths.linked.index;
-        let step =
-            Step { above, holder: index.class(holder), link: self.link(holder, arrival), class: class.0 };
-        let is_usual = !is_shown && !class.1 && index.described_class(holder).is_none();
+        let link = Link::new(self.paths, holder, object, self.paths.marks.holder(object));
+        let step = Step { above, holder: index.class(holder), link, class: class.0 };
+        let is_usual = !is_shown && !index.is_class_object(holder.max(object));
         let (known, branch) = self.memo[step.line()];
         if is_usual && known == step {
             return Ok(branch);
@@ -294,20 +293,6 @@ impl<'a> Merger<'a> {
         Ok(branch)
     }
 
-    /// A dominator with a reference to the object is its holder on the shortest path. So no other's slots are
-    /// searched. Nor are an array's, or a loader's classes, which would take quadratic time.
-    #[inline(always)]
-    fn link(&self, holder: ObjectId, arrival @ Arrival { object, .. }: Arrival) -> Link {
-        let Linked { heap, index, links } = self.paths.linked;
-        if arrival.holder != Some(holder) {
-            return Link::Indirect;
-        } else if heap.is_object_array(index.class(holder)) {
-            return Link::Element;
-        }
-        let slots = links.own_slots(heap, index, holder).min(u16::MAX.into());
-        self.paths.edge(holder, object, slots).map_or(Link::Extra, |edge| Link::Slot(edge.slot))
-    }
-
     /// What the step is called, and whether it leads to an internal of a collection.
     #[inline(never)]
     fn edge(&self, holder: ObjectId, step: Step, object: ObjectId) -> (BranchEdge, bool) {
@@ -315,11 +300,11 @@ impl<'a> Merger<'a> {
         let holder_is_inner = step.above & INNER != 0;
         let is_part = |via| is_inner(linked, holder, holder_is_inner, via, object);
         match step.link {
-            Link::Indirect => (BranchEdge::Indirect, is_part(Via::Element(0))),
-            Link::Element => (BranchEdge::Element, is_part(Via::Element(0))),
-            Link::Extra if linked.index.described_class(object).is_some() => (BranchEdge::Defined, false),
-            Link::Extra => (BranchEdge::Local, false),
-            Link::Slot(slot) => {
+            Link::INDIRECT => (BranchEdge::Indirect, is_part(Via::Element(0))),
+            Link::ELEMENT => (BranchEdge::Element, is_part(Via::Element(0))),
+            Link::EXTRA if linked.index.described_class(object).is_some() => (BranchEdge::Defined, false),
+            Link::EXTRA => (BranchEdge::Local, false),
+            Link(slot) => {
                 let via = linked.via(holder, slot);
                 let collection = self.branches[(step.above & !INNER) as usize].example;
                 let edge = match holder_is_inner.then(|| place_in(linked, collection, holder, via)) {

@@ -12,15 +12,15 @@ use hg_heap::{BatchReader, Heap, Linked, Links, Reader, Types};
 use hg_protocol::{Activity, Problem, Search};
 use hg_query::{Evaluator, Failure, parse};
 use hg_source::BlockCache;
-use regex::Regex;
 
 use super::breakdown::{Breaker, Plan};
 use super::holder_totals::{totals_by_dominator, totals_by_path};
 use super::{Done, Pass, Requester};
-use crate::base::error::{Error, cause};
+use crate::base::digests::{DigestKind, matcher};
+use crate::base::error::Error;
 use crate::base::host::Host;
 use crate::base::progress::HostProgress;
-use crate::base::sweep::scan;
+use crate::base::scan::{other_readers, scan};
 use crate::dump::Dump;
 use crate::dump::analysis::{DominatorsResult, IndexResult};
 use crate::open::Store;
@@ -138,7 +138,8 @@ impl<H: Host> Run<'_, H> {
                 let mut finder = WasteFinder::new(linked)?;
                 let rules = finder.rules()?;
                 let progress = progress.begin(Activity::Scan, objects * 3 / 2);
-                scan(index, self.store.clone()?, || rules.scanner(), |part| finder.add(part), progress)
+                let take = |part| finder.add(part);
+                apart(scan(index, self.store.clone()?, DigestKind::Hash, || rules.scanner(), take, progress))
                     .await?;
                 Done::Waste(Rc::new(apart(finder.finish(progress)).await?))
             }
@@ -239,44 +240,25 @@ impl<H: Host> Run<'_, H> {
     }
 
     fn batch_reader(&self) -> Result<BatchReader<'_>, Error> {
-        Ok(BatchReader::new(self.linked, self.store.clone()?, Some(&self.progress)))
+        let store = self.store.clone()?;
+        let mut reader = BatchReader::new(self.linked, store.clone(), Some(&self.progress));
+        reader.other_readers = other_readers(self.progress.host, store, DigestKind::default());
+        Ok(reader)
     }
 
     async fn search(&self, search: &Search) -> Result<Found, Error> {
-        let linked @ Linked { index, .. } = self.linked;
+        let linked @ Linked { heap, index, .. } = self.linked;
         let find = matcher(search)?;
         let store = self.store.clone()?;
         let progress = self.progress.begin(Activity::Scan, 2 * u64::from(index.objects()));
         let mut texts = Texts::new(linked)?;
         let layout = texts.layout;
-        scan(index, store.clone(), || layout.scanner(), |part| texts.add(part), progress).await?;
-        let search = TextSearch { linked, texts, find };
+        let take = |part| texts.add(part);
+        apart(scan(index, store.clone(), DigestKind::default(), || layout.scanner(), take, progress)).await?;
+        let kind = DigestKind::Match { search: search.clone(), is_big_endian: heap.has_big_endian_text() };
+        let search = TextSearch { linked, texts };
         let mut matches = Matches::new(linked)?;
-        scan(index, store, || search.searcher(), |part| matches.add(part), progress).await?;
-        Ok(search.finish(matches, &mut self.batch_reader()?).await?)
+        apart(scan(index, store, kind, || search.searcher(), |part| matches.add(part), progress)).await?;
+        Ok(search.finish(matches, |text| find(text, 0).is_some(), &mut self.batch_reader()?).await?)
     }
-}
-
-/// It gives the first match from a byte of a text on.
-pub(crate) fn matcher(
-    search: &Search,
-) -> Result<impl Fn(&str, usize) -> Option<usize> + Clone + use<>, Problem> {
-    let pattern = search.is_pattern.then(|| Regex::new(&search.text)).transpose().map_err(|error| {
-        // The short reason, without the drawing of the pattern that `regex` puts before it.
-        let reason = match regex_syntax::parse(&search.text) {
-            Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
-            Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
-            _ => error.to_string(),
-        };
-        Problem::new(format!("The pattern cannot be read: {}.", cause(&reason)))
-    })?;
-    let wanted = search.text.clone();
-    // Few texts match, and it is quicker to tell whether one does than where.
-    Ok(move |text: &str, from: usize| match &pattern {
-        Some(pattern) if pattern.is_match_at(text, from) => {
-            pattern.find_at(text, from).map(|found| found.start())
-        }
-        None if text.contains(&wanted) => text.find(&wanted),
-        _ => None,
-    })
 }
