@@ -72,7 +72,7 @@ fn more_memory_never_fails_where_less_is_enough() {
     }
     heap.root(last);
     let file = Saved::new(&gzip(&heap.write(Framing::default()).bytes, MIB));
-    for memory in ["56MiB", "64MiB", "72MiB", "80MiB", "96MiB"] {
+    for memory in ["56MiB", "64MiB", "68MiB", "70MiB", "72MiB", "80MiB", "96MiB"] {
         let arguments = ["leaks", &file, "--threads", "2", "--memory", memory];
         let outcome = crate::run::outcome(Command::new(env!("CARGO_BIN_EXE_heapglass")).args(arguments));
         assert_eq!(outcome.status, 0, "{memory}: {}", outcome.stderr);

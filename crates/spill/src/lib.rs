@@ -33,6 +33,16 @@ pub fn set_budget(preferred: usize, most: usize) {
     MOST_BYTES.store(most, Relaxed);
 }
 
+/// From now on, a large block that is freed goes back to the system at once. That makes the next one slower
+/// to get, so glibc would keep tens of megabytes for each thread.
+pub fn keep_no_freed_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes the allocator's lock, and changes only a setting.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
 /// The file must be empty, and have no name by which another program could change it. Only one is taken.
 pub fn spill_into(file: File) -> io::Result<()> {
     // No other system is known to set the disk's room aside for a mapped file.

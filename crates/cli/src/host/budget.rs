@@ -44,6 +44,11 @@ fn for_blocks(budget: u64) -> u64 {
     (budget - budget / 4).saturating_sub(LEAST_BYTES / 4)
 }
 
+/// What the threads may have freed and the system's allocator kept. It counts against the budget too.
+fn kept_bytes() -> u64 {
+    rayon::current_num_threads() as u64 * LEAST_BYTES
+}
+
 /// Only the first call counts.
 pub(crate) fn set(given: Option<u64>) {
     BUDGET.get_or_init(|| {
@@ -52,6 +57,9 @@ pub(crate) fn set(given: Option<u64>) {
             (memory.max(LEAST_BYTES), memory.saturating_add(swap))
         });
         system::keep_to(for_blocks(bytes), most);
+        if kept_bytes() > bytes / 4 {
+            system::keep_no_freed_blocks();
+        }
         // Mapping the file would use up a limit on addresses. Without the file, a lack of room is reported.
         let folder = temporary_folder();
         let has_file = system::address_space_limit().is_none()
@@ -64,8 +72,7 @@ pub(crate) fn set(given: Option<u64>) {
 /// What is allocated first is needed least. So if not all fits, nearly all goes to the file, and the system
 /// keeps in memory what is used.
 pub(crate) fn prepare_for(dump: &DumpSummary) {
-    // The system's allocator keeps what each thread has freed, and that counts against the budget too.
-    let needed = dump.objects * OBJECT_BYTES + rayon::current_num_threads() as u64 * LEAST_BYTES;
+    let needed = dump.objects * OBJECT_BYTES + kept_bytes();
     let room = |budget: &Budget| for_blocks(budget.bytes).min(left().unwrap_or(u64::MAX));
     if let Some(budget) = BUDGET.get().filter(|budget| needed > room(budget)) {
         system::keep_to(budget.bytes / 16, budget.most);

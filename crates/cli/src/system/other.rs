@@ -83,6 +83,8 @@ pub(crate) const CAN_SPILL: bool = false;
 
 pub(crate) fn keep_to(_: u64, _: u64) {}
 
+pub(crate) fn keep_no_freed_blocks() {}
+
 pub(crate) fn spill_into(_: File) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

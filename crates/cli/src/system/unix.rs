@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 
 use crate::system::{Owner, mask_has};
-pub(crate) use hg_spill::{spill_into, take_refusal};
+pub(crate) use hg_spill::{keep_no_freed_blocks, spill_into, take_refusal};
 
 pub(crate) const CAN_SPILL: bool = cfg!(target_os = "linux");
 
