@@ -13,13 +13,22 @@ const [LEAD, HELPER] = ["lead", "helper"];
 function obey() {
   const { slice } = Blob.prototype;
   const channel = new BroadcastChannel("orders");
+  const id = Math.random();
   const die = () => {
+    channel.postMessage({ hasDied: true });
     reportError(new Error("out of luck"));
     setTimeout(() => close());
   };
+  let errandsLeft = Infinity;
+  // Before the worker's own listener, which gives the bytes away.
+  addEventListener("message", ({ data }) => data?.[1].length > 0 && !data[2] && --errandsLeft === 0 && die());
   channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
     if (deed === "stall") ReadableStreamBYOBReader.prototype.read = () => new Promise(() => {});
+    if (deed === "be patient") {
+      const { setTimeout } = self;
+      self.setTimeout = (then, millis) => setTimeout(then, millis > 1000 ? 1e9 : millis);
+    }
     if (deed === "stall in pieces") {
       Blob.prototype.slice = function (start, end) {
         const part = slice.call(this, start, end);
@@ -27,12 +36,10 @@ function obey() {
         return part;
       };
     }
-    if (deed === "die in the survey") {
-      let errands = 0;
-      addEventListener("message", ({ data: [, bytes, file] }) => bytes.length > 0 && !file && ++errands === 9 && die());
-    }
+    // The lead sends so many errands only if the first were done.
+    if (deed === "die in the survey") errandsLeft = 25;
     const isFetched = deed.startsWith("http") && (await fetch(deed, { mode: "no-cors" }).then(Boolean, () => false));
-    channel.postMessage({ done: deed, isFetched });
+    channel.postMessage({ done: deed, id, isFetched });
     if (deed === "die") die();
   };
 }
@@ -40,7 +47,7 @@ runInWorkers(site, `(${obey})();`);
 
 /**
  * The workers of that name "die", "die in the survey" of the dominators, "stall" at their next read, "stall in pieces"
- * only, or fetch the URL that `deed` is.
+ * only, "be patient" with helpers for ever, or fetch the URL that `deed` is.
  */
 const order = (page, name, deed) =>
   page.evaluate(
@@ -49,8 +56,10 @@ const order = (page, name, deed) =>
         const channel = new BroadcastChannel("orders");
         // A helper may still be starting.
         const timer = setInterval(() => channel.postMessage({ name, deed }), 100);
+        const workers = name === "lead" ? 1 : Math.min(navigator.hardwareConcurrency, 7);
+        const done = new Set();
         channel.onmessage = ({ data }) => {
-          if (data.done !== deed) return;
+          if (data.done !== deed || done.add(data.id).size < workers) return;
           clearInterval(timer);
           resolve(data.isFetched);
         };
@@ -84,19 +93,33 @@ const SHARED = saveShared("shared.hprof", 1_100_000);
 
 for (const deed of ["live", "die in the survey", "stall"]) {
   visit(`dominators, waste and a search are right with helpers that ${deed}`, async (page, errors) => {
-    await openOn(page, "classes", DUMP);
     await order(page, HELPER, deed === "stall" ? "live" : deed);
+    await page.evaluate(() => {
+      window.orders = new BroadcastChannel("orders");
+      window.orders.onmessage = ({ data }) => (window.hasDied ||= data.hasDied);
+    });
     await openOn(page, "dominators", SHARED);
     // The leaves take 24 bytes each, and 4 in each of the two arrays.
-    await lists(page, "dominators", /\|33\.6 MiB\|/);
-    if (deed === "die in the survey") assert.match(errors.splice(0).join(), /out of luck/);
+    await lists(page, "dominators", /\|24 B\|33\.6 MiB\n1,100,000 ×byte\[\]\|/);
+    assert.equal(await page.evaluate(() => Boolean(window.hasDied)), deed === "die in the survey");
     if (deed === "stall") await order(page, HELPER, deed);
     await go(page, "waste=arrays", "waste");
     await lists(page, "waste", /\|1,100\|25\.8 KiB\|/);
     await go(page, "search=leaf+99", "waste");
     await shows(page, "main", /11,000 arrays found/);
+    if (deed === "die in the survey") errors.length = 0;
   });
 }
+
+visit("Cancel waits for no helper that reads for a search", async (page) => {
+  await openOn(page, "dominators", SHARED);
+  await marked(page, "retained");
+  await order(page, HELPER, "stall");
+  await order(page, LEAD, "be patient");
+  await go(page, "search=leaf", "waste");
+  await press(page, "Cancel");
+  await page.waitForSelector(".work", { hidden: true });
+});
 
 visit("the bar shows what helpers have counted, and Cancel waits for no piece", async (page) => {
   await openOn(page, "classes", DUMP);

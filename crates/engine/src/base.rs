@@ -8,7 +8,7 @@ pub(crate) mod jobs;
 pub(crate) mod latest;
 pub(crate) mod memory;
 pub(crate) mod name_filter;
+pub(crate) mod partner;
 pub(crate) mod progress;
 pub(crate) mod scan;
-pub(crate) mod sweep;
 pub(crate) mod walk;

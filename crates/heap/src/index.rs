@@ -24,16 +24,6 @@ use spaces::Spaces;
 
 pub type ObjectId = Node;
 
-/// Goes through a range of the objects in file order, and says which of their bytes it needs.
-pub trait Sweep {
-    /// The number of the next object.
-    fn objects_done(&self) -> u32;
-    /// The offset and least number of the bytes to feed next. Offsets never decrease.
-    fn wants(&self) -> Option<(u64, usize)>;
-    /// Takes the bytes asked for, and any more. Fewer mean that the file ends.
-    fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory>;
-}
-
 /// Each object's *kind*: its class's number among the classes that have instances. Two bytes nearly always
 /// do.
 enum KindColumn {

@@ -29,10 +29,10 @@ pub use android::{IfTables, NativeSizes};
 pub use classes::{Class, ClassId, Classes, Field, Interfaces, Role, STRING, Shape, is_invented};
 pub use count::{Census, Counter, SpecialClasses, StackFrame, StackSizeField};
 pub use heap::{FieldPlace, Form, Heap, Members, Original, Renamed, Row, Types};
-pub use index::{AndroidIndexer, Index, IndexBuilder, IndexPart, ObjectId, PartIndexer, Sweep};
+pub use index::{AndroidIndexer, Index, IndexBuilder, IndexPart, ObjectId, PartIndexer};
 pub use links::{
-    Cut, Draft, DraftPart, DraftRules, Drafter, Edges, Exclusions, LinkPlan, Linked, Links, Local, Missing,
-    ObjectFilter, Subset, Thread, Via,
+    Cut, Draft, DraftPart, DraftRules, Drafter, Edges, Exclusions, LinkPlan, Linked, Linker, Links, Local,
+    Missing, ObjectFilter, Subset, Thread, Via,
 };
 pub use read::{
     BatchReader, Collection, Delegated, Digest, Entry, FieldValue, Numbered, OtherReaders, PIECE_BYTES,

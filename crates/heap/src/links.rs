@@ -25,7 +25,7 @@ pub use draft::{Draft, DraftPart, DraftRules};
 pub use drafter::Drafter;
 pub use exclusions::Exclusions;
 pub use linked::Linked;
-pub use linker::{Edges, LinkPlan, Missing};
+pub use linker::{Edges, LinkPlan, Linker, Missing};
 pub use object_filter::{ObjectFilter, Subset};
 use roots::Roots;
 pub use roots::{Local, Thread};

@@ -20,6 +20,8 @@ pub struct MemoryHost {
     pub piece_bytes: u64,
     /// Every job whose number is a multiple of this is lost, as if its worker had died.
     pub losing_every: usize,
+    /// What helpers read in place of the file, to tell their work from the engine's own.
+    pub helpers_file: Option<Vec<u8>>,
     pub scratch_bytes: usize,
     pub memory_limit: Option<u64>,
     /// Work is cancelled once it has passed this many bytes.
@@ -41,6 +43,7 @@ impl Default for MemoryHost {
         MemoryHost {
             piece_bytes: u64::MAX,
             losing_every: usize::MAX,
+            helpers_file: None,
             scratch_bytes: usize::MAX,
             memory_limit: None,
             patience,
@@ -130,7 +133,8 @@ impl Host for MemoryHost {
     }
 
     fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
-        self.run_as_helper((source as &dyn Any).downcast_ref().expect("only files have helpers"), job)
+        let file = (source as &dyn Any).downcast_ref().expect("only files have helpers");
+        self.run_as_helper(self.helpers_file.as_ref().unwrap_or(file), job)
     }
 
     fn has_partner(&self, _: usize, _: usize) -> bool {

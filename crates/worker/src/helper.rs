@@ -39,7 +39,7 @@ enum Reply {
     },
 }
 
-/// Runs each `[file, numbered job]` beside the others.
+/// Runs each numbered job beside the others. It comes as `[file, job]`, or in a [`parcel`].
 pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
     let send = move |reply: Reply| {
@@ -176,14 +176,19 @@ impl Helper {
         }
     }
 
-    /// False if it has died, or is still at a start or a job that the lead gave up on.
+    /// Whether it has died, or is still at a start or a job that the lead gave up on.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.replies.is_dead.get()
+            || self.replies.owed.borrow().iter().any(|(_, sender)| sender.is_canceled())
+    }
+
+    /// Waits for its start.
     pub(crate) async fn is_ready(&self) -> bool {
         let mut start = self.start.lock().await;
         if let Some(start) = start.take() {
             let _ = start.await;
         }
-        !self.replies.is_dead.get()
-            && !self.replies.owed.borrow().iter().any(|(_, sender)| sender.is_canceled())
+        !self.is_lost()
     }
 
     /// `None` if the helper has died, or is not ready. Jobs without a file keep their order, since they all

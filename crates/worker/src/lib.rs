@@ -12,6 +12,7 @@ mod lead;
 mod made_up;
 mod parcel;
 mod rehearsal;
+mod reporter;
 mod scope;
 mod scratch;
 mod task;

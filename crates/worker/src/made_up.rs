@@ -4,8 +4,8 @@ use js_sys::{Array, Uint8Array};
 use web_sys::Blob;
 
 const HEADER: &[u8] = b"JAVA PROFILE 1.0.2\0\0\0\0\x08\0\0\0\0\0\0\0\0";
-const GROUPS_PER_SEGMENT: u64 = 5000;
-const SEGMENTS: usize = 50;
+pub(crate) const GROUPS_PER_SEGMENT: u64 = 5000;
+pub(crate) const SEGMENTS: usize = 50;
 /// A browser optimises a loop after about this many rounds of four objects.
 const ENTRIES: u64 = 1 << 16;
 const ENTRIES_PER_SEGMENT: usize = 1 << 12;
@@ -43,8 +43,8 @@ fn joined<'a>(parts: impl IntoIterator<Item = &'a Blob>) -> Option<Blob> {
     Blob::new_with_blob_sequence(&Array::from_iter(parts)).ok()
 }
 
-/// Its segments are all the same, so it takes little to make. Returns how many objects it has, too.
-pub(crate) fn dump_to_count() -> Option<(Blob, u64)> {
+/// Its segments are all the same, so it takes little to make.
+pub(crate) fn dump_to_count() -> Option<Blob> {
     let mut start = HEADER.to_vec();
     let mut objects = Vec::new();
     for group in 1..=GROUPS_PER_SEGMENT {
@@ -56,8 +56,7 @@ pub(crate) fn dump_to_count() -> Option<(Blob, u64)> {
         objects.extend([&[0x23][..], &id, &NO_TRACE, &one, &[BYTE, 0]].concat());
     }
     let (start, segment) = (blob(&start)?, blob(&record(SEGMENT, &objects))?);
-    let dump = joined([&start].into_iter().chain([&segment; SEGMENTS]))?;
-    Some((dump, 3 * GROUPS_PER_SEGMENT * SEGMENTS as u64))
+    joined([&start].into_iter().chain([&segment; SEGMENTS]))
 }
 
 /// The static field `made.Up.MAP` holds a large map, whose values also refer to their keys and to each other.

@@ -23,7 +23,7 @@ async fn count(task: &Task, dump: Blob) -> Option<(Engine, DumpSummary)> {
 
 /// Returns how many objects it counted first, and the verdict, unless it was cancelled.
 pub(crate) async fn rehearse(task: &Task) -> Option<(u64, Diagnosis)> {
-    let objects = count(task, dump_to_count()?.0).await?.1.objects;
+    let objects = count(task, dump_to_count()?).await?.1.objects;
     let (engine, DumpSummary { id, .. }) = count(task, dump_with_a_leak()?).await?;
     engine.analyse(task, id, Phase::Dominators).await.ok()?;
     let verdict = engine.after_passes(task, Some(id), || engine.answer(id, &ask::Findings {})).await.ok()?;
@@ -34,7 +34,7 @@ pub(crate) async fn rehearse(task: &Task) -> Option<(u64, Diagnosis)> {
 
 /// Returns how many bytes it passed, unless it was cancelled.
 pub(crate) async fn rehearse_as_helper(token: CancelToken) -> Option<u64> {
-    let (dump, _) = dump_to_count()?;
+    let dump = dump_to_count()?;
     let passed = Cell::new(0);
     let advance = async |bytes| {
         passed.update(|passed| passed + bytes);
@@ -51,12 +51,13 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     use super::*;
+    use crate::made_up::{GROUPS_PER_SEGMENT, SEGMENTS};
 
     #[wasm_bindgen_test]
     async fn one_made_up_dump_is_counted_to_its_end_and_the_other_gets_its_verdict() {
         let task = Task::new(Default::default(), CancelToken::default(), |_| {});
         let (counted, verdict) = rehearse(&task).await.unwrap();
-        assert_eq!(counted, dump_to_count().unwrap().1);
+        assert_eq!(counted, 3 * GROUPS_PER_SEGMENT * SEGMENTS as u64);
         assert!(format!("{:?}", verdict.findings[0]).contains("made.Up.MAP"), "{verdict:?}");
     }
 
@@ -64,7 +65,7 @@ mod tests {
     async fn a_helper_rehearses_to_the_end_unless_a_job_comes() {
         let token = CancelToken::default();
         let passed = rehearse_as_helper(token.clone()).await.unwrap();
-        assert!(Job::rehearsals().len() as u64 * dump_to_count().unwrap().0.size() as u64 - passed < 100);
+        assert!(Job::rehearsals().len() as u64 * dump_to_count().unwrap().size() as u64 - passed < 100);
         token.cancel();
         assert_eq!(rehearse_as_helper(token).await, None);
     }

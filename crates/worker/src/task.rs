@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::pin::pin;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures::channel::oneshot::{Receiver, channel};
 use futures::future::{Either, FutureExt, join, join_all, select, try_join_all};
@@ -12,12 +12,14 @@ use gloo::timers::future::TimeoutFuture;
 use hg_engine::{CancelToken, Cancelled, Host, Job, Piece};
 use hg_protocol::{Activity, Phase, Progress};
 use hg_source::{Scratch, Source};
+use js_sys::Date;
 use web_sys::Blob;
 
 use crate::blob::{BlobSource, BlobStream};
 use crate::copy::UnpackedCopy;
 use crate::helper::Helper;
-use crate::scope::take_turn;
+use crate::reporter::Reporter;
+use crate::scope::{memory_bytes, take_turn};
 
 /// What browsers let a wasm32 instance allocate.
 const MEMORY_BYTES: u64 = 4064 << 20;
@@ -27,8 +29,6 @@ const JOBS_AT_ONCE: usize = 2;
 const TURN_MILLIS: f64 = 40.0;
 /// The same while the class sizes are worked out, since the verdict's questions come then.
 const SHORT_TURN_MILLIS: f64 = 4.0;
-/// Each report is a frame for the page to draw, on processors that are needed for counting.
-const REPORT_MILLIS: f64 = 150.0;
 /// How long the helpers may be silent after the lead's last piece, before it counts theirs itself.
 const PATIENCE_MILLIS: u32 = 2000;
 /// The same for a delegated job.
@@ -37,17 +37,18 @@ const DELEGATED_MILLIS: u32 = 10_000;
 const PARTNER: usize = 0;
 /// With fewer, the survey is over before its code is optimised.
 const LEAST_PARTNER_OBJECTS: usize = 1 << 20;
-/// A helper's memory never shrinks, while the lead uses the survey's room again.
+/// The last reply has 4 bytes for each.
 const MOST_PARTNER_JUNCTIONS: usize = 8 << 20;
+/// Past this the lead works alone. It could not survive a lack of room for a message, and it uses the
+/// survey's room again, while a helper's memory never shrinks.
+const MOST_LEAD_BYTES_WITH_PARTNER: u64 = 2 << 30;
 
 pub(crate) struct Task {
     helpers: Rc<[Helper]>,
     next_helper: Cell<usize>,
     token: CancelToken,
-    progress: RefCell<Option<Progress>>,
-    report: fn(Progress),
+    reporter: Rc<Reporter>,
     next_turn: Cell<f64>,
-    next_report: Cell<f64>,
 }
 
 impl Task {
@@ -56,22 +57,28 @@ impl Task {
             helpers,
             next_helper: Cell::new(0),
             token,
-            progress: RefCell::new(None),
-            report,
+            reporter: Rc::new(Reporter::new(report)),
             next_turn: Cell::new(0.0),
-            next_report: Cell::new(0.0),
         }
     }
 
+    /// No piece comes once the task is cancelled, so the engine does not wait for one.
     fn start(&self, place: usize, file: Option<Blob>, job: Job) -> Receiver<Piece> {
         let (sender, receiver) = channel();
         let helpers = self.helpers.clone();
+        let watch = watch(self.token.clone(), Rc::downgrade(&self.reporter));
         let mut run = Box::pin(async move {
             let helper = &helpers[place];
-            if let Either::Left((Some(piece), _)) =
-                select(pin!(helper.run(file.as_ref(), job)), pin!(helper.silence(DELEGATED_MILLIS))).await
-            {
-                let _ = sender.send(piece);
+            let (run, silence) =
+                (pin!(helper.run(file.as_ref(), job)), pin!(helper.silence(DELEGATED_MILLIS)));
+            match select(select(run, silence), pin!(watch)).await {
+                Either::Left((Either::Left((Some(piece), _)), _)) => drop(sender.send(piece)),
+                Either::Left(_) => {}
+                Either::Right(((), reply)) => {
+                    drop(sender);
+                    // A helper that is given up on gets no other job until it replies.
+                    reply.await;
+                }
             }
         });
         // A spawned future would wait for the engine's next turn.
@@ -88,6 +95,15 @@ impl Task {
         while self.advance(passed_bytes()).await.is_ok() {
             TimeoutFuture::new(TURN_MILLIS as u32).await;
         }
+    }
+}
+
+/// Ends once the task is cancelled or over. It keeps the bar up, which is where Cancel is.
+async fn watch(token: CancelToken, reporter: Weak<Reporter>) {
+    loop {
+        TimeoutFuture::new(TURN_MILLIS as u32).await;
+        let Some(reporter) = token.check().ok().and(reporter.upgrade()) else { return };
+        reporter.advance(0, Date::now());
     }
 }
 
@@ -141,13 +157,17 @@ impl Host for Task {
 
     fn delegate(&self, source: &dyn Source, job: Job) -> Receiver<Piece> {
         let Some(BlobSource(file)) = (source as &dyn Any).downcast_ref() else { return channel().1 };
-        let place = self.next_helper.replace((self.next_helper.get() + 1) % self.helpers.len());
+        let places = (0..self.helpers.len()).cycle().skip(self.next_helper.get());
+        let mut able = places.take(self.helpers.len()).filter(|&place| !self.helpers[place].is_lost());
+        let Some(place) = able.next() else { return channel().1 };
+        self.next_helper.set(place + 1);
         self.start(place, Some(file.clone()), job)
     }
 
     fn has_partner(&self, objects: usize, junctions: usize) -> bool {
         objects >= LEAST_PARTNER_OBJECTS
             && junctions <= MOST_PARTNER_JUNCTIONS
+            && memory_bytes() <= MOST_LEAD_BYTES_WITH_PARTNER
             && self.helpers.get(PARTNER).is_some_and(|helper| helper.is_ready().now_or_never() == Some(true))
     }
 
@@ -164,28 +184,15 @@ impl Host for Task {
     }
 
     fn begin(&self, activity: Activity, file: &str, total: u64) {
-        // Work that is soon over should not flash a bar.
-        if !activity.is_opening() && self.progress.borrow().is_none() {
-            self.next_report.set(js_sys::Date::now() + REPORT_MILLIS);
-        }
-        self.progress.replace(Some(Progress { activity, file: file.into(), done: 0, total }));
+        self.reporter.begin(activity, file, total);
     }
 
     async fn advance(&self, steps: u64) -> Result<(), Cancelled> {
-        let now = js_sys::Date::now();
-        let mut turn_millis = TURN_MILLIS;
-        if let Some(progress) = &mut *self.progress.borrow_mut() {
-            if progress.activity == Activity::Phase(Phase::ClassSizes) {
-                turn_millis = SHORT_TURN_MILLIS;
-            }
-            progress.done = progress.done.saturating_add(steps).min(progress.total);
-            if now >= self.next_report.get() {
-                self.next_report.set(now + REPORT_MILLIS);
-                (self.report)(progress.clone());
-            }
-        }
+        let now = Date::now();
+        self.reporter.advance(steps, now);
         if now >= self.next_turn.get() {
-            self.next_turn.set(now + turn_millis);
+            let is_short = self.reporter.is_at(Activity::Phase(Phase::ClassSizes));
+            self.next_turn.set(now + if is_short { SHORT_TURN_MILLIS } else { TURN_MILLIS });
             take_turn().await;
         }
         self.token.check()

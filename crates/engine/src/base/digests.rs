@@ -8,18 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use super::error::cause;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum DigestKind {
-    #[default]
     Hash,
-    Match {
-        search: Search,
-        is_big_endian: bool,
-    },
+    Match { search: Search, is_big_endian: bool },
 }
 
 impl DigestKind {
-    /// What makes a digest for each thread. A pattern is compiled only once.
+    /// For work that wants only copies.
+    pub(crate) const UNUSED: DigestKind = DigestKind::Hash;
+
+    /// The digests that it makes share one compiled pattern.
     pub(crate) fn maker(&self) -> Result<impl Fn() -> Box<dyn Digest> + Sync + use<>, Problem> {
         let finder = match self {
             DigestKind::Hash => None,

@@ -1,11 +1,10 @@
-//! Work on one range of a file, which a host may give to another thread or worker.
+//! The jobs that a host may give to another thread or worker. Most are on one range of a file.
 
-use std::cell::Cell;
 use std::io;
 use std::ops::Range;
 
 use async_trait::async_trait;
-use hg_graph::{Errand, Progress, Raw, Stop, Surveyor, apart};
+use hg_graph::{Errand, Progress, Raw, Stop, apart};
 use hg_heap::{
     Census, Counter, DraftPart, DraftRules, Drafter, IndexPart, PartIndexer, SpecialClasses, StackSizeField,
     Wish, excerpts,
@@ -17,6 +16,7 @@ use serde_bytes::ByteBuf;
 
 use super::digests::DigestKind;
 use super::host::Cancelled;
+use super::partner::survey;
 use super::walk::walk;
 
 /// How far apart a count notes its splits.
@@ -238,15 +238,6 @@ impl ExcerptJob {
         let mut digest = self.digest_kind.maker().ok()?();
         excerpts(&mut Window::new(stream), &self.wishes, &mut *digest, &Alive(advance)).await.ok()
     }
-}
-
-async fn survey(errand: &Errand, progress: &dyn Progress) -> Option<Vec<u32>> {
-    thread_local! {
-        static SURVEYOR: Cell<Option<Surveyor>> = const { Cell::new(None) };
-    }
-    let (surveyor, reply) = Surveyor::run(SURVEYOR.take(), errand, progress).await;
-    SURVEYOR.set(surveyor);
-    reply
 }
 
 /// Passes on only that the work goes on, since its steps are no bytes.

@@ -3,21 +3,25 @@
 use std::future::ready;
 use std::rc::Rc;
 
-use hg_graph::parallel::by_ranges;
+use hg_graph::parallel::{by_ranges, threads};
 use hg_graph::{OutOfMemory, Progress, Raw, Stop, Unwatched, apart};
 use hg_heap::{Delegated, Index, OtherReaders, Scan, Scanner, Wish, excerpts};
-use hg_source::{Source, Window};
+use hg_source::{SharedSource, Source, Window};
 
 use super::digests::DigestKind;
 use super::error::Error;
 use super::host::Host;
 use super::jobs::{ExcerptJob, Job, Order, Outcome, Piece};
 use super::progress::HostProgress;
-use super::sweep::for_threads;
 
 /// Of the file and of the objects, for one job. Each takes a new stream, and the last runs alone.
 const MOST_JOB_BYTES: u64 = 16 << 20;
 const MOST_JOB_OBJECTS: u32 = 1 << 18;
+
+/// `None` if all reading is best left to this thread.
+pub(crate) fn for_threads(source: &dyn Source) -> Option<SharedSource> {
+    source.shared().filter(|_| threads() > 1)
+}
 
 /// `None` where there are none, and where threads can do all of the work and not only the reading.
 pub(crate) fn other_readers(
@@ -31,7 +35,7 @@ pub(crate) fn other_readers(
         return None;
     }
     let start = move |wishes: Vec<Wish>| -> Delegated {
-        if wishes.is_empty() {
+        if wishes.iter().all(|wish| wish.has_empty_excerpt()) {
             return Box::pin(ready(Some(Vec::new())));
         }
         let job = ExcerptJob { wishes: Raw(wishes), digest_kind: digest_kind.clone() };

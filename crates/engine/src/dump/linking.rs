@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use futures::future::OptionFuture;
 use hg_graph::parallel::by_ranges;
-use hg_graph::{FarStore, Progress, Stop, apart};
-use hg_heap::{Draft, Edges, Heap, Index, LinkPlan};
+use hg_graph::{FarStore, Progress, Stop, Unwatched, apart};
+use hg_heap::{Draft, Edges, Heap, Index, LinkPlan, Linker};
 use hg_protocol::{Activity, Phase};
 use hg_source::{Source, Window};
 
@@ -13,7 +13,7 @@ use super::analysis::LinkResult;
 use crate::base::error::Error;
 use crate::base::host::Host;
 use crate::base::progress::HostProgress;
-use crate::base::sweep::{feed, for_threads, swept};
+use crate::base::scan::for_threads;
 
 /// How many of the graph's entries there is room for.
 pub(super) fn most_entries(heap: &Heap, memory_limit: Option<u64>) -> u64 {
@@ -66,11 +66,25 @@ async fn from_file(
     progress: &dyn Progress,
 ) -> Result<Edges, Stop> {
     if let Some(source) = for_threads(&**store) {
-        let part = |range| swept(&source, plan.part(range)?).map(|linker| linker.into_edges());
+        let part = |range| -> Result<Edges, Stop> {
+            let (mut linker, mut stream) = (plan.part(range)?, Rc::new(source.clone()).stream());
+            pollster::block_on(feed(&mut Window::new(&mut *stream), &mut linker, &Unwatched))?;
+            Ok(linker.into_edges())
+        };
         by_ranges(objects, part, |part| Ok(edges.append(&part?)?), progress).await?;
         return Ok(edges);
     }
     let mut linker = plan.linker(0..objects, edges);
     feed(&mut Window::new(&mut *store.clone().stream()), &mut linker, progress).await?;
     Ok(linker.into_edges())
+}
+
+/// Takes a step for each object.
+async fn feed(window: &mut Window<'_>, linker: &mut Linker<'_>, progress: &dyn Progress) -> Result<(), Stop> {
+    while let Some((offset, count)) = linker.wants() {
+        let before = linker.objects_done();
+        linker.feed(window.at(offset, count).await)?;
+        progress.advance((linker.objects_done() - before).into()).await?;
+    }
+    window.take_failure().map_or(Ok(()), |failure| Err(Stop::Unreadable(failure)))
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hg_analysis::{ObjectSet, Retained, retained_by_sets};
-use hg_graph::{Errand, FarStore, MOST_NODES, OutOfMemory, Reply, RetainedByGroup, apart, with_room};
+use hg_graph::{FarStore, MOST_NODES, OutOfMemory, RetainedByGroup, apart, with_room};
 use hg_heap::{Heap, Linked, Links, ObjectFilter};
 use hg_protocol::{Activity, Bytes, Grouped, Phase, PhaseState, Plural, Problem, Runtime};
 use hg_source::Source;
@@ -17,8 +17,9 @@ use super::saved::Restore;
 use super::unreadable;
 use crate::base::error::Error;
 use crate::base::host::{Cancelled, Host};
-use crate::base::jobs::{Job, Order, Outcome, Piece, Split};
+use crate::base::jobs::Split;
 use crate::base::memory::{CLASS_ANALYSIS_BYTES, OBJECT_BYTES, needed_bytes};
+use crate::base::partner::send_to_partner;
 use crate::base::progress::HostProgress;
 
 /// Bytes per object that no heap does with less than, up to the end of each phase.
@@ -129,14 +130,6 @@ impl NextPhase {
             }
         })
     }
-}
-
-fn send_to_partner(host: &impl Host, errand: Errand) -> Reply {
-    let piece = host.delegate_to_partner(Job(Order::Survey(errand)));
-    Box::pin(async {
-        let Ok(Piece(Outcome::Surveyed(reply))) = piece.await else { return None };
-        Some(reply?.0)
-    })
 }
 
 /// Puts a phase's result, or why it failed, in its place.

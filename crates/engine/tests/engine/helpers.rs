@@ -116,3 +116,36 @@ fn helpers_read_a_query_s_values_where_those_lie_far_apart() {
         assert_eq!(agreed(&opened, |opened| opened.query_rows(query)), ["0", "400", "999"]);
     }
 }
+
+#[test]
+fn what_the_helpers_found_is_not_read_again() {
+    let dump = |letter: u8, step: u64| {
+        let mut heap = Heap::default();
+        let class = heap.class("p.Order", Heap::OBJECT, &[("number", Long), ("note", Reference)]);
+        for number in 0..200 {
+            let note = heap.primitive_array(Byte, &[letter + (number * step % 2) as u8; 200]);
+            let order = heap.instance(class, &[number * step, note]);
+            heap.root(order);
+        }
+        heap.write(Framing::default()).bytes
+    };
+    let mut opened = Opened::on(in_pieces(5000), &dump(b'a', 1)).analysed();
+    opened.host.helpers_file = Some(dump(b'x', 2));
+    assert_eq!(search(&opened, "xxx", false).array_count, 200);
+    assert_eq!(Vec::from_iter(waste(&opened, WasteKind::Arrays).rows.iter().map(|row| row.count)), [200]);
+    assert_eq!(opened.query_rows("SELECT * FROM p.Order o WHERE o.number >= 200").len(), 100);
+}
+
+#[test]
+fn the_partner_s_dominators_are_not_found_again() {
+    let mut heap = Heap::default();
+    let class = heap.class("p.Link", Heap::OBJECT, &[("next", Reference), ("after_next", Reference)]);
+    let [last, _] = (0..100_000).fold([0, 0], |earlier, _| [heap.instance(class, &earlier), earlier[0]]);
+    heap.root(last);
+    let opened = both(in_pieces(u64::MAX - 1), &heap.write(Framing::default()).bytes, Phase::Link);
+    let [helped, alone] = opened.map(|opened| {
+        opened.host.own_bytes.set(0);
+        opened.analysed_to(Phase::Dominators).host.own_bytes.get()
+    });
+    assert!(helped < alone, "the engine took {helped} steps with a partner, and {alone} without");
+}

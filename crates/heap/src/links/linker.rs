@@ -9,7 +9,7 @@ use hg_hprof::{Id, IdSize};
 use super::roots::Roots;
 use super::slots::{ClassSlots, Slots, class_links, static_references};
 use crate::heap::Heap;
-use crate::index::{Index, ObjectId, Sweep};
+use crate::index::{Index, ObjectId};
 
 /// References to objects that the dump has no record of.
 #[derive(Clone, Copy, Debug, Default)]
@@ -116,16 +116,19 @@ impl<'a> LinkPlan<'a> {
     }
 }
 
-impl Sweep for Linker<'_> {
-    fn objects_done(&self) -> u32 {
+impl Linker<'_> {
+    /// The number of the next object.
+    pub fn objects_done(&self) -> u32 {
         self.next.0
     }
 
-    fn wants(&self) -> Option<(u64, usize)> {
+    /// The offset and least number of the bytes to feed next. Offsets never decrease.
+    pub fn wants(&self) -> Option<(u64, usize)> {
         (self.next.0 < self.end).then_some(self.wanted)
     }
 
-    fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
+    /// Takes the bytes asked for, and any more. Fewer mean that the file ends.
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), OutOfMemory> {
         let view = View { start: self.wanted.0, bytes, reaches_end: bytes.len() < self.wanted.1 };
         self.wanted.1 = 0;
         let slots = &self.plan.slots.by_class;
@@ -134,9 +137,7 @@ impl Sweep for Linker<'_> {
             IdSize::Eight => self.link_objects::<8>(slots, view),
         }
     }
-}
 
-impl Linker<'_> {
     pub fn into_edges(self) -> Edges {
         Edges { graph: self.graph, missing: self.missing }
     }

@@ -58,6 +58,10 @@ impl Wish {
         }
     }
 
+    pub fn has_empty_excerpt(self) -> bool {
+        matches!(self.wanted(), Wanted::Copy { bytes: 0 })
+    }
+
     pub fn end(self) -> u64 {
         let (Wanted::Copy { bytes } | Wanted::Digest { bytes, .. }) = self.wanted();
         self.offset + bytes

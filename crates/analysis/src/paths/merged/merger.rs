@@ -181,7 +181,7 @@ impl<'a> Merger<'a> {
                 };
                 let step = Step { above, ..step };
                 let (known, branch) = self.memo[step.line()];
-                if known != step {
+                if above == UNSEEN || known != step {
                     break;
                 }
                 own.set(place, branch);

@@ -242,7 +242,7 @@ impl<H: Host> Run<'_, H> {
     fn batch_reader(&self) -> Result<BatchReader<'_>, Error> {
         let store = self.store.clone()?;
         let mut reader = BatchReader::new(self.linked, store.clone(), Some(&self.progress));
-        reader.other_readers = other_readers(self.progress.host, store, DigestKind::default());
+        reader.other_readers = other_readers(self.progress.host, store, DigestKind::UNUSED);
         Ok(reader)
     }
 
@@ -254,7 +254,7 @@ impl<H: Host> Run<'_, H> {
         let mut texts = Texts::new(linked)?;
         let layout = texts.layout;
         let take = |part| texts.add(part);
-        apart(scan(index, store.clone(), DigestKind::default(), || layout.scanner(), take, progress)).await?;
+        apart(scan(index, store.clone(), DigestKind::UNUSED, || layout.scanner(), take, progress)).await?;
         let kind = DigestKind::Match { search: search.clone(), is_big_endian: heap.has_big_endian_text() };
         let search = TextSearch { linked, texts };
         let mut matches = Matches::new(linked)?;
