@@ -25,6 +25,14 @@ function obey() {
   channel.onmessage = async ({ data: { name, deed } }) => {
     if (name !== self.name) return;
     if (deed === "stall") ReadableStreamBYOBReader.prototype.read = () => new Promise(() => {});
+    if (deed === "read slowly") {
+      const { read } = ReadableStreamBYOBReader.prototype;
+      ReadableStreamBYOBReader.prototype.read = async function (view) {
+        channel.postMessage({ isReading: true });
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        return read.call(this, view.subarray(0, 1000));
+      };
+    }
     if (deed === "be patient") {
       const { setTimeout } = self;
       self.setTimeout = (then, millis) => setTimeout(then, millis > 1000 ? 1e9 : millis);
@@ -47,7 +55,7 @@ runInWorkers(site, `(${obey})();`);
 
 /**
  * The workers of that name "die", "die in the survey" of the dominators, "stall" at their next read, "stall in pieces"
- * only, "be patient" with helpers for ever, or fetch the URL that `deed` is.
+ * only, "read slowly", "be patient" with helpers for ever, or fetch the URL that `deed` is.
  */
 const order = (page, name, deed) =>
   page.evaluate(
@@ -119,6 +127,21 @@ visit("Cancel waits for no helper that reads for a search", async (page) => {
   await go(page, "search=leaf", "waste");
   await press(page, "Cancel");
   await page.waitForSelector(".work", { hidden: true });
+});
+
+visit("helpers stop reading for a search that is cancelled", async (page) => {
+  await openOn(page, "dominators", SHARED);
+  await marked(page, "retained");
+  await order(page, HELPER, "read slowly");
+  await page.evaluate(() => {
+    window.orders = new BroadcastChannel("orders");
+    window.orders.onmessage = ({ data }) => data.isReading && (window.lastRead = Date.now());
+  });
+  await go(page, "search=leaf", "waste");
+  await page.waitForFunction(() => window.lastRead);
+  await press(page, "Cancel");
+  // At that pace, their jobs would take minutes.
+  await page.waitForFunction(() => Date.now() - window.lastRead > 1000, { polling: 100, timeout: 60_000 });
 });
 
 visit("the bar shows what helpers have counted, and Cancel waits for no piece", async (page) => {

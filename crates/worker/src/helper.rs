@@ -1,14 +1,17 @@
 //! A worker that only runs jobs, and the lead's handle on one.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::pin::pin;
 use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::channel::oneshot::{Receiver, Sender, channel};
+use futures::future::{Either, select};
 use futures::lock::Mutex;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
-use hg_engine::{CancelToken, Job, Piece};
+use hg_engine::{CancelToken, Cancelled, Job, Piece};
 use hg_protocol::wire::{decode, encode, encoded_length};
 use hg_source::{Source, Stream};
 use js_sys::{Array, Date};
@@ -19,7 +22,7 @@ use web_sys::{Blob, MessageEvent, MessagePort};
 use crate::blob::BlobStream;
 use crate::parcel;
 use crate::rehearsal::rehearse_as_helper;
-use crate::scope::{bytes, memory_bytes, ports, scope};
+use crate::scope::{bytes, memory_bytes, ports, scope, take_turn};
 
 /// A longer message is a [`parcel`].
 const DIRECT_BYTES: usize = 256 << 10;
@@ -39,7 +42,8 @@ enum Reply {
     },
 }
 
-/// Runs each numbered job beside the others. It comes as `[file, job]`, or in a [`parcel`].
+/// Runs each numbered job beside the others. It comes as `[file, job]`, or in a [`parcel`]. A number alone
+/// calls that job off.
 pub fn serve() {
     let lead: &'static MessagePort = Box::leak(Box::new(ports().pop().expect("the page sends a port")));
     let send = move |reply: Reply| {
@@ -51,6 +55,7 @@ pub fn serve() {
     let finish = move |number, piece| send(Reply::Done { number, piece, memory_bytes: memory_bytes() });
     let rehearsal = CancelToken::default();
     wasm_bindgen_futures::spawn_local(rehearse_as_helper(rehearsal.clone()).map(drop));
+    let called_off: &'static RefCell<BTreeSet<u32>> = Box::leak(Box::default());
     let start = Rc::new(move |file: JsValue, job: Vec<u8>| {
         rehearsal.cancel();
         wasm_bindgen_futures::spawn_local(async move {
@@ -66,8 +71,9 @@ pub fn serve() {
                 if Date::now() >= next_report.get() {
                     next_report.set(Date::now() + REPORT_MILLIS);
                     send(Reply::Passed(untold.take()));
+                    take_turn().await;
                 }
-                Ok(())
+                if called_off.borrow_mut().remove(&number) { Err(Cancelled) } else { Ok(()) }
             };
             let piece = job.run(&mut *stream, advance).await.ok();
             if untold.get() > 0 {
@@ -78,8 +84,10 @@ pub fn serve() {
     });
     let start_direct = start.clone();
     EventListener::new(lead, "message", move |event| {
-        let Ok(message) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() else { return };
-        start_direct(message.get(0), bytes(message.get(1)));
+        match event.unchecked_ref::<MessageEvent>().data().dyn_into::<Array>() {
+            Ok(message) => start_direct(message.get(0), bytes(message.get(1))),
+            Err(number) => called_off.borrow_mut().extend(number.as_f64().map(|number| number as u32)),
+        }
     })
     .forget();
     EventListener::new(&scope(), "message", move |event| {
@@ -191,12 +199,13 @@ impl Helper {
         !self.is_lost()
     }
 
-    /// `None` if the helper has died, or is not ready. Jobs without a file keep their order, since they all
-    /// go the same way.
-    pub(crate) async fn run(&self, file: Option<&Blob>, job: Job) -> Option<Piece> {
+    /// `None` if the helper has died, is not ready, or has stopped because `unwanted` ended. Jobs without a
+    /// file keep their order, since they all go the same way.
+    pub(crate) async fn run(&self, file: Option<&Blob>, job: Job, unwanted: impl Future) -> Option<Piece> {
         self.is_ready().await.then_some(())?;
         self.last_number.update(|number| number + 1);
-        let message = (self.last_number.get(), job);
+        let number = self.last_number.get();
+        let message = (number, job);
         match (file, encoded_length(&message)) {
             (Some(file), ..DIRECT_BYTES) => {
                 self.port.post_message(&Array::of2(file, &encode(&message).into()))
@@ -205,6 +214,12 @@ impl Helper {
         }
         .ok()?;
         drop(message);
-        self.replies.expect(self.last_number.get()).await.ok()?
+        match select(self.replies.expect(number), pin!(unwanted)).await {
+            Either::Left((piece, _)) => piece.ok()?,
+            Either::Right((_, piece)) => {
+                self.port.post_message(&number.into()).ok()?;
+                piece.await.ok()?
+            }
+        }
     }
 }

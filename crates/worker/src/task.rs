@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::future::pending;
 use std::io;
 use std::pin::pin;
 use std::rc::{Rc, Weak};
@@ -66,12 +67,12 @@ impl Task {
     fn start(&self, place: usize, file: Option<Blob>, job: Job) -> Receiver<Piece> {
         let (sender, receiver) = channel();
         let helpers = self.helpers.clone();
-        let watch = watch(self.token.clone(), Rc::downgrade(&self.reporter));
+        let watch = watch(self.token.clone(), Rc::downgrade(&self.reporter)).shared();
         let mut run = Box::pin(async move {
             let helper = &helpers[place];
             let (run, silence) =
-                (pin!(helper.run(file.as_ref(), job)), pin!(helper.silence(DELEGATED_MILLIS)));
-            match select(select(run, silence), pin!(watch)).await {
+                (pin!(helper.run(file.as_ref(), job, watch.clone())), pin!(helper.silence(DELEGATED_MILLIS)));
+            match select(select(run, silence), watch).await {
                 Either::Left((Either::Left((Some(piece), _)), _)) => drop(sender.send(piece)),
                 Either::Left(_) => {}
                 Either::Right(((), reply)) => {
@@ -134,7 +135,7 @@ impl Host for Task {
         let help = async |helper: &Helper| {
             while helper.is_ready().await
                 && let Some(job) = next_job()
-                && let Some(piece) = helper.run(Some(&file.0), job).await
+                && let Some(piece) = helper.run(Some(&file.0), job, pending::<()>()).await
             {
                 pieces.borrow_mut().push(piece);
             }

@@ -82,8 +82,9 @@ pub async fn excerpts(
         if bytes.len() < count {
             break;
         }
-        excerpter.feed(offset, bytes)?;
+        // First, since a pattern can take seconds over one piece.
         progress.advance(0).await?;
+        excerpter.feed(offset, bytes)?;
     }
     window.take_failure().map_or(Ok(excerpter.excerpts), |failure| Err(Stop::Unreadable(failure)))
 }
