@@ -15,7 +15,7 @@ function obey() {
   const channel = new BroadcastChannel("orders");
   const id = Math.random();
   const die = () => {
-    channel.postMessage({ hasDied: true });
+    channel.postMessage({ diedAt: Date.now() });
     reportError(new Error("out of luck"));
     setTimeout(() => close());
   };
@@ -28,7 +28,7 @@ function obey() {
     if (deed === "read slowly") {
       const { read } = ReadableStreamBYOBReader.prototype;
       ReadableStreamBYOBReader.prototype.read = async function (view) {
-        channel.postMessage({ isReading: true });
+        channel.postMessage({ readAt: Date.now() });
         await new Promise((resolve) => setTimeout(resolve, 50));
         return read.call(this, view.subarray(0, 1000));
       };
@@ -76,6 +76,14 @@ const order = (page, name, deed) =>
     deed,
   );
 
+/** From now on, `window.heard` has the last of each thing that a worker said. */
+const listen = (page) =>
+  page.evaluate(() => {
+    window.heard = {};
+    window.orders = new BroadcastChannel("orders");
+    window.orders.onmessage = ({ data }) => Object.assign(window.heard, data);
+  });
+
 visit("a worker that dies is replaced", async (page, errors) => {
   await openOn(page, "classes", DUMP);
   await order(page, LEAD, "die");
@@ -102,14 +110,11 @@ const SHARED = saveShared("shared.hprof", 1_100_000);
 for (const deed of ["live", "die in the survey", "stall"]) {
   visit(`dominators, waste and a search are right with helpers that ${deed}`, async (page, errors) => {
     await order(page, HELPER, deed === "stall" ? "live" : deed);
-    await page.evaluate(() => {
-      window.orders = new BroadcastChannel("orders");
-      window.orders.onmessage = ({ data }) => (window.hasDied ||= data.hasDied);
-    });
+    await listen(page);
     await openOn(page, "dominators", SHARED);
     // The leaves take 24 bytes each, and 4 in each of the two arrays.
     await lists(page, "dominators", /\|24 B\|33\.6 MiB\n1,100,000 ×byte\[\]\|/);
-    assert.equal(await page.evaluate(() => Boolean(window.hasDied)), deed === "die in the survey");
+    assert.equal(await page.evaluate(() => "diedAt" in window.heard), deed === "die in the survey");
     if (deed === "stall") await order(page, HELPER, deed);
     await go(page, "waste=arrays", "waste");
     await lists(page, "waste", /\|1,100\|25\.8 KiB\|/);
@@ -133,15 +138,12 @@ visit("helpers stop reading for a search that is cancelled", async (page) => {
   await openOn(page, "dominators", SHARED);
   await marked(page, "retained");
   await order(page, HELPER, "read slowly");
-  await page.evaluate(() => {
-    window.orders = new BroadcastChannel("orders");
-    window.orders.onmessage = ({ data }) => data.isReading && (window.lastRead = Date.now());
-  });
+  await listen(page);
   await go(page, "search=leaf", "waste");
-  await page.waitForFunction(() => window.lastRead);
+  await page.waitForFunction(() => window.heard.readAt);
   await press(page, "Cancel");
   // At that pace, their jobs would take minutes.
-  await page.waitForFunction(() => Date.now() - window.lastRead > 1000, { polling: 100, timeout: 60_000 });
+  await page.waitForFunction(() => Date.now() - window.heard.readAt > 1000, { polling: 100, timeout: 60_000 });
 });
 
 visit("the bar shows what helpers have counted, and Cancel waits for no piece", async (page) => {
