@@ -164,13 +164,12 @@ impl Scanner for WasteScanner<'_> {
     #[inline(always)]
     fn wanted(&mut self, object: ObjectId) -> Result<Option<Wanted>, OutOfMemory> {
         let Linked { heap, index, links } = self.rules.linked;
-        let class = self.rules.linked.index.class(object);
         let hashed = |hint| {
             index
                 .elements(heap, object)
                 .map(|_| Wanted::Digest { bytes: index.data_bytes(heap, object), hint })
         };
-        Ok(match self.rules.plan_by_class[class.index()] {
+        Ok(match self.rules.plan(object) {
             Plan::Pass => None,
             _ if links.marks.strength(object) == Strength::None
                 || index.described_class(object).is_some() =>
@@ -184,7 +183,7 @@ impl Scanner for WasteScanner<'_> {
                 None
             }
             Plan::String => self.texts.wanted(object)?,
-            Plan::PrimitiveArray => hashed(class.index() as u32),
+            Plan::PrimitiveArray => hashed(index.class(object).index() as u32),
             // The extent includes the encoding, so as the seed it keeps encodings apart.
             Plan::InlineString => hashed(index.extent(object)),
             Plan::Container(container) => Some(Wanted::Copy { bytes: container.data_bytes() }),

@@ -11,7 +11,7 @@ use crate::{Progress, Stop};
 /// The nodes of one range: a few milliseconds of work, and a whole number of any column's blocks.
 const RANGE: usize = 1 << 16;
 
-pub fn ranges(nodes: u32) -> impl Iterator<Item = Range<u32>> {
+pub(crate) fn ranges(nodes: u32) -> impl Iterator<Item = Range<u32>> {
     runs(0..nodes, RANGE)
 }
 

@@ -302,7 +302,7 @@ impl<'a> Merger<'a> {
         match step.link {
             Link::INDIRECT => (BranchEdge::Indirect, is_part(Via::Element(0))),
             Link::ELEMENT => (BranchEdge::Element, is_part(Via::Element(0))),
-            Link::EXTRA if linked.index.described_class(object).is_some() => (BranchEdge::Defined, false),
+            Link::EXTRA if linked.index.is_class_object(object) => (BranchEdge::Defined, false),
             Link::EXTRA => (BranchEdge::Local, false),
             Link(slot) => {
                 let via = linked.via(holder, slot);
